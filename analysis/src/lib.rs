@@ -1,0 +1,1 @@
+//! Findings over record sets, and the narrative of past calls.

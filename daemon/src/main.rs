@@ -1,0 +1,2 @@
+//! A proxy that folds large MCP tool results into outlines.
+fn main() {}

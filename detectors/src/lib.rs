@@ -1,0 +1,1 @@
+//! Splits text into sections with titles and facts.

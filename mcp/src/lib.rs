@@ -1,0 +1,1 @@
+//! MCP on raw JSON: framing, transports, ids and revisions.

@@ -1,0 +1,1 @@
+//! Folds a large text into an outline, and reads it back.

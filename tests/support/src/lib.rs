@@ -1,0 +1,1 @@
+//! Sandboxes, clients and mock servers for the end-to-end tests.
