@@ -1,1 +1,3 @@
-//! Findings over record sets, and the narrative of past calls.
+//! Findings over record sets, and the narrative of past calls. Knows no MCP.
+
+pub mod narrative;

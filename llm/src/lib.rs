@@ -1,1 +1,7 @@
-//! Chat and embedding clients for foldout.
+//! Chat and embedding clients behind small traits.
+
+mod chat;
+mod embed;
+
+pub use chat::*;
+pub use embed::*;

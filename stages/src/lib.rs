@@ -1,1 +1,6 @@
-//! Folds a large text into an outline, and reads it back.
+//! Folds a large text into an outline, and reads it back. Start at [`Engine`].
+
+mod api;
+mod summarize;
+
+pub use api::*;

@@ -1,0 +1,4 @@
+//! Chat completions.
+
+/// A language model.
+pub trait Chat: Send + Sync {}
