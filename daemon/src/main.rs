@@ -1,2 +1,29 @@
-//! A proxy that folds large MCP tool results into outlines.
-fn main() {}
+//! A proxy that folds large MCP tool results into outlines. This crate wires the others together.
+#![allow(dead_code)]
+
+mod app;
+mod cli;
+mod config;
+mod logging;
+mod observe;
+mod paths;
+mod platform;
+mod runtime;
+mod serve;
+mod toolset;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    cli::Cli::parse().run().unwrap_or_else(|error| {
+        // `foldout read … | head` is no failure.
+        if error.downcast_ref::<std::io::Error>().is_some_and(|e| e.kind() == std::io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,65 @@
+//! The command line. Each command has a module with its `Args` and its `run`.
+
+mod outline;
+mod read;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing::level_filters::LevelFilter;
+
+use crate::app::App;
+use crate::logging::{self, LogFormat};
+use crate::paths::Paths;
+use crate::runtime::block_on;
+
+/// Folds large MCP tool results into outlines, from which an agent reads only what it needs.
+#[derive(Parser)]
+#[command(name = "foldout", version)]
+pub struct Cli {
+    /// The config file [default: config.yaml in the config directory, or in $FOLDOUT_HOME]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// How logs are written to stderr; FOLDOUT_LOG sets their level
+    #[arg(long, global = true, value_enum, default_value_t, env = "FOLDOUT_LOG_FORMAT", value_name = "FORMAT")]
+    log_format: LogFormat,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Fold a file or stdin, and print what an agent would see
+    Outline(outline::Args),
+    /// Read, search or query a folded result
+    Read(read::Args),
+    /// Parse and run jq for another foldout process, which can then kill it
+    #[command(hide = true)]
+    Worker,
+}
+
+impl Cli {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        logging::start(self.log_format, LevelFilter::WARN);
+        let paths = || Paths::find(self.config.as_deref());
+        let app = || App::load(paths()?);
+        match self.command {
+            Command::Outline(args) => block_on(outline::run(app()?, args))?,
+            Command::Read(args) => block_on(read::run(app()?, args))?,
+            Command::Worker => foldout_stages::serve_worker()?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Writes `text` to stdout, and ends its last line. Unlike `println!`, it survives a closed pipe.
+pub fn print(text: &str) -> std::io::Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    stdout.write_all(text.as_bytes())?;
+    if !text.ends_with('\n') {
+        stdout.write_all(b"\n")?;
+    }
+    stdout.flush()
+}

@@ -1,0 +1,209 @@
+//! `config.yaml`. Every key is optional, and an unknown one is an error.
+
+mod server;
+mod variables;
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use foldout_cache::StoreConfig;
+use foldout_stages::StageConfig;
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use crate::paths::Paths;
+use crate::toolset::ToolsetName;
+pub use server::ServerConfig;
+use variables::Unset;
+
+/// The limits that a reply may be given.
+pub const REPLY_BYTES: RangeInclusive<usize> = 500..=200_000;
+
+/// The whole config. It holds secrets, so it has no `Debug`.
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Config {
+    /// Absent: 20,000, or less for a client known to cut replies early.
+    pub max_reply_bytes: Option<usize>,
+    pub max_outline_bytes: usize,
+    pub model: String,
+    /// Absent: all of them on the daemon's `/mcp`, and `read` elsewhere.
+    pub toolsets: Option<Vec<ToolsetName>>,
+    pub inject_section: bool,
+    pub fold_resources: bool,
+    pub fold_prompts: bool,
+    #[serde(alias = "mcpServers")]
+    pub servers: IndexMap<String, ServerConfig>,
+    pub models: BTreeMap<String, Vec<StageConfig>>,
+    pub store: StoreConfig,
+    pub limits: Limits,
+    /// The daemon's address.
+    pub listen: String,
+    /// The daemon's bearer tokens, by name.
+    pub tokens: IndexMap<String, String>,
+    pub allowed_hosts: Vec<String>,
+    #[serde(skip)]
+    unset: Vec<Unset>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            max_reply_bytes: None,
+            max_outline_bytes: 4_000,
+            model: "tree".to_owned(),
+            toolsets: None,
+            inject_section: true,
+            fold_resources: false,
+            fold_prompts: false,
+            servers: IndexMap::new(),
+            models: BTreeMap::new(),
+            store: StoreConfig::default(),
+            limits: Limits::default(),
+            listen: "127.0.0.1:7411".to_owned(),
+            tokens: IndexMap::new(),
+            allowed_hosts: Vec::new(),
+            unset: Vec::new(),
+        }
+    }
+}
+
+/// The `limits` block.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Limits {
+    pub message_bytes: usize,
+    pub depth: usize,
+    pub parse_ms: u64,
+    pub jq_ms: u64,
+    pub jq_bytes: u64,
+    /// How long the merged endpoint waits for one server's list.
+    pub list_ms: u64,
+    /// How long the daemon keeps a server that has nothing to do.
+    pub idle_ms: u64,
+    /// How long the daemon waits for calls in flight when it is told to stop.
+    pub drain_ms: u64,
+    /// The most client sessions that one token may have.
+    pub sessions: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            message_bytes: 256 << 20,
+            depth: 128,
+            parse_ms: 2_000,
+            jq_ms: 5_000,
+            jq_bytes: 2 << 30,
+            list_ms: 8_000,
+            idle_ms: 1_800_000,
+            drain_ms: 30_000,
+            sessions: 1_000,
+        }
+    }
+}
+
+impl Config {
+    /// Reads the config file. With none at the usual place, every key has its default.
+    pub fn load(paths: &Paths) -> anyhow::Result<Self> {
+        let file = paths.config.display();
+        match std::fs::read_to_string(&paths.config) {
+            Ok(text) => Self::parse(&text).with_context(|| format!("in {file}")),
+            Err(error) if is_absent(&error) && !paths.config_named => Ok(Self::default()),
+            Err(error) => Err(error).with_context(|| format!("cannot read {file}")),
+        }
+    }
+
+    /// Parses and checks the text of a config file, with `${VAR}` taken from the environment.
+    pub fn parse(text: &str) -> anyhow::Result<Self> {
+        let text = text.trim_start_matches('\u{feff}');
+        let expanded = variables::expand(text, |name| std::env::var(name).ok());
+        let parsed: Option<Self> = serde_saphyr::from_str(&expanded.text)
+            .map_err(|error| anyhow!(expanded.without_values(explain(&error))))?;
+        let config = Self { unset: expanded.unset, ..parsed.unwrap_or_default() };
+        config.check()?;
+        Ok(config)
+    }
+
+    fn check(&self) -> anyhow::Result<()> {
+        // Clients pass on almost no environment, and `wrap` needs neither servers nor tokens.
+        self.require_variables(|path| {
+            !matches!(path, [block, ..] if is_servers(block) || block == "tokens")
+        })?;
+        let least = *REPLY_BYTES.start();
+        ensure!(self.reply_bytes() >= least, "maxReplyBytes must be at least {least}");
+        ensure!(self.max_outline_bytes >= least, "maxOutlineBytes must be at least {least}");
+        ensure!(self.limits.message_bytes >= 1024, "limits.messageBytes must be at least 1024");
+        for (name, server) in &self.servers {
+            server.check().with_context(|| format!("server `{name}`"))?;
+        }
+        Ok(())
+    }
+
+    /// The size above which a result is folded, for a client with no limit of its own.
+    pub fn reply_bytes(&self) -> usize {
+        self.max_reply_bytes.unwrap_or(20_000)
+    }
+
+    /// The server of this name, if all that it takes from the environment is there.
+    pub fn server(&self, name: &str) -> anyhow::Result<&ServerConfig> {
+        let Some(server) = self.servers.get(name) else {
+            let hint = suggest(name, self.servers.keys().map(String::as_str));
+            bail!("there is no server `{name}` under `servers` in the config{hint}");
+        };
+        self.require_variables(|path| matches!(path, [block, key, ..] if is_servers(block) && key == name))?;
+        Ok(server)
+    }
+
+    /// The daemon's tokens by name, if each is usable.
+    pub fn checked_tokens(&self) -> anyhow::Result<&IndexMap<String, String>> {
+        self.require_variables(|path| matches!(path, [block, ..] if block == "tokens"))?;
+        for (at, (name, token)) in self.tokens.iter().enumerate() {
+            ensure!(!token.trim().is_empty(), "the token `{name}` is empty");
+            if let Some((twin, _)) = self.tokens.iter().take(at).find(|(_, other)| *other == token) {
+                bail!("the tokens `{twin}` and `{name}` are the same; each needs a value of its own");
+            }
+        }
+        Ok(&self.tokens)
+    }
+
+    /// Every proxy model that the config names.
+    pub fn models_in_use(&self) -> impl Iterator<Item = &str> {
+        self.servers.values().flat_map(ServerConfig::models).chain([self.model.as_str()])
+    }
+
+    fn require_variables(&self, is_needed: impl Fn(&[String]) -> bool) -> anyhow::Result<()> {
+        match self.unset.iter().find(|unset| is_needed(&unset.path)) {
+            Some(unset) => bail!("{unset}"),
+            None => Ok(()),
+        }
+    }
+}
+
+fn is_servers(key: &str) -> bool {
+    matches!(key, "servers" | "mcpServers")
+}
+
+fn is_absent(error: &std::io::Error) -> bool {
+    matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory)
+}
+
+/// The error without the lines around it, which may hold secrets.
+fn explain(error: &serde_saphyr::Error) -> String {
+    match error.without_snippet() {
+        serde_saphyr::Error::SerdeUnknownField { field, expected, location, .. } => {
+            let hint = suggest(field, expected.iter().copied());
+            format!("line {}: unknown key `{field}`{hint}", location.line())
+        }
+        other => other.to_string(),
+    }
+}
+
+/// `; did you mean …?` with the nearest of `known`, or nothing if there are none.
+pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let word = word.to_lowercase();
+    let likeness = |name: &str| strsim::jaro_winkler(&word, &name.to_lowercase());
+    let nearest = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+}

@@ -1,0 +1,11 @@
+//! All of this crate's code that differs between operating systems. Both modules export the same names.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(not(unix))]
+mod windows;
+
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(not(unix))]
+pub use windows::*;

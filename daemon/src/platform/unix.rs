@@ -1,0 +1,94 @@
+//! Linux, macOS and the BSDs.
+
+use std::fs::{DirBuilder, File, OpenOptions};
+use std::future::Future;
+use std::io;
+use std::net::TcpListener;
+use std::os::fd::{AsFd, FromRawFd, OwnedFd};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+use rustix::fs::FileType;
+use sd_notify::NotifyState;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::unix::pipe;
+use tokio::signal::unix::{SignalKind, signal};
+
+/// Makes `path` and its parents, for their owner alone.
+pub fn create_private_directory(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Opens `path` to append to it. A new file is for its owner alone.
+pub fn open_private(path: &Path) -> io::Result<File> {
+    OpenOptions::new().create(true).append(true).mode(0o600).open(path)
+}
+
+/// This process's stdin and stdout. Pipes and sockets are polled in place; tokio's own handles would
+/// pass every message through another thread.
+pub fn stdio() -> (Box<dyn AsyncRead + Send + Unpin>, Box<dyn AsyncWrite + Send + Unpin>) {
+    let input = pollable(io::stdin()).and_then(|fd| pipe::Receiver::from_owned_fd_unchecked(fd).ok());
+    let output = pollable(io::stdout()).and_then(|fd| pipe::Sender::from_owned_fd_unchecked(fd).ok());
+    (
+        input.map_or_else(|| Box::new(tokio::io::stdin()) as _, |pipe| Box::new(pipe) as _),
+        output.map_or_else(|| Box::new(tokio::io::stdout()) as _, |pipe| Box::new(pipe) as _),
+    )
+}
+
+fn pollable(stream: impl AsFd) -> Option<OwnedFd> {
+    let status = rustix::fs::fstat(&stream).ok()?;
+    // After `2>&1` the servers' stderr would stop blocking too, which they do not expect.
+    let is_stderr = rustix::fs::fstat(io::stderr())
+        .is_ok_and(|stderr| (stderr.st_dev, stderr.st_ino) == (status.st_dev, status.st_ino));
+    if is_stderr || !matches!(FileType::from_raw_mode(status.st_mode), FileType::Fifo | FileType::Socket) {
+        return None;
+    }
+    let fd = stream.as_fd().try_clone_to_owned().ok()?;
+    rustix::io::ioctl_fionbio(&fd, true).ok()?;
+    Some(fd)
+}
+
+/// Starts to listen for a request to stop. The future ends when one comes.
+pub fn stop_requested() -> io::Result<impl Future<Output = ()> + use<>> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut hangup = signal(SignalKind::hangup())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    })
+}
+
+/// The listening socket that systemd passed to this process, if it did. Call it once.
+pub fn activated_listener() -> io::Result<Option<TcpListener>> {
+    #[allow(unsafe_code)]
+    // SAFETY: `listen_fds` gives only descriptors that were passed to this very process, and nothing
+    // else in it takes them.
+    let adopt = |fd| unsafe { TcpListener::from_raw_fd(fd) };
+    Ok(sd_notify::listen_fds()?.next().map(adopt))
+}
+
+/// Tells the service manager, if there is one, that the daemon is listening.
+pub fn report_ready() {
+    if let Err(error) = sd_notify::notify(&[NotifyState::Ready]) {
+        tracing::warn!("cannot tell systemd that the daemon is ready: {error}");
+    }
+}
+
+/// Lets `command` outlive this process and the signals sent to its group.
+pub fn detach(command: &mut Command) {
+    command.process_group(0);
+}
+
+/// The command that opens `url` in the user's browser.
+pub fn browser(url: &str) -> Command {
+    let usual = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+    let mut command = Command::new(std::env::var_os("BROWSER").unwrap_or_else(|| usual.into()));
+    command.arg(url);
+    command
+}

@@ -1,0 +1,108 @@
+//! How other commands find the daemon, and start it if it is absent.
+
+use std::io::{Read, Write};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream, ToSocketAddrs};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use serde::{Deserialize, Serialize};
+
+use crate::app::App;
+use crate::paths::{Paths, write_private};
+use crate::platform;
+
+const NOTICE: &str = "daemon.json";
+const PROBE_TIME: Duration = Duration::from_secs(5);
+const START_TIME: Duration = Duration::from_secs(20);
+/// A log that is longer than this when the daemon is started is set aside.
+const LOG_BYTES: u64 = 10 << 20;
+
+/// What a running daemon leaves in the state directory.
+#[derive(Serialize, Deserialize)]
+struct Notice {
+    version: u32,
+    address: SocketAddr,
+    pid: u32,
+}
+
+/// Says where this process is listening.
+pub fn announce(paths: &Paths, address: SocketAddr) -> anyhow::Result<()> {
+    let notice = Notice { version: 1, address: reachable(address), pid: std::process::id() };
+    write_private(&paths.state.join(NOTICE), &serde_json::to_vec(&notice)?)
+}
+
+/// Takes back what [`announce`] said, unless another daemon has spoken since.
+pub fn withdraw(paths: &Paths) {
+    if notice(paths).is_some_and(|notice| notice.pid == std::process::id()) {
+        std::fs::remove_file(paths.state.join(NOTICE)).ok();
+    }
+}
+
+fn notice(paths: &Paths) -> Option<Notice> {
+    serde_json::from_slice(&std::fs::read(paths.state.join(NOTICE)).ok()?).ok()
+}
+
+/// The address of the daemon, if one answers. This blocks.
+pub fn find(app: &App) -> Option<SocketAddr> {
+    let announced = notice(&app.paths).map(|notice| notice.address);
+    let configured = app.config.listen.to_socket_addrs().into_iter().flatten().map(reachable);
+    announced.into_iter().chain(configured).find(|&address| address.port() != 0 && answers(address))
+}
+
+/// The address of the daemon, which is started if none answers. This blocks.
+pub fn find_or_start(app: &App) -> anyhow::Result<SocketAddr> {
+    if let Some(address) = find(app) {
+        return Ok(address);
+    }
+    let state = &app.paths.state;
+    platform::create_private_directory(state).with_context(|| format!("cannot make {}", state.display()))?;
+    // Clients start all their servers at once: the first starts the daemon, and the rest find it.
+    let lock = platform::open_private(&state.join("daemon.lock"))?;
+    lock.lock()?;
+    find(app).map_or_else(|| start(app), Ok)
+}
+
+fn start(app: &App) -> anyhow::Result<SocketAddr> {
+    let log = app.paths.state.join("daemon.log");
+    if log.metadata().is_ok_and(|file| file.len() > LOG_BYTES) {
+        std::fs::rename(&log, log.with_extension("log.old")).ok();
+    }
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg("serve").stdin(Stdio::null()).stdout(Stdio::null()).stderr(platform::open_private(&log)?);
+    if app.paths.config_named {
+        command.arg("--config").arg(&app.paths.config);
+    }
+    platform::detach(&mut command);
+    let mut daemon = command.spawn().context("cannot start the daemon")?;
+    let started = Instant::now();
+    while started.elapsed() < START_TIME && daemon.try_wait()?.is_none() {
+        if let Some(address) = find(app) {
+            std::thread::spawn(move || daemon.wait());
+            return Ok(address);
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let logged = std::fs::read_to_string(&log).unwrap_or_default();
+    bail!("the daemon did not start; {} ends: {}", log.display(), logged.lines().last().unwrap_or_default())
+}
+
+fn reachable(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    address
+}
+
+/// Whether it is foldout that listens at `address`.
+fn answers(address: SocketAddr) -> bool {
+    let ask = || -> std::io::Result<String> {
+        let mut stream = TcpStream::connect_timeout(&address, PROBE_TIME)?;
+        stream.set_read_timeout(Some(PROBE_TIME))?;
+        stream.write_all(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")?;
+        let mut answer = String::new();
+        stream.take(4096).read_to_string(&mut answer)?;
+        Ok(answer)
+    };
+    ask().is_ok_and(|answer| answer.starts_with("HTTP/1.1 200") && answer.contains(r#""name":"foldout""#))
+}

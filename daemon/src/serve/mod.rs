@@ -1,0 +1,5 @@
+//! The daemon.
+
+pub mod access;
+pub mod address;
+pub mod routes;
