@@ -1,0 +1,76 @@
+//! What a run of sections holds, from their labels alone.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
+
+use super::item::GROUP;
+use crate::{Label, Role, Section, clip, thousands};
+
+const LIST_BYTES: usize = 150;
+
+/// `3 classes, 12 functions`, if there are definitions.
+pub(super) fn census(sections: &[Section]) -> Option<String> {
+    let mut counts = IndexMap::<&str, usize>::new();
+    for noun in definitions(sections).filter_map(|(section, _)| super::noun(&section.format)) {
+        *counts.entry(noun).or_default() += 1;
+    }
+    counts.sort_by(|_, a, _, b| b.cmp(a));
+    let counts: Vec<_> = counts.iter().map(|(noun, count)| counted(*count, noun)).collect();
+    (!counts.is_empty()).then(|| counts.join(", "))
+}
+
+/// Every name if they fit; otherwise the two ends, which is all that a sorted run needs, and the largest between.
+pub(super) fn span(sections: &[Section]) -> String {
+    let mut named: Vec<_> = definitions(sections).collect();
+    named.dedup_by_key(|(_, name)| *name);
+    let list = |names: &[(&Section, &str)]| names.iter().map(|(_, name)| *name).collect::<Vec<_>>().join(", ");
+    if named.is_empty() {
+        return titles(sections);
+    }
+    if named.iter().map(|(_, name)| name.len() + 2).sum::<usize>() <= LIST_BYTES {
+        return list(&named);
+    }
+    let in_order = named.windows(2).filter(|pair| pair[0].1 <= pair[1].1).count();
+    let is_sorted = in_order * 10 >= named.len() * 9;
+    let [(_, first), between @ .., (_, last)] = &mut named[..] else { return list(&named) };
+    let ends = format!("{first} … {last}");
+    if is_sorted || between.is_empty() {
+        return ends;
+    }
+    between.sort_by_key(|(section, _)| Reverse(section.range.len()));
+    let largest = list(&between[..between.len().min(8)]);
+    clip(&format!("{ends}, with {largest}"), LIST_BYTES).into_owned()
+}
+
+fn titles(sections: &[Section]) -> String {
+    let mut titles = sections.iter().filter_map(label).map(|label| clip(&label.title, 48));
+    match (titles.next(), titles.next_back()) {
+        (Some(first), Some(last)) => format!("{first} … {last}"),
+        (only, _) => only.unwrap_or_default().into_owned(),
+    }
+}
+
+/// The named sections, those inside groups included, each with its bare name.
+fn definitions(sections: &[Section]) -> impl Iterator<Item = (&Section, &str)> {
+    fn ungrouped(section: &Section) -> &[Section] {
+        let members = section.known.as_ref().and_then(|known| known.children.as_deref());
+        members.filter(|_| super::noun(&section.format) == Some(GROUP)).unwrap_or(std::slice::from_ref(section))
+    }
+    sections.iter().flat_map(ungrouped).filter_map(|section| {
+        let label = label(section).filter(|label| label.role == Role::Named)?;
+        Some((section, label.names.first()?.as_str()))
+    })
+}
+
+fn label(section: &Section) -> Option<&Label> {
+    section.known.as_ref()?.label.as_ref()
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    match noun {
+        "class" | "index" if count != 1 => format!("{} {noun}es", thousands(count)),
+        "policy" if count != 1 => format!("{} policies", thousands(count)),
+        _ => crate::count(count, noun),
+    }
+}

@@ -1,0 +1,152 @@
+//! Names the language of a text, from its file name or from its lines.
+
+use super::languages::{LANGUAGES, Language};
+use super::listing::Listing;
+use crate::Format;
+
+/// Enough to get past the comments that open a long header file.
+const SAMPLE_BYTES: usize = 64_000;
+const SAMPLE_LINES: usize = 300;
+const LINE_BYTES: usize = 300;
+/// One clue counts this often at most, so that variety tells.
+const MAX_HITS: usize = 4;
+const MIN_SCORE: usize = 3;
+
+/// How lines start in documents and tool output that merely quote code.
+#[rustfmt::skip]
+const QUOTING: [&str; 16] = [
+    "```", "~~~", ">>> ", ".. ", "diff --git", "@@ -", "Traceback (", "File \"", "at ", "error[", "error:",
+    "warning:", "E   ", "=====", "_____", "$ ",
+];
+
+/// The language that a file name (or `.` and a fence's info string) stands for; `text` settles doubts.
+pub(crate) fn by_file_name(name: &str, text: &str) -> Option<Format> {
+    let name = name.to_ascii_lowercase();
+    let path = if name.contains("://") { name.split(['?', '#']).next()? } else { &name };
+    let file = path.rsplit(['/', '\\']).next()?;
+    let fence_tag = name.strip_prefix('.').and_then(|info| info.split([' ', ',', '{', ':']).next());
+    // Without a dot, `go` or `sql` is more likely a directory than a file.
+    let extension = file.rsplit_once('.').map(|(_, extension)| extension);
+    let whole_name = Some(file).filter(|file| file.ends_with("file") || matches!(*file, "pkgbuild" | "sconstruct"));
+    let alias = [fence_tag, extension, whole_name].into_iter().flatten().find(|alias| Language::by_alias(alias).is_some())?;
+    let language = Language::by_alias(alias)?;
+    let language = match Language::named("cpp") {
+        Some(cpp) if alias == "h" => {
+            let listing = sample(text);
+            best_language([language, cpp], &code_lines(listing.code())).map_or(language, |(best, _)| best)
+        }
+        _ => language,
+    };
+    Some(super::format(language, None))
+}
+
+/// The language of `text`, if it is clearly code.
+pub(crate) fn sniff(text: &str) -> Option<Format> {
+    let listing = sample(text);
+    let code = listing.code().trim_start();
+    let language = by_first_line(code).or_else(|| minified(code)).or_else(|| by_lines(&code_lines(code)))?;
+    Some(super::format(language, None))
+}
+
+fn sample(text: &str) -> Listing<'_> {
+    Listing::new(&text[..text.floor_char_boundary(SAMPLE_BYTES)], 0, "")
+}
+
+fn by_first_line(code: &str) -> Option<&'static Language> {
+    if code.starts_with("<?php") {
+        return Language::named("php");
+    }
+    let command = code.strip_prefix("#!")?.lines().next()?;
+    let mut programs = command.split_whitespace().filter_map(|word| word.rsplit('/').next());
+    programs.find_map(|program| Language::by_alias(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')))
+}
+
+/// JavaScript is the only one of our languages that is shipped without its line breaks.
+fn minified(code: &str) -> Option<&'static Language> {
+    let line = code.lines().take(60).find(|line| line.len() >= LINE_BYTES)?;
+    let is_quoted = code.starts_with(['{', '[', '<', '"']) || code.contains("\n```") || code.starts_with("```");
+    let line = &line[..line.floor_char_boundary(8_000)];
+    let count = |needles: &[&str]| needles.iter().map(|needle| line.matches(needle).count()).sum::<usize>();
+    let keywords = count(&["function(", "function ", "=>", "return ", ";return", "{return", "var ", "const ", "this."]);
+    let is_dense = keywords * 200 >= line.len() && count(&[" "]) * 8 < line.len() && count(&["{", ";"]) * 80 >= line.len();
+    (is_dense && !is_quoted && !line.starts_with(|c: char| c.is_ascii_digit())).then(|| Language::named("javascript"))?
+}
+
+fn by_lines(lines: &[&str]) -> Option<&'static Language> {
+    let count = |test: fn(&str) -> bool| lines.iter().filter(|line| test(line)).count();
+    let quoting = count(|line| QUOTING.iter().any(|start| line.starts_with(start)));
+    let is_fenced = lines.iter().take(40).any(|line| line.starts_with("```"));
+    if is_fenced || count(looks_like_code) * 2 < lines.len() || (count(looks_like_prose) + 5 * quoting) * 7 > lines.len() {
+        return None;
+    }
+    let (language, score) = best_language(&LANGUAGES, lines)?;
+    // A few stray lines of code in a long text do not make it a program.
+    let hits = lines.iter().filter(|line| clues(language).any(|clue| is_match(clue, line))).count();
+    (score >= MIN_SCORE && hits * 25 >= lines.len()).then_some(language)
+}
+
+fn best_language(
+    candidates: impl IntoIterator<Item = &'static Language>,
+    lines: &[&str],
+) -> Option<(&'static Language, usize)> {
+    let hits = |clue: &str| lines.iter().filter(|line| is_match(clue, line)).take(MAX_HITS).count();
+    let scored = candidates.into_iter().map(|language| (language, clues(language).map(hits).sum()));
+    scored.reduce(|best, next| if next.1 > best.1 { next } else { best })
+}
+
+fn clues(language: &Language) -> impl Iterator<Item = &'static str> {
+    language.clues.iter().flat_map(|list| list.iter().copied())
+}
+
+fn is_match(clue: &str, line: &str) -> bool {
+    let is_capitals = clue.len() > 7 && !clue.bytes().any(|byte| byte.is_ascii_lowercase());
+    is_wildcard_match(clue, line) || (is_capitals && is_wildcard_match(clue, &line.to_ascii_uppercase()))
+}
+
+fn is_wildcard_match(pattern: &str, line: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return pattern == line };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = line.strip_prefix(start).and_then(|line| line.strip_suffix(end));
+    between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
+}
+
+/// The first lines that are neither blank, comments nor inside a long string, trimmed.
+fn code_lines(code: &str) -> Vec<&str> {
+    let mut closer: Option<&str> = None;
+    let is_code = |line: &&str| {
+        if let Some(end) = closer {
+            closer = closer.filter(|_| !line.contains(end));
+            return false;
+        }
+        let open_string = ["\"\"\"", "'''"].into_iter().find(|quotes| line.matches(quotes).count() == 1);
+        closer = if line.starts_with("/*") { Some("*/").filter(|end| !line.contains(end)) } else { open_string };
+        let is_comment = ["//", "/*", "# ", "##", "-- ", "\"\"\"", "'''"].iter().any(|start| line.starts_with(start));
+        !is_comment && !matches!(*line, "" | "#" | "--")
+    };
+    let lines = code.lines().map(str::trim).filter(is_code);
+    lines.map(|line| &line[..line.floor_char_boundary(LINE_BYTES)]).take(SAMPLE_LINES).collect()
+}
+
+fn looks_like_code(line: &str) -> bool {
+    #[rustfmt::skip]
+    const KEYWORDS: [&str; 30] = [
+        "import", "from", "return", "end", "fi", "done", "esac", "def", "class", "module", "require", "if", "else",
+        "elsif", "case", "when", "echo", "package", "select", "where", "and", "join", "left", "group", "order",
+        "begin", "let", "val", "var", "pass",
+    ];
+    let first_word = line.split(' ').next().unwrap_or_default();
+    let is_stamped = line.trim_start_matches('[').bytes().take(2).filter(u8::is_ascii_digit).count() == 2;
+    !is_stamped
+        && (line.ends_with(['{', '}', '(', ')', '[', ']', ';', ',', ':', '|', '>', '\\'])
+            || line.starts_with(['#', '@'])
+            || line.contains(['=', '$'])
+            || KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(first_word)))
+}
+
+/// Whether the line has a run of plain words outside any string or comment.
+fn looks_like_prose(line: &str) -> bool {
+    let unquoted = line.split(['"', '\'', '`', '#', '/']).next().unwrap_or_default();
+    let is_plain = |word: &&str| !word.is_empty() && word.trim_end_matches([',', '.']).chars().all(char::is_lowercase);
+    let words: Vec<_> = unquoted.split(' ').collect();
+    !line.ends_with([';', '{', ':']) && words.windows(5).any(|run| run.iter().all(is_plain))
+}
