@@ -1,0 +1,223 @@
+//! What an agent needs for its next call: errors, warnings, cursors, totals, ids and versions.
+
+use std::borrow::Cow;
+
+use super::fields::plain;
+use super::sample::{compact, sample};
+use super::survey::Survey;
+use super::{FEW_KEYS, Reader};
+use crate::data::json::scan::{self, Entries, Stop};
+use crate::data::offset_in;
+use crate::data::value::{Shape, Value};
+use crate::{Highlight, Role, Section, clip};
+
+const MAX_HIGHLIGHTS: usize = 12;
+const MAX_DEPTH: usize = 12;
+const WHOLE_BYTES: usize = 2000;
+
+/// In the order in which they are shown.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    Error,
+    Cursor,
+    Warning,
+    Total,
+    Identity,
+}
+
+const CURSORS: &[&str] = &[
+    "next", "nextpage", "nexturl", "nextlink", "nextpageurl", "odatanextlink", "nextrecordsurl", "nextoffset",
+    "nextmarker", "marker", "continue", "after", "offset", "startat", "page", "scrollid", "lastevaluatedkey",
+    "hasmore", "hasnext", "hasnextpage", "more", "islast", "istruncated", "truncated", "incompleteresults",
+];
+const CURSOR_ENDS: &[&str] = &["cursor", "pagetoken", "nexttoken", "continuationtoken", "synctoken"];
+const TOTALS: &[&str] = &["count", "odatacount", "numfound", "rowcount", "resultcount", "pagecount", "resultsizeestimate"];
+const IDENTITIES: &[&str] = &["id", "version", "revision", "rev", "etag", "sha", "resourceversion", "versionid"];
+
+/// Why the value at the end of `path` is needed, going by its key.
+fn need(path: &[Cow<'_, str>]) -> Option<Need> {
+    let key = plain(path.last()?);
+    let parent = path.len().checked_sub(2).map(|at| plain(&path[at])).unwrap_or_default();
+    match key.as_str() {
+        "error" | "errors" | "errormessage" | "errormessages" | "errorcode" | "exception" | "failures" => Some(Need::Error),
+        "warning" | "warnings" | "notice" | "deprecation" => Some(Need::Warning),
+        "message" if path.len() == 1 => Some(Need::Warning),
+        "href" | "url" if parent == "next" => Some(Need::Cursor),
+        "value" if parent == "total" => Some(Need::Total),
+        "number" if parent == "version" => Some(Need::Identity),
+        key if CURSORS.contains(&key) || CURSOR_ENDS.iter().any(|end| key.ends_with(end)) => Some(Need::Cursor),
+        key if TOTALS.contains(&key) || key.starts_with("total") || key.starts_with("remaining") => Some(Need::Total),
+        key if IDENTITIES.contains(&key) => Some(Need::Identity),
+        _ => None,
+    }
+}
+
+fn is_worth_showing(need: Need, key: &str, value: Value<'_>) -> bool {
+    match (need, value.shape()) {
+        // An API's description has `error` and `errors` too, but with no message in them.
+        (Need::Error | Need::Warning, Shape::Map | Shape::List) => {
+            let first = if value.shape() == Shape::List { value.items().next() } else { Some(value) };
+            let is_schema = |(key, _): (Cow<'_, str>, _)| matches!(&*key, "$ref" | "shape" | "properties" | "items");
+            first.is_some_and(|first| !first.is_empty() && !first.members().any(is_schema))
+        }
+        (Need::Error | Need::Warning, _) => !value.is_empty() && value.0 != "0",
+        (Need::Cursor, Shape::Map) => plain(key) == "lastevaluatedkey",
+        (Need::Total, Shape::Text) => value.text().parse::<f64>().is_ok(),
+        (Need::Identity, Shape::Null) | (_, Shape::Map | Shape::List) => false,
+        _ => value.0.len() <= WHOLE_BYTES,
+    }
+}
+
+/// The highlights in and below `members`, the children of a map.
+pub fn among_members(reader: &dyn Reader<'_>, members: &[&Section]) -> Vec<Highlight> {
+    let mut found = Vec::new();
+    let is_collection = members.len() > FEW_KEYS;
+    let bytes: usize = members.iter().map(|member| member.range.len()).sum();
+    for (at, member) in members.iter().enumerate() {
+        if at >= FEW_KEYS * 2 && at + FEW_KEYS * 2 < members.len() {
+            continue;
+        }
+        let path = vec![reader.key(member).unwrap_or_default()];
+        let is_main = member.range.len() * 2 > bytes;
+        if !is_collection || is_main || need(&path).is_some() {
+            found.extend(search(reader, member, path, is_main));
+        }
+    }
+    most_urgent(found)
+}
+
+/// The highlights in a list: those of a wrapper, or of a first or last item that is no record.
+pub fn at_the_ends(reader: &dyn Reader<'_>, records: &[&Section], survey: &Survey) -> Vec<Highlight> {
+    let is_odd = |record: &&&Section| {
+        let view = reader.view(record);
+        records.len() <= 2 || !view.value().head(4096).members().any(|(key, _)| survey.is_usual(&key))
+    };
+    let ends = records.first().into_iter().chain(records.iter().skip(1).next_back());
+    let found = ends.filter(is_odd).flat_map(|record| search(reader, record, Vec::new(), false));
+    most_urgent(found.filter(|(need, _)| *need != Need::Identity || records.len() == 1).collect())
+}
+
+/// Short text after the data, which often says how to get more.
+pub fn closing_text(source: &str, children: &[Section]) -> Option<Highlight> {
+    let last = children.last()?;
+    let label = last.known.as_ref()?.label.as_ref().filter(|label| label.role == Role::Value)?;
+    let is_syntax = last.text(source).starts_with(['/', '"', '\'']);
+    (!is_syntax).then(|| Highlight { range: last.range.clone(), text: label.summary.clone() })
+}
+
+fn most_urgent(mut found: Vec<(Need, Highlight)>) -> Vec<Highlight> {
+    found.sort_by_key(|(need, _)| *need);
+    found.into_iter().take(MAX_HIGHLIGHTS).map(|(_, highlight)| highlight).collect()
+}
+
+fn search(reader: &dyn Reader<'_>, section: &Section, path: Vec<Cow<'_, str>>, is_main: bool) -> Vec<(Need, Highlight)> {
+    let view = reader.view(section);
+    let mut walk = Walk { text: &view.json, path, found: Vec::new() };
+    if matches!(view.value().shape(), Shape::Map) || view.json.len() <= WHOLE_BYTES || has_one_item(view.value()) {
+        walk.value(0);
+    } else {
+        walk.note(view.value());
+    }
+    // An id deep in some other thing, such as the author, is not the result's.
+    let is_own = |found: &Found<'_>| found.need != Need::Identity || found.depth <= 1 + usize::from(is_main);
+    let highlight = |found: Found<'_>| {
+        let range = match view.json {
+            Cow::Borrowed(_) => {
+                let start = offset_in(reader.source(), found.value.0);
+                start..start + found.value.0.len()
+            }
+            Cow::Owned(_) => section.range.clone(),
+        };
+        let value = compact(found.value, WHOLE_BYTES).unwrap_or_else(|| match found.value.shape() {
+            Shape::Text => clip(found.value.0, WHOLE_BYTES / 2).into_owned(),
+            _ => first_items(found.value),
+        });
+        (found.need, Highlight { range, text: format!("{}: {value}", found.name) })
+    };
+    walk.found.into_iter().filter(is_own).take(4 * MAX_HIGHLIGHTS).map(highlight).collect()
+}
+
+/// Whether a list's first item is so long that the list may be a mere wrapper.
+fn has_one_item(value: Value<'_>) -> bool {
+    value.shape() == Shape::List && value.head(64 * 1024).items().nth(1).is_none()
+}
+
+/// A long list of errors: the first in full, and the number of the rest.
+fn first_items(value: Value<'_>) -> String {
+    match value.items().next().filter(|_| value.shape() == Shape::List) {
+        Some(first) => {
+            let first = compact(first, WHOLE_BYTES / 4).unwrap_or_else(|| sample(first, WHOLE_BYTES / 4));
+            format!("[{first}, +{} more]", crate::thousands(value.items().count() - 1))
+        }
+        None => sample(value, WHOLE_BYTES / 4),
+    }
+}
+
+struct Found<'a> {
+    need: Need,
+    name: String,
+    /// The length of its path, not counting the `number` of `version.number`.
+    depth: usize,
+    value: Value<'a>,
+}
+
+/// Goes through the maps in a value in a single pass, however long the lists among them are.
+struct Walk<'a> {
+    text: &'a str,
+    path: Vec<Cow<'a, str>>,
+    found: Vec<Found<'a>>,
+}
+
+impl<'a> Walk<'a> {
+    /// Looks at the value that starts at `start`, and gives its end.
+    fn value(&mut self, start: usize) -> Option<usize> {
+        let before = self.found.len();
+        let rest = Value(self.text.get(start..)?);
+        let is_open = self.path.len() < MAX_DEPTH && (rest.shape() == Shape::Map || start == 0 && rest.is_container());
+        let end = if is_open { self.entries(start) } else { scan::value_end(self.text.as_bytes(), start) };
+        if self.note(Value(&self.text[start..end.unwrap_or(self.text.len())])) {
+            // It is shown whole, so its parts need not be.
+            self.found.drain(before..self.found.len() - 1);
+        }
+        end
+    }
+
+    fn entries(&mut self, open: usize) -> Option<usize> {
+        let (text, before, depth) = (self.text, self.found.len(), self.path.len());
+        let mut entries = Entries::new(text.as_bytes(), open);
+        let most = if text[open..].starts_with('{') { FEW_KEYS } else { 1 };
+        let mut seen = 0;
+        while entries.stop.is_none() {
+            let entry = entries.next_with(|key, start| {
+                if seen >= most {
+                    return scan::value_end(text.as_bytes(), start);
+                }
+                self.path.extend(key.map(|key| Value(&text[key]).text()));
+                let end = self.value(start);
+                self.path.truncate(depth);
+                end
+            });
+            seen += usize::from(entry.is_some());
+        }
+        if seen > most {
+            // It is a collection, and what its first entries say is about them alone.
+            self.found.truncate(before);
+        }
+        match entries.stop {
+            Some(Stop::Closed(end)) => Some(end),
+            _ => None,
+        }
+    }
+
+    /// Keeps `value`, the one at the current path, if it is needed.
+    fn note(&mut self, value: Value<'a>) -> bool {
+        let Some((need, key)) = need(&self.path).zip(self.path.last()) else { return false };
+        let is_needed = is_worth_showing(need, key, value);
+        if is_needed {
+            let name = self.path[self.path.len().saturating_sub(2)..].join(".");
+            let depth = self.path.len() - usize::from(key == "number");
+            self.found.push(Found { need, name: clip(&name, 80).into_owned(), depth, value });
+        }
+        is_needed
+    }
+}

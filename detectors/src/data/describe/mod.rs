@@ -1,0 +1,160 @@
+//! Labels, digests and range descriptions for every data format, worked out on a JSON view of it.
+
+mod fields;
+mod highlights;
+mod label;
+mod runs;
+mod sample;
+mod survey;
+mod tally;
+
+use std::borrow::Cow;
+
+pub use highlights::among_members;
+pub use label::label;
+pub use runs::runs;
+pub use sample::sample;
+
+use super::value::{Shape, Value, push_key};
+use crate::{Digest, Section, clip, count};
+use survey::Survey;
+
+/// Up to this many records, an agent would rather see each by its title.
+const FEW_RECORDS: usize = 25;
+/// Up to this many keys, a map is a structure and not a collection.
+const FEW_KEYS: usize = 40;
+/// Up to this many keys, an outline may have room to name them all.
+const NAMEABLE_KEYS: usize = 150;
+/// A longer section is abridged, where viewing it means converting it.
+pub const CONVERTED_BYTES: usize = 16 * 1024;
+const SAMPLE_BYTES: usize = 520;
+
+/// How a format shows its sections to this module.
+pub trait Reader<'a> {
+    fn source(&self) -> &'a str;
+
+    /// How many bytes of records are cheap to read. Figures for more come from a sample.
+    fn exact_bytes(&self) -> usize;
+
+    /// The section's key, if it is a member of a map.
+    fn key(&self, section: &Section) -> Option<Cow<'a, str>>;
+
+    fn view(&self, section: &Section) -> View<'a>;
+}
+
+/// A section's value as JSON text.
+pub struct View<'a> {
+    pub json: Cow<'a, str>,
+    /// Entries were left out, so counting them would mislead.
+    pub is_abridged: bool,
+}
+
+impl<'a> View<'a> {
+    pub fn value(&self) -> Value<'_> {
+        Value(&self.json)
+    }
+
+    pub fn whole(json: String) -> Self {
+        Self { json: Cow::Owned(json), is_abridged: false }
+    }
+
+    /// A view of a section too long to convert: the first and last keys of a map, or the first items of
+    /// a list, as far as a budget allows.
+    pub fn abridged(reader: &dyn Reader<'a>, section: &Section) -> Self {
+        let (mut json, mut budget) = (String::new(), 4 * CONVERTED_BYTES);
+        abridge(&mut json, reader, section, 5, &mut budget);
+        Self { json: Cow::Owned(json), is_abridged: true }
+    }
+}
+
+fn abridge(json: &mut String, reader: &dyn Reader<'_>, section: &Section, depth: usize, budget: &mut usize) {
+    const LEFT_OUT: &str = "…";
+    if section.range.len() <= CONVERTED_BYTES.min(*budget).max(200) {
+        *budget = budget.saturating_sub(section.range.len());
+        return json.push_str(&reader.view(section).json);
+    }
+    let parts = (depth > 0).then(|| crate::split(reader.source(), section, &super::UNHURRIED).ok()).flatten();
+    let parts = parts.unwrap_or_default();
+    let parts = data_of(&parts);
+    let Some(first) = parts.first() else { return json.push_str(LEFT_OUT) };
+    let is_map = reader.key(first).is_some();
+    let is_collection = !is_map || parts.len() > FEW_KEYS;
+    json.push(if is_map { '{' } else { '[' });
+    for part in parts.iter().take(if is_collection { 2 } else { FEW_KEYS }) {
+        push_key(json, is_map.then(|| reader.key(part).unwrap_or_default()).as_deref());
+        abridge(json, reader, part, if is_collection { depth.min(2) } else { depth } - 1, budget);
+    }
+    json.push(if is_map { '}' } else { ']' });
+}
+
+/// The children that are data. The others (a header, text after the end) were labelled by the split.
+pub fn data_of(children: &[Section]) -> Vec<&Section> {
+    children.iter().filter(|child| child.known.as_ref().is_none_or(|known| known.label.is_none())).collect()
+}
+
+/// The digest of a map's members or a list's items.
+pub fn digest(reader: &dyn Reader<'_>, parent: &Section, children: &[Section]) -> Digest {
+    let data = data_of(children);
+    let mut digest = match data.first() {
+        None => Digest::default(),
+        Some(first) if reader.key(first).is_some() => map(reader, parent, &data),
+        Some(_) => list(reader, &data, None),
+    };
+    digest.highlights.extend(highlights::closing_text(reader.source(), children));
+    digest
+}
+
+/// The digest of `records`, which are counted as `noun`s, or else by what they turn out to be.
+pub fn list(reader: &dyn Reader<'_>, records: &[&Section], noun: Option<&str>) -> Digest {
+    let survey = Survey::of(reader, records);
+    let facts = tally::facts(reader, records, &survey);
+    let mut summary = count(records.len(), noun.unwrap_or(noun_for(survey.shape)));
+    let mut spreads = facts.spreads.into_iter();
+    summary.extend(spreads.next().map(|spread| format!("; {spread}")));
+    let mut notes: Vec<String> = spreads.collect();
+    notes.extend(facts.ranges);
+    notes.extend(survey.other_keys());
+    let mut highlights = highlights::at_the_ends(reader, records, &survey);
+    highlights.extend(facts.failures);
+    let sample = records.get(survey.fullest).filter(|_| records.len() > 1);
+    Digest {
+        summary: Some(summary),
+        sample: sample.map(|record| sample::sample(reader.view(record).value(), SAMPLE_BYTES)),
+        notes,
+        highlights,
+        uniform: records.len() > FEW_RECORDS,
+    }
+}
+
+fn map(reader: &dyn Reader<'_>, parent: &Section, members: &[&Section]) -> Digest {
+    let key = |member: &Section| clip(&reader.key(member).unwrap_or_default(), 60).into_owned();
+    let mut digest = Digest::default();
+    if members.len() > FEW_KEYS {
+        let survey = Survey::of(reader, members);
+        if survey.is_alike() {
+            let (example, facts) = (members[survey.fullest], tally::facts(reader, members, &survey));
+            let value = sample::sample(reader.view(example).value(), SAMPLE_BYTES * 2 / 3);
+            digest.sample = Some(format!("\"{}\":{value}", key(example)));
+            digest.notes = facts.spreads.into_iter().chain(facts.ranges).take(3).collect();
+        }
+        digest.uniform = members.len() > NAMEABLE_KEYS;
+    }
+    if members.len() > FEW_KEYS || parent.range.len() > CONVERTED_BYTES {
+        let shown = if members.len() > FEW_KEYS { 3 } else { 12 };
+        let mut keys: Vec<_> = members.iter().take(shown).map(|member| key(member)).collect();
+        keys.extend((members.len() > shown).then(|| "…".into()));
+        digest.summary = Some(format!("{}: {}", count(members.len(), "key"), keys.join(", ")));
+    }
+    digest.highlights = among_members(reader, members);
+    digest
+}
+
+fn noun_for(shape: Option<Shape>) -> &'static str {
+    match shape {
+        Some(Shape::Map) => "record",
+        Some(Shape::List) => "list",
+        Some(Shape::Text) => "string",
+        Some(Shape::Number) => "number",
+        _ => "item",
+    }
+}

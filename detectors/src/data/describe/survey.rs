@@ -1,0 +1,156 @@
+//! A look at a few records from all over a list, to learn which fields are worth reporting.
+
+use std::cmp::Ordering;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::Reader;
+use super::fields::{Path, fields, is_date};
+use crate::Section;
+use crate::data::value::{Shape, Value};
+
+const RECORDS: usize = 48;
+const RECORD_BYTES: usize = 64 * 1024;
+const MAX_COLUMNS: usize = 400;
+const VALUE_BYTES: usize = 80;
+
+pub struct Survey {
+    /// How many records were looked at.
+    pub size: usize,
+    /// The shape that nearly all of them have.
+    pub shape: Option<Shape>,
+    /// The index of an early record with the most keys.
+    pub fullest: usize,
+    pub columns: IndexMap<Path, Column>,
+    /// The records' own keys, each with the number of records that have it.
+    keys: IndexMap<String, usize>,
+    keys_of_fullest: Vec<String>,
+}
+
+/// The scalars found at one path, in order. Nulls are left out.
+#[derive(Default)]
+pub struct Column {
+    pub values: Vec<String>,
+    numbers: usize,
+    dates: usize,
+    pub has_long_values: bool,
+}
+
+impl Survey {
+    pub fn of(reader: &dyn Reader<'_>, records: &[&Section]) -> Self {
+        let mut survey = Self {
+            size: 0,
+            shape: None,
+            fullest: 0,
+            columns: IndexMap::new(),
+            keys: IndexMap::new(),
+            keys_of_fullest: Vec::new(),
+        };
+        let mut shapes = Vec::new();
+        let mut keys_by_record = Vec::new();
+        for at in spread(records.len(), RECORDS) {
+            let view = reader.view(records[at]);
+            let record = view.value().head(RECORD_BYTES);
+            shapes.push(record.shape());
+            let keys: IndexSet<_> = record.members().take(MAX_COLUMNS).map(|(key, _)| key.into_owned()).collect();
+            for key in &keys {
+                *survey.keys.entry(key.clone()).or_default() += 1;
+            }
+            keys_by_record.push((at, keys));
+            survey.add(record);
+        }
+        survey.size = shapes.len();
+        let is_usual = |shape: &Shape| shapes.iter().filter(|other| *other == shape).count() * 10 >= shapes.len() * 9;
+        survey.shape = shapes.iter().copied().find(is_usual);
+        // Keys that only a few records have do not make one a better example.
+        let usual_keys = |keys: &IndexSet<String>| keys.iter().filter(|key| survey.keys[*key] * 4 >= survey.size).count();
+        if let Some((at, keys)) = keys_by_record.into_iter().rev().max_by_key(|(_, keys)| usual_keys(keys)) {
+            (survey.fullest, survey.keys_of_fullest) = (at, keys.into_iter().collect());
+        }
+        survey
+    }
+
+    fn add(&mut self, record: Value<'_>) {
+        for (path, value) in fields(record) {
+            let is_full = self.columns.len() >= MAX_COLUMNS && !self.columns.contains_key(&path);
+            if is_full || value.is_container() || value.shape() == Shape::Null {
+                continue;
+            }
+            let column = self.columns.entry(path).or_default();
+            let text = value.head(VALUE_BYTES).text();
+            column.numbers += usize::from(value.shape() == Shape::Number);
+            column.dates += usize::from(is_date(&text));
+            column.has_long_values |= value.0.len() > 42;
+            column.values.push(text.into_owned());
+        }
+    }
+
+    /// Whether one record can stand for the others.
+    pub fn is_alike(&self) -> bool {
+        match self.shape {
+            Some(Shape::Map) => self.keys.values().any(|records| records * 2 >= self.size),
+            shape => shape.is_some(),
+        }
+    }
+
+    /// Whether most records have this key.
+    pub fn is_usual(&self, key: &str) -> bool {
+        self.keys.get(key).is_some_and(|records| records * 2 > self.size)
+    }
+
+    /// The columns that at least half of the records have.
+    pub fn common_columns(&self) -> impl Iterator<Item = (&Path, &Column)> {
+        self.columns.iter().filter(|(_, column)| column.values.len() * 2 >= self.size)
+    }
+
+    /// A note on the keys that the fullest record lacks.
+    pub fn other_keys(&self) -> Option<String> {
+        let others = self.keys.keys().filter(|key| !self.keys_of_fullest.contains(key));
+        let others: Vec<_> = others.map(String::as_str).collect();
+        (!others.is_empty()).then(|| format!("some also have {}", crate::clip(&others.join(", "), 160)))
+    }
+}
+
+impl Column {
+    pub fn is_numeric(&self) -> bool {
+        self.numbers * 10 >= self.values.len() * 9
+    }
+
+    pub fn is_dates(&self) -> bool {
+        self.dates * 10 >= self.values.len() * 9
+    }
+
+    pub fn distinct(&self) -> usize {
+        self.values.iter().collect::<IndexSet<_>>().len()
+    }
+
+    /// Whether values `gap` records apart all rise or all fall, bar the odd one, and are not all equal.
+    pub fn is_ordered(&self, gap: usize) -> bool {
+        let (mut rises, mut falls) = (0, 0);
+        for (a, b) in self.values.iter().zip(self.values.iter().skip(gap)) {
+            let order = if self.is_numeric() { compare_numbers(a, b) } else { a.to_lowercase().cmp(&b.to_lowercase()) };
+            rises += usize::from(order.is_lt());
+            falls += usize::from(order.is_gt());
+        }
+        rises.max(falls) > rises.min(falls) * 30 && self.values.len() > gap + 3
+    }
+}
+
+/// Compares numbers as they are written, so that integers too long for a float keep their order.
+pub fn compare_numbers(a: &str, b: &str) -> Ordering {
+    let is_natural = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    if is_natural(a) && is_natural(b) {
+        return (a.len(), a).cmp(&(b.len(), b));
+    }
+    let float = |text: &str| text.parse::<f64>().unwrap_or(f64::NAN);
+    float(a).partial_cmp(&float(b)).unwrap_or(Ordering::Equal)
+}
+
+/// Up to `most` rising indices below `len`, from 0. Their steps vary, lest they keep time with the data.
+pub fn spread(len: usize, most: usize) -> impl Iterator<Item = usize> {
+    let size = len.min(most);
+    (0..size).map(move |n| {
+        let (from, to) = (n * len / size, (n + 1) * len / size);
+        from + ((n as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % (to - from)
+    })
+}

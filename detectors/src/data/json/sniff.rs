@@ -1,0 +1,77 @@
+//! Tells JSON from other text that starts with a bracket.
+
+use memchr::memchr;
+
+use super::scan::{self, Entries, Stop};
+use crate::Kind;
+use crate::data::head;
+use crate::data::value::{Shape, Value, is_number};
+
+const SAMPLE_BYTES: usize = 4096;
+const SAMPLE_DEPTH: usize = 8;
+
+/// JSON or JSON Lines, if `text` starts as one of them and is mostly that.
+pub fn sniff(text: &str) -> Option<Kind> {
+    let text = &text[scan::skip_blank(head(text, 64 * 1024).as_bytes(), 0)..];
+    if text.starts_with('"') {
+        return is_one_string(text.trim_end()).then_some(Kind::Json);
+    }
+    if !opens_container(text) {
+        return None;
+    }
+    let Some(end) = scan::value_end(head(text, 64 * 1024).as_bytes(), 0) else {
+        return Some(if second_line_is_a_record(text) { Kind::Jsonl } else { Kind::Json });
+    };
+    let rest = &text[scan::skip_blank(text.as_bytes(), end)..];
+    if rest.starts_with(&text[..1]) && opens_container(rest) || are_most_lines_records(text) {
+        Some(Kind::Jsonl)
+    } else {
+        (rest.len() <= end).then_some(Kind::Json)
+    }
+}
+
+/// Whether a map or a list starts `text`, going by its first few thousand bytes.
+pub fn opens_container(text: &str) -> bool {
+    text.starts_with(['{', '[']) && is_well_formed(Value(head(text, SAMPLE_BYTES)), SAMPLE_DEPTH)
+}
+
+fn is_well_formed(value: Value<'_>, depth: usize) -> bool {
+    let text = value.0;
+    let mut entries = Entries::new(text.as_bytes(), 0);
+    let is_sound = entries.by_ref().all(|entry| {
+        let is_at_the_cut = entry.value.end >= text.trim_end().len();
+        let child = Value(&text[entry.value]);
+        let has_fit_key = entry.key.is_none_or(|key| Value(&text[key]).shape() != Shape::Other);
+        has_fit_key
+            && match child.shape() {
+                Shape::Map | Shape::List => depth == 0 || is_well_formed(child, depth - 1),
+                Shape::Number => is_at_the_cut || is_number(child.0),
+                Shape::Other => is_at_the_cut || is_python_object(child.0),
+                Shape::Text | Shape::Bool | Shape::Null => true,
+            }
+    });
+    is_sound && entries.stop != Some(Stop::Broken)
+}
+
+fn is_python_object(word: &str) -> bool {
+    word.ends_with([')', '>', '\''])
+        || matches!(word.trim_start_matches('-'), "NaN" | "nan" | "Infinity" | "inf" | "...")
+}
+
+fn is_one_string(text: &str) -> bool {
+    let sample = head(text, SAMPLE_BYTES);
+    !sample.contains('\n') && scan::value_end(sample.as_bytes(), 0).is_none_or(|end| end == text.len())
+}
+
+/// For a first record too long to scan.
+fn second_line_is_a_record(text: &str) -> bool {
+    memchr(b'\n', text.as_bytes()).is_some_and(|end| {
+        text[..end].trim_end().ends_with(['}', ']']) && opens_container(text[end..].trim_start())
+    })
+}
+
+fn are_most_lines_records(text: &str) -> bool {
+    let lines: Vec<_> = head(text, 64 * 1024).lines().filter(|line| !line.trim().is_empty()).take(20).collect();
+    let records = lines.iter().filter(|line| line.starts_with("{\"") && line.trim_end().ends_with('}')).count();
+    records >= 2 && records * 3 >= lines.len() * 2
+}

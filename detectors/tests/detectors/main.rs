@@ -1,0 +1,4 @@
+//! The detectors, through the crate's public functions.
+
+mod json;
+mod support;
