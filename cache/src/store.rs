@@ -51,7 +51,32 @@ pub enum Keep {
     Forever,
 }
 
+/// A number of results and entries, and the bytes that they take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Amount {
+    /// Results.
+    pub results: u64,
+    /// Entries on shelves.
+    pub entries: u64,
+    /// The size of both, as it counts against the limit.
+    pub bytes: u64,
+}
+
+/// How a store is doing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Status {
+    /// Its file or address, without any password.
+    pub location: String,
+    /// Why it cannot be written to, in which case new things are kept in memory.
+    pub fault: Option<String>,
+    /// What all owners hold within the limits. Zero if it cannot be read.
+    pub held: Amount,
+}
+
 /// Storage that several processes may share.
+///
+/// While it is failing, writes are kept in memory and moved to it when it recovers, and reads
+/// give whatever can still be reached.
 #[async_trait]
 pub trait Store: Send + Sync {
     /// A random key, made once, that every process on this store shares. Handles are keyed with it.
@@ -60,7 +85,8 @@ pub trait Store: Send + Sync {
     /// Stores a result, or marks it as just used if it is there. It is durable on return.
     async fn put_result(&self, owner: &str, handle: &str, result: StoredResult) -> Result<(), StoreError>;
 
-    /// The whole result, or `None` if it was never stored or is evicted.
+    /// The whole result, or `None` if it was never stored or is evicted. An error if a failing store
+    /// may hold it.
     async fn result(&self, owner: &str, handle: &str) -> Result<Option<StoredResult>, StoreError>;
 
     /// The owner's results, the most recently used first.
@@ -91,4 +117,16 @@ pub trait Store: Send + Sync {
 
     /// Removes every entry, and gives their number.
     async fn clear(&self, shelf: Shelf<'_>) -> Result<u64, StoreError>;
+
+    /// Tries the store, and says how it is doing.
+    async fn status(&self) -> Status;
+
+    /// Removes what is past the size or age limit, and gives the space back.
+    async fn gc(&self) -> Result<Amount, StoreError>;
+
+    /// Removes every owner's results and entries, but for those kept [`Keep::Forever`].
+    async fn purge(&self) -> Result<Amount, StoreError>;
+
+    /// Gives what waits in memory a last chance to reach the store. Call it before exiting.
+    async fn flush(&self);
 }

@@ -1,0 +1,151 @@
+//! The store's files: creating them, opening them, setting them aside, and emptying the log.
+
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::io::ErrorKind;
+#[cfg(unix)]
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, OpenFlags};
+
+use super::error::{Error, LOCKED, Result};
+use super::format;
+use crate::backend::{PATIENCE, now};
+
+const DATABASE: &str = "store.db";
+
+/// Tells a file from a later one of the same name.
+pub(super) type Identity = Option<u64>;
+
+pub(super) struct Files {
+    directory: PathBuf,
+}
+
+impl Files {
+    pub fn new(directory: &Path) -> Self {
+        Self { directory: directory.into() }
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.directory.join(DATABASE)
+    }
+
+    pub fn identity(&self) -> Identity {
+        let metadata = fs::metadata(self.database()).ok();
+        #[cfg(unix)]
+        return metadata.map(|metadata| metadata.ino());
+        // Elsewhere, an open file cannot be replaced.
+        #[cfg(not(unix))]
+        return metadata.map(|_| 0);
+    }
+
+    pub fn log_bytes(&self) -> u64 {
+        fs::metadata(self.directory.join(format!("{DATABASE}-wal"))).map_or(0, |metadata| metadata.len())
+    }
+
+    /// Opens the store, first making one if there is none or it is damaged.
+    pub fn open(&self) -> Result<(Connection, Identity)> {
+        let mut directory = DirBuilder::new();
+        #[cfg(unix)]
+        directory.mode(0o700);
+        directory.recursive(true).create(&self.directory)?;
+
+        let _lock = self.lock()?;
+        let db = match self.connect() {
+            Err(Error::Damaged(reason)) => self.rename_all(&reason).and_then(|()| self.connect()),
+            other => other,
+        }?;
+        Ok((db, self.identity()))
+    }
+
+    /// Moves a damaged store out of the way, unless another process has just done so.
+    pub fn set_aside(&self, damaged: Identity, reason: &str) -> Result<()> {
+        let _lock = self.lock()?;
+        if self.identity() == damaged { self.rename_all(reason) } else { Ok(()) }
+    }
+
+    fn connect(&self) -> Result<Connection> {
+        // SQLite gives its other files the mode of this one. It must never be opened if it exists:
+        // closing it would drop every lock that this process holds on it.
+        match owner_only().create_new(true).open(self.database()) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error.into()),
+            _ => {}
+        }
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let mut db = Connection::open_with_flags(self.database(), flags)?;
+        db.busy_timeout(PATIENCE)?;
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        format::prepare(&mut db)?;
+        // A commit then survives a crash of the process without waiting for the disk.
+        db.execute_batch(
+            "PRAGMA journal_mode = WAL;
+             PRAGMA synchronous = NORMAL;
+             PRAGMA wal_autocheckpoint = 0;
+             PRAGMA cache_size = -1024;",
+        )?;
+        Ok(db)
+    }
+
+    fn rename_all(&self, reason: &str) -> Result<()> {
+        let aside = format!("damaged-{}.db", now());
+        // The database goes last, so that a new one can never meet the old log.
+        for suffix in ["-journal", "-wal", "-shm", ""] {
+            let [from, to] = [DATABASE, &aside].map(|name| self.directory.join(format!("{name}{suffix}")));
+            match fs::rename(from, to) {
+                Err(error) if error.kind() != ErrorKind::NotFound => {
+                    return Err(Error::refused(format!("it is damaged and cannot be set aside: {error}")));
+                }
+                _ => {}
+            }
+        }
+        let aside = self.directory.join(aside);
+        tracing::warn!("the store was damaged ({reason}); it is set aside as {}", aside.display());
+        Ok(())
+    }
+
+    /// Lets one process at a time make, migrate or rename the store. Where no lock can be had, as in
+    /// a read-only directory, reading is still worth a try.
+    fn lock(&self) -> Result<Option<File>> {
+        let Ok(file) = owner_only().create(true).open(self.directory.join("store.lock")) else {
+            return Ok(None);
+        };
+        let deadline = Instant::now() + PATIENCE;
+        while let Err(TryLockError::WouldBlock) = file.try_lock() {
+            if Instant::now() > deadline {
+                return Err(Error::refused(LOCKED));
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        Ok(Some(file))
+    }
+}
+
+fn owner_only() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    options.mode(0o600);
+    options.write(true);
+    options
+}
+
+/// Copies the write-ahead log into the database, and empties it unless others are still using it
+/// after `wait`.
+pub(super) fn checkpoint(db: &Connection, wait: Duration) -> Result<()> {
+    // The first pass does the slow part while other writers carry on.
+    db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
+    waiting(db, wait, |db| Ok(db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?))
+}
+
+/// Runs `work` with another limit on how long it waits for a lock.
+pub(super) fn waiting<T>(
+    db: &Connection,
+    wait: Duration,
+    work: impl FnOnce(&Connection) -> Result<T>,
+) -> Result<T> {
+    db.busy_timeout(wait)?;
+    let outcome = work(db);
+    db.busy_timeout(PATIENCE)?;
+    outcome
+}

@@ -1,0 +1,202 @@
+//! The SQLite backend, in a file that processes share or in memory. This module moves each call
+//! onto a blocking thread; the queries are in its children.
+
+mod error;
+mod file;
+mod format;
+mod limits;
+mod pool;
+mod results;
+mod shelves;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use rusqlite::Connection;
+
+use self::error::Result;
+use self::file::Files;
+use self::pool::Pool;
+use self::results::Found;
+use crate::backend::{Backend, Fault, Micros, Outcome, ResultId, ShelfId};
+use crate::store::{Amount, Entry, Keep, ResultInfo, StoredResult};
+
+pub(crate) struct Sqlite {
+    pool: Arc<Pool>,
+    max_bytes: u64,
+}
+
+impl Sqlite {
+    pub fn in_directory(directory: &Path, max_bytes: u64) -> Self {
+        Self { pool: Arc::new(Pool::new(Some(Files::new(directory)), max_bytes)), max_bytes }
+    }
+
+    pub fn in_memory(max_bytes: u64) -> Self {
+        Self { pool: Arc::new(Pool::new(None, max_bytes)), max_bytes }
+    }
+
+    pub async fn first_entries(&self) -> Outcome<Option<(ShelfId, Vec<Entry>, Keep)>> {
+        self.read(shelves::first_run).await
+    }
+
+    pub async fn smallest_result(&self) -> Outcome<Option<ResultId>> {
+        self.read(results::smallest).await
+    }
+
+    pub async fn remove_result(&self, id: &ResultId) -> Outcome<()> {
+        let id = id.clone();
+        self.write(move |db| results::remove(db, &id)).await
+    }
+
+    async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Arc<Pool>) -> Outcome<T> + Send + 'static,
+    ) -> Outcome<T> {
+        let pool = self.pool.clone();
+        let done = tokio::task::spawn_blocking(move || work(&pool)).await;
+        done.map_err(|error| Fault::Refused(error.to_string()))?
+    }
+
+    async fn read<T: Send + 'static>(
+        &self,
+        work: impl Fn(&Connection) -> Result<T> + Send + 'static,
+    ) -> Outcome<T> {
+        self.blocking(|pool| pool.read(work)).await
+    }
+
+    async fn write<T: Send + 'static>(
+        &self,
+        work: impl Fn(&Connection) -> Result<T> + Send + 'static,
+    ) -> Outcome<T> {
+        self.blocking(|pool| pool.write(work)).await
+    }
+}
+
+#[async_trait]
+impl Backend for Sqlite {
+    fn location(&self) -> String {
+        self.pool.files.as_ref().map_or("memory".into(), |files| files.database().display().to_string())
+    }
+
+    async fn probe(&self) -> Outcome<()> {
+        // SQLite skips a write that changes nothing.
+        let there_and_back = "UPDATE store SET weight = weight + 1; UPDATE store SET weight = weight - 1";
+        self.write(move |db| Ok(db.execute_batch(there_and_back)?)).await
+    }
+
+    async fn secret(&self) -> Outcome<[u8; 32]> {
+        self.read(|db| Ok(db.query_row("SELECT secret FROM store", [], |row| row.get(0))?)).await
+    }
+
+    async fn put_result(&self, id: &ResultId, result: &StoredResult) -> Outcome<()> {
+        let (id, result, max_bytes) = (id.clone(), result.clone(), self.max_bytes);
+        self.blocking(move |pool| {
+            pool.catch_up();
+            pool.write(|db| results::put(db, &id, &result, max_bytes))
+        })
+        .await
+    }
+
+    async fn touch(&self, id: &ResultId) -> Outcome<bool> {
+        let id = id.clone();
+        self.blocking(move |pool| {
+            pool.write_if_free(|db| results::touch(db, &id).map(drop));
+            Ok(pool.read(|db| results::row(db, &id))?.is_some())
+        })
+        .await
+    }
+
+    async fn result(&self, id: &ResultId) -> Outcome<Option<StoredResult>> {
+        let id = id.clone();
+        self.blocking(move |pool| match pool.read(|db| results::get(db, &id))? {
+            Found::Whole(result) => {
+                pool.write_if_free(|db| results::touch(db, &id).map(drop));
+                Ok(Some(result))
+            }
+            Found::Damaged => {
+                // Were the row to stay, storing the same result again would only renew it.
+                tracing::warn!("result {} fails its checksum, and is dropped from the store", id.handle);
+                pool.write(|db| results::remove(db, &id)).map(|()| None)
+            }
+            Found::Nothing => Ok(None),
+        })
+        .await
+    }
+
+    async fn results(&self, owner: &str, limit: usize) -> Outcome<Vec<ResultInfo>> {
+        let owner = owner.to_owned();
+        self.read(move |db| results::recent(db, &owner, limit)).await
+    }
+
+    async fn levels(&self, id: &ResultId) -> Outcome<Vec<Entry>> {
+        let id = id.clone();
+        self.read(move |db| results::levels(db, &id)).await
+    }
+
+    async fn claim_levels(&self, id: &ResultId, levels: &Arc<[Entry]>) -> Outcome<Vec<Entry>> {
+        let (id, levels) = (id.clone(), levels.clone());
+        self.write(move |db| results::claim_levels(db, &id, &levels)).await
+    }
+
+    async fn set(&self, shelf: &ShelfId, entries: &Arc<[Entry]>, keep: Keep) -> Outcome<()> {
+        let (shelf, entries, max_bytes) = (shelf.clone(), entries.clone(), self.max_bytes);
+        self.blocking(move |pool| {
+            pool.catch_up();
+            pool.write(|db| shelves::set(db, &shelf, &entries, keep, max_bytes))
+        })
+        .await
+    }
+
+    async fn get(&self, shelf: &ShelfId, keys: &[String]) -> Outcome<Vec<Option<Vec<u8>>>> {
+        let (shelf, keys) = (shelf.clone(), keys.to_vec());
+        self.blocking(move |pool| {
+            let (values, due) = pool.read(|db| shelves::get(db, &shelf, &keys))?;
+            if due {
+                pool.write_if_free(|db| shelves::renew(db, &shelf, &keys));
+            }
+            Ok(values)
+        })
+        .await
+    }
+
+    async fn list(&self, shelf: &ShelfId) -> Outcome<Vec<Entry>> {
+        let shelf = shelf.clone();
+        self.read(move |db| shelves::list(db, &shelf)).await
+    }
+
+    async fn remove(&self, shelf: &ShelfId, keys: &[String]) -> Outcome<()> {
+        let (shelf, keys) = (shelf.clone(), keys.to_vec());
+        self.write(move |db| shelves::remove(db, &shelf, &keys)).await
+    }
+
+    async fn clear(&self, shelf: &ShelfId) -> Outcome<u64> {
+        let shelf = shelf.clone();
+        self.write(move |db| shelves::clear(db, &shelf)).await
+    }
+
+    async fn held(&self) -> Outcome<Amount> {
+        self.read(limits::held).await
+    }
+
+    async fn evict_some(&self, cutoff: Micros) -> Outcome<Amount> {
+        let max_bytes = self.max_bytes;
+        self.write(move |db| limits::evict_some(db, max_bytes, cutoff)).await
+    }
+
+    async fn compact(&self) -> Outcome<()> {
+        self.blocking(|pool| {
+            while pool.write(limits::release_some)? {
+                pool.catch_up();
+            }
+            pool.checkpoint_past(0);
+            Ok(())
+        })
+        .await
+    }
+
+    async fn settle(&self) {
+        let pool = self.pool.clone();
+        let _ = tokio::task::spawn_blocking(move || pool.settle()).await;
+    }
+}

@@ -1,0 +1,193 @@
+//! Connections and transactions. Everything here blocks.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+
+use super::error::{Error, LOCKED, Result};
+use super::file::{self, Files, Identity};
+use super::format;
+use crate::backend::{Fault, Outcome};
+
+const IDLE_READERS: usize = 2;
+/// Lets the call that filled the log finish before the disk gets busy.
+const CHECKPOINT_DELAY: Duration = Duration::from_millis(100);
+const CHECKPOINT_WAIT: Duration = Duration::from_millis(200);
+
+type Slot = Option<(Connection, Identity)>;
+
+#[derive(Default)]
+struct Writer {
+    slot: Slot,
+    found_locked: Option<Instant>,
+}
+
+pub(super) struct Pool {
+    /// `None` for a store in memory, which has only the writer's connection.
+    pub files: Option<Files>,
+    writer: Mutex<Writer>,
+    readers: Mutex<Vec<Slot>>,
+    /// The size at which the write-ahead log is due to be emptied.
+    log_limit: u64,
+    checkpointing: AtomicBool,
+}
+
+impl Pool {
+    pub fn new(files: Option<Files>, max_bytes: u64) -> Self {
+        Self {
+            files,
+            writer: Mutex::default(),
+            readers: Mutex::default(),
+            log_limit: (max_bytes / 64).clamp(256 << 10, 4 << 20),
+            checkpointing: AtomicBool::new(false),
+        }
+    }
+
+    /// Runs `work` on one snapshot of the store.
+    pub fn read<T>(&self, work: impl Fn(&Connection) -> Result<T>) -> Outcome<T> {
+        let outcome = self.with_reader(|db| transact(db, TransactionBehavior::Deferred, &work));
+        // A lock that stops even a reader would make every call wait.
+        outcome.map_err(|fault| if is_locked(&fault) { Fault::Unreachable(LOCKED.into()) } else { fault })
+    }
+
+    /// Runs `work` all or not at all.
+    pub fn write<T>(self: &Arc<Self>, work: impl Fn(&Connection) -> Result<T>) -> Outcome<T> {
+        let queued = Instant::now();
+        let mut writer = lock(&self.writer);
+        // Those who queued behind a writer that gave up have waited just as long.
+        if writer.found_locked.is_some_and(|at| at > queued) {
+            return Err(Fault::Refused(LOCKED.into()));
+        }
+        let outcome = self.run(&mut writer.slot, |db| transact(db, TransactionBehavior::Immediate, &work));
+        if outcome.as_ref().is_err_and(is_locked) {
+            writer.found_locked = Some(Instant::now());
+        }
+        drop(writer);
+        self.checkpoint_soon();
+        outcome
+    }
+
+    /// Makes a write that is not worth waiting or failing for.
+    pub fn write_if_free(self: &Arc<Self>, work: impl Fn(&Connection) -> Result<()>) {
+        let _ = self.with_reader(|db| {
+            file::waiting(db, Duration::from_millis(5), |db| {
+                transact(db, TransactionBehavior::Immediate, &work)
+            })
+        });
+        self.checkpoint_soon();
+    }
+
+    /// Empties the log now if writers have outrun the background checkpoints.
+    pub fn catch_up(&self) {
+        self.checkpoint_past(16 * self.log_limit);
+    }
+
+    /// Empties the log now if it is due.
+    pub fn settle(&self) {
+        self.checkpoint_past(self.log_limit);
+    }
+
+    pub fn checkpoint_past(&self, bytes: u64) {
+        if self.log_is_past(bytes)
+            && let Err(fault) = self.with_reader(|db| file::checkpoint(db, CHECKPOINT_WAIT))
+        {
+            tracing::debug!("the store's log was not emptied: {fault}");
+        }
+    }
+
+    fn log_is_past(&self, bytes: u64) -> bool {
+        self.files.as_ref().is_some_and(|files| files.log_bytes() > bytes)
+    }
+
+    fn checkpoint_soon(self: &Arc<Self>) {
+        if !self.log_is_past(self.log_limit) || self.checkpointing.swap(true, Ordering::AcqRel) {
+            return;
+        }
+        let pool = Arc::downgrade(self);
+        let started = std::thread::Builder::new().name("checkpoint".into()).spawn(move || {
+            std::thread::sleep(CHECKPOINT_DELAY);
+            if let Some(pool) = pool.upgrade() {
+                pool.settle();
+                pool.checkpointing.store(false, Ordering::Release);
+            }
+        });
+        if started.is_err() {
+            self.checkpointing.store(false, Ordering::Release);
+        }
+    }
+
+    fn with_reader<T>(&self, work: impl Fn(&Connection) -> Result<T>) -> Outcome<T> {
+        if self.files.is_none() {
+            return self.run(&mut lock(&self.writer).slot, work);
+        }
+        let mut slot = lock(&self.readers).pop().flatten();
+        let outcome = self.run(&mut slot, work);
+        let mut readers = lock(&self.readers);
+        if readers.len() < IDLE_READERS {
+            readers.push(slot);
+        }
+        outcome
+    }
+
+    /// Runs `work`; if that finds the store damaged, sets it aside and runs it again on a new one.
+    fn run<T>(&self, slot: &mut Slot, work: impl Fn(&Connection) -> Result<T>) -> Outcome<T> {
+        let mut outcome = self.connection(slot).and_then(&work);
+        if let (Err(Error::Damaged(reason)), Some(files)) = (&outcome, &self.files)
+            && let Some((db, identity)) = slot.take()
+        {
+            drop(db);
+            outcome = files.set_aside(identity, reason).and_then(|()| self.connection(slot)).and_then(&work);
+        }
+        // A connection opened while the file was read-only would stay so.
+        if outcome.is_err() && self.files.is_some() {
+            *slot = None;
+        }
+        outcome.map_err(Error::into_fault)
+    }
+
+    fn connection<'a>(&self, slot: &'a mut Slot) -> Result<&'a Connection> {
+        // Another process may have set the store aside, or the user deleted it.
+        let current = self.files.as_ref().and_then(Files::identity);
+        let open = match slot.take().filter(|(_, identity)| *identity == current) {
+            Some(open) => open,
+            None => self.connect()?,
+        };
+        Ok(&slot.insert(open).0)
+    }
+
+    fn connect(&self) -> Result<(Connection, Identity)> {
+        let (db, identity) = match &self.files {
+            Some(files) => files.open()?,
+            None => {
+                let mut db = Connection::open_in_memory()?;
+                format::prepare(&mut db)?;
+                (db, None)
+            }
+        };
+        db.set_prepared_statement_cache_capacity(32);
+        db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;")?;
+        Ok((db, identity))
+    }
+}
+
+fn transact<T>(
+    db: &Connection,
+    behavior: TransactionBehavior,
+    work: impl Fn(&Connection) -> Result<T>,
+) -> Result<T> {
+    let transaction = Transaction::new_unchecked(db, behavior)?;
+    format::check(db)?;
+    let value = work(db)?;
+    transaction.commit()?;
+    Ok(value)
+}
+
+fn is_locked(fault: &Fault) -> bool {
+    matches!(fault, Fault::Refused(reason) if reason == LOCKED)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,25 @@
+-- A store as the first release wrote it. Never edit this: every later release must open it whole.
+PRAGMA page_size = 16384;
+PRAGMA auto_vacuum = INCREMENTAL;
+PRAGMA journal_mode = WAL;
+PRAGMA application_id = 1179601988;
+PRAGMA user_version = 1;
+CREATE TABLE store (secret BLOB NOT NULL, weight INTEGER NOT NULL);
+CREATE TABLE results (id INTEGER PRIMARY KEY, owner TEXT NOT NULL, handle TEXT NOT NULL, used INTEGER NOT NULL, weight INTEGER NOT NULL, length INTEGER NOT NULL, meta BLOB NOT NULL, UNIQUE (owner, handle));
+CREATE INDEX results_by_use ON results (used);
+CREATE TABLE chunks (result INTEGER NOT NULL REFERENCES results ON DELETE CASCADE, position INTEGER NOT NULL, crc32 INTEGER NOT NULL, bytes BLOB NOT NULL, UNIQUE (result, position));
+CREATE TABLE levels (result INTEGER NOT NULL REFERENCES results ON DELETE CASCADE, key TEXT NOT NULL, value BLOB NOT NULL, UNIQUE (result, key));
+CREATE TABLE entries (id INTEGER PRIMARY KEY, owner TEXT NOT NULL, shelf TEXT NOT NULL, key TEXT NOT NULL, used INTEGER, weight INTEGER NOT NULL, value BLOB NOT NULL, UNIQUE (owner, shelf, key));
+CREATE INDEX entries_in_order ON entries (owner, shelf);
+CREATE INDEX entries_by_use ON entries (used) WHERE used IS NOT NULL;
+CREATE TRIGGER result_added AFTER INSERT ON results BEGIN UPDATE store SET weight = weight + new.weight; END;
+CREATE TRIGGER result_changed AFTER UPDATE OF weight ON results BEGIN UPDATE store SET weight = weight + new.weight - old.weight; END;
+CREATE TRIGGER result_removed AFTER DELETE ON results BEGIN UPDATE store SET weight = weight - old.weight; END;
+CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN UPDATE store SET weight = weight + new.weight; END;
+CREATE TRIGGER entry_changed AFTER UPDATE OF weight ON entries BEGIN UPDATE store SET weight = weight + new.weight - old.weight; END;
+CREATE TRIGGER entry_removed AFTER DELETE ON entries BEGIN UPDATE store SET weight = weight - old.weight; END;
+INSERT INTO store VALUES (X'0707070707070707070707070707070707070707070707070707070707070707', 0);
+INSERT INTO results VALUES (1, 'me', 'k7f3q2m9xw4ad', 1798000000000000, 278, 13, X'006d657461ff');
+INSERT INTO chunks VALUES (1, 0, 1879603661, X'636166c3'), (1, 1, 992295439, X'a9206175206c616974');
+INSERT INTO levels VALUES (1, '', X'746f70');
+INSERT INTO entries VALUES (1, 'me', 'notes', 'z', NULL, 0, X'31'), (2, 'me', 'notes', 'a', 1798000000000000, 130, X'32');
