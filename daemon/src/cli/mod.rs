@@ -23,7 +23,14 @@ pub struct Cli {
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
     /// How logs are written to stderr; FOLDOUT_LOG sets their level
-    #[arg(long, global = true, value_enum, default_value_t, env = "FOLDOUT_LOG_FORMAT", value_name = "FORMAT")]
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        default_value_t,
+        env = "FOLDOUT_LOG_FORMAT",
+        value_name = "FORMAT"
+    )]
     log_format: LogFormat,
     #[command(subcommand)]
     command: Command,

@@ -128,9 +128,9 @@ impl Config {
 
     fn check(&self) -> anyhow::Result<()> {
         // Clients pass on almost no environment, and `wrap` needs neither servers nor tokens.
-        self.require_variables(|path| {
-            !matches!(path, [block, ..] if is_servers(block) || block == "tokens")
-        })?;
+        self.require_variables(
+            |path| !matches!(path, [block, ..] if is_servers(block) || block == "tokens"),
+        )?;
         let least = *REPLY_BYTES.start();
         ensure!(self.reply_bytes() >= least, "maxReplyBytes must be at least {least}");
         ensure!(self.max_outline_bytes >= least, "maxOutlineBytes must be at least {least}");

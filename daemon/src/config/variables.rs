@@ -87,7 +87,7 @@ pub fn expand(text: &str, lookup: impl Fn(&str) -> Option<String>) -> Expanded {
             Event::Scalar { value, style, .. } => {
                 if let Some(range) = span.byte_range().filter(|_| value.contains("${")) {
                     let written = &text[range.clone()];
-                    let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
+                    let is_block = matches!(style, ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. });
                     let (filled, missing) = expanded.fill(if is_block { written } else { &value }, &lookup);
                     expanded.text.push_str(&text[copied..range.start]);
                     expanded.text.push_str(&if is_block { filled } else { as_scalar(filled, written) });
@@ -114,7 +114,10 @@ fn step(places: &mut [Place], scalar: &str) {
 }
 
 fn keys(places: &[Place]) -> Vec<String> {
-    places.iter().filter_map(|place| if let Place::After(key) = place { Some(key.clone()) } else { None }).collect()
+    places
+        .iter()
+        .filter_map(|place| if let Place::After(key) = place { Some(key.clone()) } else { None })
+        .collect()
 }
 
 /// `value` as YAML, on as many lines as `written` took. Numbers and booleans stay bare, to suit any key.

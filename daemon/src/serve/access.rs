@@ -46,7 +46,8 @@ impl Access {
     pub fn admits(&self, headers: &HeaderMap) -> bool {
         let host = headers.get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
         let is_our_origin = |origin: &http::HeaderValue| {
-            Uri::try_from(origin.as_bytes()).is_ok_and(|uri| uri.authority().is_some_and(|a| self.answers_to(a)))
+            Uri::try_from(origin.as_bytes())
+                .is_ok_and(|uri| uri.authority().is_some_and(|a| self.answers_to(a)))
         };
         host.is_some_and(|host| self.answers_to(&host)) && headers.get_all(ORIGIN).iter().all(is_our_origin)
     }

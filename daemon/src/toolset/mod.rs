@@ -1,6 +1,6 @@
 //! The tools that foldout adds to a server's own.
 
-mod read;
+pub mod read;
 
 use std::sync::Arc;
 

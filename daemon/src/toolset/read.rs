@@ -47,7 +47,9 @@ impl Toolset for ReadTools {
         let arguments: Map<String, Value> =
             serde_json::from_str(arguments).context("the arguments must be a JSON object")?;
         let is_known = |name: &str| ARGUMENTS.contains(&name) || name == CLIENT_ARGUMENT;
-        if let Some((name, _)) = arguments.iter().find(|(name, value)| !is_known(name) && given(value).is_some()) {
+        if let Some((name, _)) =
+            arguments.iter().find(|(name, value)| !is_known(name) && given(value).is_some())
+        {
             bail!("{READ_SECTION} has no argument `{name}`{}", suggest(name, ARGUMENTS));
         }
         let text = |name: &str| arguments.get(name).and_then(given);

@@ -32,7 +32,9 @@ impl Client {
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("it starts");
         let stdout = BufReader::new(process.stdout.take().expect("piped"));
         let (sender, lines) = sync_channel(0);
-        std::thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || {
+            stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
         Self { stdin: process.stdin.take(), process, lines, last_id: 0, inbox: Vec::new() }
     }
 
@@ -137,7 +139,8 @@ impl Client {
     /// The original behind `handle`, put together from its pages.
     #[track_caller]
     pub fn whole(&mut self, handle: &str) -> String {
-        let mut page = |page| self.read(handle, json!({"section": "raw", "page": page, "max_bytes": 200_000}));
+        let mut page =
+            |page| self.read(handle, json!({"section": "raw", "page": page, "max_bytes": 200_000}));
         let first = page(1);
         (2..=first.pages()).fold(first.body().to_owned(), |text, number| text + page(number).body())
     }

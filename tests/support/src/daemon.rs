@@ -65,7 +65,8 @@ impl Daemon {
     #[track_caller]
     pub fn session_as(&self, path: &str, token: &str) -> HttpSession {
         let mut session = self.client(path, token);
-        let response = session.post(json!({"id": 0, "method": "initialize", "params": hello("tests")})).finish();
+        let response =
+            session.post(json!({"id": 0, "method": "initialize", "params": hello("tests")})).finish();
         let Some(id) = response.header("mcp-session-id") else { panic!("no session: {response:?}") };
         session.set_header("Mcp-Session-Id", id);
         session.set_header("MCP-Protocol-Version", "2025-06-18");
@@ -110,7 +111,8 @@ impl HttpSession {
 
     /// Sends any request to the endpoint.
     pub fn send(&self, method: &str, body: &str) -> HttpStream {
-        let headers: Vec<_> = self.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        let headers: Vec<_> =
+            self.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
         http(self.address, method, &self.path, &headers, body)
     }
 

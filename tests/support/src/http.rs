@@ -20,14 +20,18 @@ pub struct HttpResponse {
 impl HttpResponse {
     /// The value of one header.
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        self.headers
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value.as_str())
     }
 
     /// The body as JSON or, of a stream, its last event.
     #[track_caller]
     pub fn json(&self) -> Value {
         let last_event = self.body.lines().rev().find_map(|line| line.strip_prefix("data:"));
-        serde_json::from_str(last_event.unwrap_or(&self.body)).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+        serde_json::from_str(last_event.unwrap_or(&self.body))
+            .unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
 }
 
@@ -38,7 +42,13 @@ pub struct HttpStream {
 }
 
 /// Sends a request. `Host` is added unless it is among `headers`.
-pub fn http(address: SocketAddr, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> HttpStream {
+pub fn http(
+    address: SocketAddr,
+    method: &str,
+    path: &str,
+    headers: &[(&str, &str)],
+    body: &str,
+) -> HttpStream {
     let mut request = format!("{method} {path} HTTP/1.1\r\nContent-Length: {}\r\n", body.len());
     if !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("host")) {
         request += &format!("Host: {address}\r\n");
@@ -56,9 +66,12 @@ impl HttpStream {
     pub fn head(&mut self) -> &mut HttpResponse {
         let reader = &mut self.reader;
         self.response.get_or_insert_with(|| {
-            let mut lines = reader.lines().map(|line| line.expect("a response")).take_while(|line| !line.is_empty());
-            let status = lines.next().and_then(|line| line.split(' ').nth(1)?.parse().ok()).expect("a status");
-            let header = |line: String| line.split_once(':').map(|(name, value)| (name.into(), value.trim().into()));
+            let mut lines =
+                reader.lines().map(|line| line.expect("a response")).take_while(|line| !line.is_empty());
+            let status =
+                lines.next().and_then(|line| line.split(' ').nth(1)?.parse().ok()).expect("a status");
+            let header =
+                |line: String| line.split_once(':').map(|(name, value)| (name.into(), value.trim().into()));
             HttpResponse { status, headers: lines.filter_map(header).collect(), body: String::new() }
         })
     }

@@ -129,7 +129,11 @@ impl Sandbox {
         std::thread::spawn(move || stdin.write_all(&input));
         let output = child.wait_with_output().expect("foldout ends");
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Output { success: output.status.success(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Output {
+            success: output.status.success(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     /// The command line of `tests/servers/fake.py`, which lists its tools and flags.
