@@ -53,6 +53,6 @@ pub(super) fn is_closer(line: &str) -> bool {
 pub(super) fn is_opener(line: &str) -> bool {
     let line = line.trim();
     let directive = line.strip_prefix('#').map(str::trim_start);
-    matches!(line, "" | "{" | "private" | "protected" | "public:" | "private:" | "protected:" | "else:")
+    matches!(line, "" | "private" | "protected" | "public:" | "private:" | "protected:" | "else:")
         || directive.is_some_and(|rest| ["if ", "ifdef ", "ifndef ", "else", "elif "].iter().any(|start| rest.starts_with(start)))
 }

@@ -85,6 +85,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
         clues: &[&[
             "def *(*:", "def *(self*", "async def *", "class *:", "from * import *", "elif *:", "else:", "try:",
             "except*:", "if *:", "for * in *:", "with *:", "self.* = *", "raise *(*", "return None", "pass",
+            "def *: ...", ") -> *:*", "def *(",
         ]],
         reader: grammar!(tree_sitter_python::LANGUAGE, "python"),
     },
@@ -112,6 +113,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
         clues: &[&[
             "func *(*) {", "func (*) *(*", "import (", "const (", "var (", "type * struct {",
             "type * interface {", "* := *", "if err != nil {", "defer *", "return *nil", "return *err",
+            "package *", "func *) * {",
         ]],
         reader: grammar!(tree_sitter_go::LANGUAGE, "go"),
     },
@@ -136,7 +138,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
         clues: &[C, &[
             "template <*", "template<*", "namespace *{", "using namespace *", "*std::*;", "public:", "private:",
             "protected:", "virtual *", "class *;", "class * : public *", "* *::*(*) {", "* *::*(*)", "*nullptr*",
-            "auto *;", "const *& *", "*) const;", "*) const {",
+            "auto *;", "const *& *", "typename *", "*) const;", "*) const {",
         ]],
         reader: grammar!(tree_sitter_cpp::LANGUAGE, "cpp", "c"),
     },
@@ -156,6 +158,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
         clues: &[&[
             "end", "def self.*", "def *)", "require '*", "require \"*", "require_relative *", "module *",
             "class * < *", "* do", "* do |*|", "attr_* :*", "elsif *", "unless *", "@* = *", "private", "puts *",
+            "assert_* *",
         ]],
         reader: grammar!(tree_sitter_ruby::LANGUAGE, "ruby"),
     },
@@ -175,6 +178,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
         clues: &[&[
             "fun *(*", "* fun *(*", "val *", "private val *", "override *: *", "data class *", "companion object*",
             "import kotlin*", "import android*", "object *{", "*when (*{", "sealed class *", "var *: *",
+            "package *.*", "internal *", "*)?.*",
         ]],
         reader: grammar!(tree_sitter_kotlin_ng::LANGUAGE, "kotlin"),
     },
@@ -184,7 +188,8 @@ pub(super) static LANGUAGES: [Language; 16] = [
         clues: &[&[
             "import Foundation", "import UIKit", "import SwiftUI", "func *(*:*", "func *) -> *", "* func *(*",
             "guard *", "if let * = *{", "extension *{", "protocol *{", "*init(*) {", "var *: *", "public let *",
-            "private let *", "public var *", "private var *", "case .*", "struct *: *{",
+            "private let *", "public var *", "private var *", "case .*", "struct *: *{", "import XCTest",
+            "func *() {", "func *throws*", "final class *: *{", "let * = *)",
         ]],
         reader: grammar!(tree_sitter_swift::LANGUAGE, "swift"),
     },
@@ -204,6 +209,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
             "CREATE TABLE *", "CREATE OR REPLACE *", "CREATE *INDEX *", "CREATE VIEW *", "CREATE FUNCTION *",
             "CREATE TRIGGER *", "ALTER TABLE *", "DROP * IF EXISTS *", "INSERT INTO *", "SELECT *", "WHERE *",
             "* NOT NULL,", "*PRIMARY KEY*", "GROUP BY *", "ORDER BY *", "*JOIN * ON *", "GRANT *;", "UPDATE * SET *",
+            "ALTER FUNCTION *", "CREATE TYPE *", "RETURNS *", "LANGUAGE *;", "COMMENT ON *",
         ]],
         reader: Reader::Sql,
     },
@@ -236,5 +242,5 @@ const JAVA_FAMILY: &[&str] = &[
 const C: &[&str] = &[
     "#include *", "#define *", "#ifndef *", "#ifdef *", "#endif*", "#pragma *", "typedef *", "static *(*",
     "struct *;", "void *(*", "int *(*", "int *;", "char *;", "unsigned *", "const char *", "*sizeof(*", "*NULL*;",
-    "*->*;", "extern *",
+    "*->*;", "extern *", "static const *",
 ];

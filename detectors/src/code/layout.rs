@@ -173,10 +173,13 @@ impl Layout<'_> {
             let mut run = vec![first];
             if is_short_value(&run[0]) {
                 // A long comment starts a new topic.
-                let continues = |piece: &Piece| is_short_value(piece) && piece.comment.len() <= TAIL_BYTES / 2;
+                let continues = |piece: &Piece| match piece.content {
+                    Content::Statements => piece.range.len() <= TAIL_BYTES / 2,
+                    _ => is_short_value(piece) && piece.comment.len() <= TAIL_BYTES / 2,
+                };
                 run.extend(std::iter::from_fn(|| pieces.next_if(continues)));
             }
-            if run.len() < GROUP_SIZE {
+            if run.iter().filter(|piece| is_short_value(piece)).count() < GROUP_SIZE {
                 grouped.extend(run);
             } else {
                 let (range, comment) = (run[0].range.start..run[run.len() - 1].range.end, run[0].comment.clone());

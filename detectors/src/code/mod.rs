@@ -6,6 +6,7 @@
 //! A dialect is a language's name, and for a definition its noun too: `rust` or `rust:function`.
 
 mod blocks;
+mod clues;
 mod describe;
 mod item;
 mod languages;

@@ -1,5 +1,6 @@
 //! Names the language of a text, from its file name or from its lines.
 
+use super::clues::Hits;
 use super::languages::{LANGUAGES, Language};
 use super::listing::Listing;
 use crate::Format;
@@ -8,9 +9,6 @@ use crate::Format;
 const SAMPLE_BYTES: usize = 64_000;
 const SAMPLE_LINES: usize = 300;
 const LINE_BYTES: usize = 300;
-/// One clue counts this often at most, so that variety tells.
-const MAX_HITS: usize = 4;
-const MIN_SCORE: usize = 3;
 
 /// How lines start in documents and tool output that merely quote code.
 #[rustfmt::skip]
@@ -33,7 +31,7 @@ pub(crate) fn by_file_name(name: &str, text: &str) -> Option<Format> {
     let language = match Language::named("cpp") {
         Some(cpp) if alias == "h" => {
             let listing = sample(text);
-            best_language([language, cpp], &code_lines(listing.code())).map_or(language, |(best, _)| best)
+            Hits::new(&code_lines(listing.code())).best([language, cpp]).unwrap_or(language)
         }
         _ => language,
     };
@@ -44,7 +42,9 @@ pub(crate) fn by_file_name(name: &str, text: &str) -> Option<Format> {
 pub(crate) fn sniff(text: &str) -> Option<Format> {
     let listing = sample(text);
     let code = listing.code().trim_start();
-    let language = by_first_line(code).or_else(|| minified(code)).or_else(|| by_lines(&code_lines(code)))?;
+    let is_data = code.starts_with(['{', '[', '<']);
+    let by_content = || minified(code).or_else(|| by_lines(&code_lines(code)));
+    let language = by_first_line(code).or_else(|| if is_data { None } else { by_content() })?;
     Some(super::format(language, None))
 }
 
@@ -64,7 +64,7 @@ fn by_first_line(code: &str) -> Option<&'static Language> {
 /// JavaScript is the only one of our languages that is shipped without its line breaks.
 fn minified(code: &str) -> Option<&'static Language> {
     let line = code.lines().take(60).find(|line| line.len() >= LINE_BYTES)?;
-    let is_quoted = code.starts_with(['{', '[', '<', '"']) || code.contains("\n```") || code.starts_with("```");
+    let is_quoted = code.contains("\n```") || code.starts_with("```") || line.contains("\\\":");
     let line = &line[..line.floor_char_boundary(8_000)];
     let count = |needles: &[&str]| needles.iter().map(|needle| line.matches(needle).count()).sum::<usize>();
     let keywords = count(&["function(", "function ", "=>", "return ", ";return", "{return", "var ", "const ", "this."]);
@@ -79,35 +79,9 @@ fn by_lines(lines: &[&str]) -> Option<&'static Language> {
     if is_fenced || count(looks_like_code) * 2 < lines.len() || (count(looks_like_prose) + 5 * quoting) * 7 > lines.len() {
         return None;
     }
-    let (language, score) = best_language(&LANGUAGES, lines)?;
-    // A few stray lines of code in a long text do not make it a program.
-    let hits = lines.iter().filter(|line| clues(language).any(|clue| is_match(clue, line))).count();
-    (score >= MIN_SCORE && hits * 25 >= lines.len()).then_some(language)
-}
-
-fn best_language(
-    candidates: impl IntoIterator<Item = &'static Language>,
-    lines: &[&str],
-) -> Option<(&'static Language, usize)> {
-    let hits = |clue: &str| lines.iter().filter(|line| is_match(clue, line)).take(MAX_HITS).count();
-    let scored = candidates.into_iter().map(|language| (language, clues(language).map(hits).sum()));
-    scored.reduce(|best, next| if next.1 > best.1 { next } else { best })
-}
-
-fn clues(language: &Language) -> impl Iterator<Item = &'static str> {
-    language.clues.iter().flat_map(|list| list.iter().copied())
-}
-
-fn is_match(clue: &str, line: &str) -> bool {
-    let is_capitals = clue.len() > 7 && !clue.bytes().any(|byte| byte.is_ascii_lowercase());
-    is_wildcard_match(clue, line) || (is_capitals && is_wildcard_match(clue, &line.to_ascii_uppercase()))
-}
-
-fn is_wildcard_match(pattern: &str, line: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == line };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = line.strip_prefix(start).and_then(|line| line.strip_suffix(end));
-    between.and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))).is_some()
+    let hits = Hits::new(lines);
+    let language = hits.best(&LANGUAGES)?;
+    hits.are_convincing(language).then_some(language)
 }
 
 /// The first lines that are neither blank, comments nor inside a long string, trimmed.
@@ -129,17 +103,18 @@ fn code_lines(code: &str) -> Vec<&str> {
 
 fn looks_like_code(line: &str) -> bool {
     #[rustfmt::skip]
-    const KEYWORDS: [&str; 30] = [
+    const KEYWORDS: [&str; 34] = [
         "import", "from", "return", "end", "fi", "done", "esac", "def", "class", "module", "require", "if", "else",
         "elsif", "case", "when", "echo", "package", "select", "where", "and", "join", "left", "group", "order",
-        "begin", "let", "val", "var", "pass",
+        "as", "returns", "create", "do", "begin", "let", "val", "var", "pass",
     ];
     let first_word = line.split(' ').next().unwrap_or_default();
     let is_stamped = line.trim_start_matches('[').bytes().take(2).filter(u8::is_ascii_digit).count() == 2;
     !is_stamped
         && (line.ends_with(['{', '}', '(', ')', '[', ']', ';', ',', ':', '|', '>', '\\'])
             || line.starts_with(['#', '@'])
-            || line.contains(['=', '$'])
+            || line.contains(['=', '$', '_'])
+            || (line.contains('(') && !line.contains(" ("))
             || KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(first_word)))
 }
 

@@ -46,7 +46,7 @@ fn definition(code: &str, range: Range<usize>) -> Option<Definition> {
     let words: Vec<_> = head.split(|c: char| c.is_whitespace() || c == '(' || c == ';').filter(|w| !w.is_empty()).take(14).collect();
     let mut definition = Definition { noun: "statement", head_end: range.start, ..Definition::default() };
     if is_any(words.first()?, &["insert", "copy", "alter", "update", "delete"]) {
-        let is_target = |word: &&str| !is_any(word, &["into", "from", "only", "if", "exists"]) && !is_any(word, &OBJECTS);
+        let is_target = |word: &&str| !is_any(word, &["into", "from", "only", "if", "exists", "default"]) && !is_any(word, &OBJECTS);
         definition.title = wording::signature(&words[..words[1..].iter().position(is_target)? + 2].join(" "), "");
         return Some(definition);
     }

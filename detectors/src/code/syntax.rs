@@ -87,6 +87,8 @@ impl<'a> Walk<'a> {
             "comment" => items.push(Item { range, kind: ItemKind::Comment }),
             "attribute" => items.push(Item { range, kind: ItemKind::Attribute }),
             "import" => items.push(Item { range, kind: ItemKind::Import }),
+            // C's grammar takes the macros in `API EXTERN int x;` for a declaration that lacks its `;`.
+            "variable" if node.has_error() && !self.text(node).contains([';', '=', '\n']) => {}
             "wrapper" => self.children(node, scope, items)?,
             noun if noun.is_empty() || (scope.is_local && item::is_value(noun)) => {
                 let is_small = range.len() < LARGE_BYTES && !node.is_error();

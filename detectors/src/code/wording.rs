@@ -1,5 +1,7 @@
 //! Titles, names and summaries, drawn from the text of code.
 
+use std::borrow::Cow;
+
 use crate::clip;
 
 const SIGNATURE_BYTES: usize = 140;
@@ -30,7 +32,9 @@ pub(super) fn signature(text: &str, noun: &str) -> String {
         line.push_str(word);
     }
     let line = line.strip_suffix("=>").unwrap_or(&line).trim_end_matches([' ', '{', ':', ';', '=', '\\']);
-    clip(line, if super::item::is_value(noun) { LINE_BYTES } else { SIGNATURE_BYTES }).into_owned()
+    let callback = line.rsplit_once(", ").filter(|(_, last)| noun == "block" && last.ends_with("()"));
+    let line = callback.map_or(Cow::Borrowed(line), |(call, _)| Cow::Owned(format!("{call}, …)")));
+    clip(&line, if super::item::is_value(noun) { LINE_BYTES } else { SIGNATURE_BYTES }).into_owned()
 }
 
 /// The bare name and, if it has an owner, `Owner.name`.
