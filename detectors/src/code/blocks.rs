@@ -36,7 +36,8 @@ fn best_cut(text: &str) -> usize {
         after_blank = content.is_empty();
         at += line.len();
     }
-    let within_line = || [';', '}', ',', ' '].into_iter().find_map(|mark| text.rfind(mark)).map(|mark| mark + 1);
+    let within_line =
+        || [';', '}', ',', ' '].into_iter().find_map(|mark| text.rfind(mark)).map(|mark| mark + 1);
     best.map(|(.., at)| at).or_else(within_line).unwrap_or(text.len())
 }
 
@@ -46,7 +47,9 @@ pub(super) fn is_closer(line: &str) -> bool {
     let is_punctuation = |c: char| matches!(c, '}' | ')' | '(' | ']' | ';' | ',' | ' ');
     line.chars().all(is_punctuation)
         || matches!(line, "end" | "fi" | "done" | "esac" | "GO" | "/" | "?>")
-        || ["#endif", "# endif", "#endregion", "} //", "}  //", "} /*"].iter().any(|start| line.starts_with(start))
+        || ["#endif", "# endif", "#endregion", "} //", "}  //", "} /*"]
+            .iter()
+            .any(|start| line.starts_with(start))
 }
 
 /// Whether `line` only sets the scene for what comes next.
@@ -54,5 +57,7 @@ pub(super) fn is_opener(line: &str) -> bool {
     let line = line.trim();
     let directive = line.strip_prefix('#').map(str::trim_start);
     matches!(line, "" | "private" | "protected" | "public:" | "private:" | "protected:" | "else:")
-        || directive.is_some_and(|rest| ["if ", "ifdef ", "ifndef ", "else", "elif "].iter().any(|start| rest.starts_with(start)))
+        || directive.is_some_and(|rest| {
+            ["if ", "ifdef ", "ifndef ", "else", "elif "].iter().any(|start| rest.starts_with(start))
+        })
 }

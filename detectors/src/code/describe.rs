@@ -24,7 +24,8 @@ pub(super) fn census(sections: &[Section]) -> Option<String> {
 pub(super) fn span(sections: &[Section]) -> String {
     let mut named: Vec<_> = definitions(sections).collect();
     named.dedup_by_key(|(_, name)| *name);
-    let list = |names: &[(&Section, &str)]| names.iter().map(|(_, name)| *name).collect::<Vec<_>>().join(", ");
+    let list =
+        |names: &[(&Section, &str)]| names.iter().map(|(_, name)| *name).collect::<Vec<_>>().join(", ");
     if named.is_empty() {
         return titles(sections);
     }
@@ -55,7 +56,9 @@ fn titles(sections: &[Section]) -> String {
 fn definitions(sections: &[Section]) -> impl Iterator<Item = (&Section, &str)> {
     fn ungrouped(section: &Section) -> &[Section] {
         let members = section.known.as_ref().and_then(|known| known.children.as_deref());
-        members.filter(|_| super::noun(&section.format) == Some(GROUP)).unwrap_or(std::slice::from_ref(section))
+        members
+            .filter(|_| super::noun(&section.format) == Some(GROUP))
+            .unwrap_or(std::slice::from_ref(section))
     }
     sections.iter().flat_map(ungrouped).filter_map(|section| {
         let label = label(section).filter(|label| label.role == Role::Named)?;

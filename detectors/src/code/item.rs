@@ -60,7 +60,8 @@ pub(super) fn is_container(noun: &str) -> bool {
 
 /// `at`, moved back over the keywords before it (`export const`, `template`), but not past `floor`.
 pub(super) fn statement_start(code: &str, floor: usize, at: usize) -> usize {
-    let is_keyword_byte = |byte: &&u8| byte.is_ascii_alphabetic() || matches!(byte, b' ' | b'\t' | b'-' | b'_');
+    let is_keyword_byte =
+        |byte: &&u8| byte.is_ascii_alphabetic() || matches!(byte, b' ' | b'\t' | b'-' | b'_');
     let before = code.as_bytes().get(floor..at).unwrap_or_default();
     at - before.iter().rev().take(200).take_while(is_keyword_byte).count()
 }

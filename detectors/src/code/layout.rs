@@ -55,14 +55,22 @@ impl Layout<'_> {
         let is_comment = |item: &Item| matches!(item.kind, ItemKind::Comment);
         let is_one_comment = |a: &Item, b: &Item| {
             let is_block = self.code[a.range.clone()].starts_with("/*");
-            is_comment(a) && is_comment(b) && !is_block && self.newlines(a.range.end..b.range.start) <= Some(1)
+            is_comment(a)
+                && is_comment(b)
+                && !is_block
+                && self.newlines(a.range.end..b.range.start) <= Some(1)
         };
         let mut first = 0;
-        let found = items.chunk_by(is_one_comment).take(3).take_while(|run| !run[0].is_definition()).find_map(|run| {
-            let (indices, range) = (first..first + run.len(), run[0].range.start..run[run.len() - 1].range.end);
-            first = indices.end;
-            (is_comment(&run[0]) && wording::is_licence(&self.code[range.clone()])).then_some((indices, range))
-        });
+        let found =
+            items.chunk_by(is_one_comment).take(3).take_while(|run| !run[0].is_definition()).find_map(
+                |run| {
+                    let (indices, range) =
+                        (first..first + run.len(), run[0].range.start..run[run.len() - 1].range.end);
+                    first = indices.end;
+                    (is_comment(&run[0]) && wording::is_licence(&self.code[range.clone()]))
+                        .then_some((indices, range))
+                },
+            );
         if let Some((indices, range)) = found {
             items.splice(indices, [Item { range, kind: ItemKind::Licence }]);
         }
@@ -73,7 +81,9 @@ impl Layout<'_> {
         let mut pieces = Vec::new();
         let mut lead_ins = Vec::new();
         let mut done = range.start;
-        for item in items.into_iter().filter(|item| item.range.start >= range.start && item.range.end <= range.end) {
+        for item in
+            items.into_iter().filter(|item| item.range.start >= range.start && item.range.end <= range.end)
+        {
             let own = item.range.clone();
             let content = match item.kind {
                 _ if own.start < done => continue,
@@ -111,7 +121,8 @@ impl Layout<'_> {
             let is_comment = matches!(item.kind, ItemKind::Comment);
             let starts_line = from == 0 || self.code.as_bytes()[from - 1] == b'\n';
             let text = &self.code[item.range.clone()];
-            let is_banner = || from == 0 || ["---", "===", "MARK:", "//!"].iter().any(|mark| text.contains(mark));
+            let is_banner =
+                || from == 0 || ["---", "===", "MARK:", "//!"].iter().any(|mark| text.contains(mark));
             let belongs = match self.newlines(item.range.end..start) {
                 Some(0) => true,
                 Some(1) => starts_line || !is_comment,
@@ -151,7 +162,10 @@ impl Layout<'_> {
         if has_next {
             let lines = self.code[start..end].split_inclusive('\n').rev();
             let is_inline = |line: &str| !line.ends_with('\n') && line.len() <= TAIL_BYTES;
-            end -= lines.take_while(|line| is_inline(line) || blocks::is_opener(line)).map(str::len).sum::<usize>();
+            end -= lines
+                .take_while(|line| is_inline(line) || blocks::is_opener(line))
+                .map(str::len)
+                .sum::<usize>();
         }
         if start < end {
             pieces.push(Piece { range: start..end, comment: start..start, content: Content::Statements });
@@ -163,7 +177,9 @@ impl Layout<'_> {
     fn group_values(&self, pieces: Vec<Piece>) -> Vec<Piece> {
         let is_short_value = |piece: &Piece| match &piece.content {
             Content::Definition { own, definition } => {
-                item::is_value(definition.noun) && own.len() <= TAIL_BYTES && definition.members.iter().all(Item::is_lead_in)
+                item::is_value(definition.noun)
+                    && own.len() <= TAIL_BYTES
+                    && definition.members.iter().all(Item::is_lead_in)
             }
             _ => false,
         };
@@ -182,7 +198,8 @@ impl Layout<'_> {
             if run.iter().filter(|piece| is_short_value(piece)).count() < GROUP_SIZE {
                 grouped.extend(run);
             } else {
-                let (range, comment) = (run[0].range.start..run[run.len() - 1].range.end, run[0].comment.clone());
+                let (range, comment) =
+                    (run[0].range.start..run[run.len() - 1].range.end, run[0].comment.clone());
                 grouped.push(Piece { range, comment, content: Content::Group(run) });
             }
         }
@@ -197,11 +214,14 @@ impl Layout<'_> {
                 Content::Statements => sections.extend(self.blocks(range)),
                 Content::Licence => sections.extend(self.boilerplate(range, "licence header", "")),
                 Content::Imports(imports) => {
-                    let modules = imports.into_iter().flat_map(|import| wording::imported(&self.code[import]));
+                    let modules =
+                        imports.into_iter().flat_map(|import| wording::imported(&self.code[import]));
                     let modules = Vec::from_iter(modules.collect::<IndexSet<_>>()).join(", ");
                     sections.extend(self.boilerplate(range, "imports", &modules));
                 }
-                Content::Group(members) => sections.extend(self.group(range, comment, self.render(members, false))),
+                Content::Group(members) => {
+                    sections.extend(self.group(range, comment, self.render(members, false)))
+                }
                 Content::Definition { own, mut definition } => {
                     definition.doc = definition.doc.or(comment);
                     if in_class {
@@ -224,7 +244,8 @@ impl Layout<'_> {
         if noun == GROUP && !children.is_empty() {
             return self.group(range, doc, children);
         }
-        let members = describe::census(&children).map(|census| format!("{census}: {}", describe::span(&children)));
+        let members =
+            describe::census(&children).map(|census| format!("{census}: {}", describe::span(&children)));
         let summary = match (doc, members) {
             (Some(doc), Some(members)) => format!("{} ({members})", doc),
             (doc, members) => doc.or(members).unwrap_or_default(),
@@ -243,7 +264,8 @@ impl Layout<'_> {
         title: &str,
         members: Vec<Item>,
     ) -> Vec<Section> {
-        let first_member = members.iter().find(|item| !item.is_lead_in()).map_or(range.end, |item| item.range.start);
+        let first_member =
+            members.iter().find(|item| !item.is_lead_in()).map_or(range.end, |item| item.range.start);
         let head_end = head_end.min(first_member).max(own_start);
         let tail = &self.code[head_end..first_member.max(head_end)];
         let mut body_start = head_end + tail.find('\n').filter(|at| *at <= TAIL_BYTES).map_or(0, |at| at + 1);
@@ -289,7 +311,13 @@ impl Layout<'_> {
         blocks::cut(self.code, range, BLOCK_BYTES).into_iter().filter_map(block).collect()
     }
 
-    fn section(&self, range: Range<usize>, noun: Option<&str>, label: Label, children: Vec<Section>) -> Option<Section> {
+    fn section(
+        &self,
+        range: Range<usize>,
+        noun: Option<&str>,
+        label: Label,
+        children: Vec<Section>,
+    ) -> Option<Section> {
         let section = Section::new(self.listing.source_range(range)?, super::format(self.language, noun));
         Some(section.with_label(label).with_children(children))
     }

@@ -34,7 +34,8 @@ impl<'a> Listing<'a> {
         let mut line_start = 0;
         let mut line_end = text.len() - body.len();
         for line in body.split_inclusive('\n') {
-            let rest = separator.and_then(|separator| numbered(line, separator)).map_or(line, |(_, rest)| rest);
+            let rest =
+                separator.and_then(|separator| numbered(line, separator)).map_or(line, |(_, rest)| rest);
             line_end += line.len();
             let gutter = line_start..line_end - rest.len();
             if !gutter.is_empty() || shifts.is_empty() {

@@ -63,7 +63,13 @@ impl Detector for Code {
         Digest { summary: describe::census(children).filter(|_| !is_definition), ..Digest::default() }
     }
 
-    fn describe_runs(&self, _: &str, _: &Section, children: &[Section], runs: &[Range<usize>]) -> Vec<String> {
+    fn describe_runs(
+        &self,
+        _: &str,
+        _: &Section,
+        children: &[Section],
+        runs: &[Range<usize>],
+    ) -> Vec<String> {
         runs.iter().map(|run| describe::span(children.get(run.clone()).unwrap_or_default())).collect()
     }
 }

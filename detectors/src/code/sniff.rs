@@ -25,8 +25,12 @@ pub(crate) fn by_file_name(name: &str, text: &str) -> Option<Format> {
     let fence_tag = name.strip_prefix('.').and_then(|info| info.split([' ', ',', '{', ':']).next());
     // Without a dot, `go` or `sql` is more likely a directory than a file.
     let extension = file.rsplit_once('.').map(|(_, extension)| extension);
-    let whole_name = Some(file).filter(|file| file.ends_with("file") || matches!(*file, "pkgbuild" | "sconstruct"));
-    let alias = [fence_tag, extension, whole_name].into_iter().flatten().find(|alias| Language::by_alias(alias).is_some())?;
+    let whole_name =
+        Some(file).filter(|file| file.ends_with("file") || matches!(*file, "pkgbuild" | "sconstruct"));
+    let alias = [fence_tag, extension, whole_name]
+        .into_iter()
+        .flatten()
+        .find(|alias| Language::by_alias(alias).is_some())?;
     let language = Language::by_alias(alias)?;
     let language = match Language::named("cpp") {
         Some(cpp) if alias == "h" => {
@@ -58,7 +62,9 @@ fn by_first_line(code: &str) -> Option<&'static Language> {
     }
     let command = code.strip_prefix("#!")?.lines().next()?;
     let mut programs = command.split_whitespace().filter_map(|word| word.rsplit('/').next());
-    programs.find_map(|program| Language::by_alias(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')))
+    programs.find_map(|program| {
+        Language::by_alias(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+    })
 }
 
 /// JavaScript is the only one of our languages that is shipped without its line breaks.
@@ -67,16 +73,23 @@ fn minified(code: &str) -> Option<&'static Language> {
     let is_quoted = code.contains("\n```") || code.starts_with("```") || line.contains("\\\":");
     let line = &line[..line.floor_char_boundary(8_000)];
     let count = |needles: &[&str]| needles.iter().map(|needle| line.matches(needle).count()).sum::<usize>();
-    let keywords = count(&["function(", "function ", "=>", "return ", ";return", "{return", "var ", "const ", "this."]);
-    let is_dense = keywords * 200 >= line.len() && count(&[" "]) * 8 < line.len() && count(&["{", ";"]) * 80 >= line.len();
-    (is_dense && !is_quoted && !line.starts_with(|c: char| c.is_ascii_digit())).then(|| Language::named("javascript"))?
+    let keywords =
+        count(&["function(", "function ", "=>", "return ", ";return", "{return", "var ", "const ", "this."]);
+    let is_dense = keywords * 200 >= line.len()
+        && count(&[" "]) * 8 < line.len()
+        && count(&["{", ";"]) * 80 >= line.len();
+    (is_dense && !is_quoted && !line.starts_with(|c: char| c.is_ascii_digit()))
+        .then(|| Language::named("javascript"))?
 }
 
 fn by_lines(lines: &[&str]) -> Option<&'static Language> {
     let count = |test: fn(&str) -> bool| lines.iter().filter(|line| test(line)).count();
     let quoting = count(|line| QUOTING.iter().any(|start| line.starts_with(start)));
     let is_fenced = lines.iter().take(40).any(|line| line.starts_with("```"));
-    if is_fenced || count(looks_like_code) * 2 < lines.len() || (count(looks_like_prose) + 5 * quoting) * 7 > lines.len() {
+    if is_fenced
+        || count(looks_like_code) * 2 < lines.len()
+        || (count(looks_like_prose) + 5 * quoting) * 7 > lines.len()
+    {
         return None;
     }
     let hits = Hits::new(lines);
@@ -93,8 +106,10 @@ fn code_lines(code: &str) -> Vec<&str> {
             return false;
         }
         let open_string = ["\"\"\"", "'''"].into_iter().find(|quotes| line.matches(quotes).count() == 1);
-        closer = if line.starts_with("/*") { Some("*/").filter(|end| !line.contains(end)) } else { open_string };
-        let is_comment = ["//", "/*", "# ", "##", "-- ", "\"\"\"", "'''"].iter().any(|start| line.starts_with(start));
+        closer =
+            if line.starts_with("/*") { Some("*/").filter(|end| !line.contains(end)) } else { open_string };
+        let is_comment =
+            ["//", "/*", "# ", "##", "-- ", "\"\"\"", "'''"].iter().any(|start| line.starts_with(start));
         !is_comment && !matches!(*line, "" | "#" | "--")
     };
     let lines = code.lines().map(str::trim).filter(is_code);
@@ -121,7 +136,8 @@ fn looks_like_code(line: &str) -> bool {
 /// Whether the line has a run of plain words outside any string or comment.
 fn looks_like_prose(line: &str) -> bool {
     let unquoted = line.split(['"', '\'', '`', '#', '/']).next().unwrap_or_default();
-    let is_plain = |word: &&str| !word.is_empty() && word.trim_end_matches([',', '.']).chars().all(char::is_lowercase);
+    let is_plain =
+        |word: &&str| !word.is_empty() && word.trim_end_matches([',', '.']).chars().all(char::is_lowercase);
     let words: Vec<_> = unquoted.split(' ').collect();
     !line.ends_with([';', '{', ':']) && words.windows(5).any(|run| run.iter().all(is_plain))
 }

@@ -43,16 +43,27 @@ pub(super) fn items(code: &str) -> Vec<Item> {
 /// What a statement creates or changes.
 fn definition(code: &str, range: Range<usize>) -> Option<Definition> {
     let head = &code[range.start..code.floor_char_boundary(range.end.min(range.start + 600))];
-    let words: Vec<_> = head.split(|c: char| c.is_whitespace() || c == '(' || c == ';').filter(|w| !w.is_empty()).take(14).collect();
+    let words: Vec<_> = head
+        .split(|c: char| c.is_whitespace() || c == '(' || c == ';')
+        .filter(|w| !w.is_empty())
+        .take(14)
+        .collect();
     let mut definition = Definition { noun: "statement", head_end: range.start, ..Definition::default() };
     if is_any(words.first()?, &["insert", "copy", "alter", "update", "delete"]) {
-        let is_target = |word: &&str| !is_any(word, &["into", "from", "only", "if", "exists", "default"]) && !is_any(word, &OBJECTS);
-        definition.title = wording::signature(&words[..words[1..].iter().position(is_target)? + 2].join(" "), "");
+        let is_target = |word: &&str| {
+            !is_any(word, &["into", "from", "only", "if", "exists", "default"]) && !is_any(word, &OBJECTS)
+        };
+        definition.title =
+            wording::signature(&words[..words[1..].iter().position(is_target)? + 2].join(" "), "");
         return Some(definition);
     }
     is_any(words[0], &["create"]).then_some(())?;
-    let (at, noun) = words.iter().enumerate().find_map(|(at, word)| Some((at, OBJECTS.into_iter().find(|noun| noun.eq_ignore_ascii_case(word))?)))?;
-    let name = words[at + 1..].iter().find(|word| !is_any(word, &["if", "not", "exists", "concurrently", "body"]))?;
+    let (at, noun) = words.iter().enumerate().find_map(|(at, word)| {
+        Some((at, OBJECTS.into_iter().find(|noun| noun.eq_ignore_ascii_case(word))?))
+    })?;
+    let name = words[at + 1..]
+        .iter()
+        .find(|word| !is_any(word, &["if", "not", "exists", "concurrently", "body"]))?;
     if !is_any(name, &["on"]) {
         definition.names = wording::names(None, &name.replace(['"', '`', '[', ']'], ""));
     }
@@ -63,7 +74,8 @@ fn definition(code: &str, range: Range<usize>) -> Option<Definition> {
 
 /// The head of a `CREATE` statement, less the words that every one of them has.
 fn without_body(statement: &str) -> String {
-    let words = statement.lines().flat_map(|line| line.split("--").next().unwrap_or_default().split_whitespace());
+    let words =
+        statement.lines().flat_map(|line| line.split("--").next().unwrap_or_default().split_whitespace());
     let words = words.skip_while(|word| is_any(word, &["create", "or", "replace"]));
     let head = words.take_while(|word| !is_any(word, &["as", "begin", "language"]) && !word.starts_with('$'));
     head.collect::<Vec<_>>().join(" ").replacen("IF NOT EXISTS ", "", 1)
@@ -93,7 +105,11 @@ impl Scanner<'_> {
     fn finish_statement(&mut self, first: &str) -> usize {
         let start = self.at;
         if is_any(first, &["delimiter", "go", "\\", "/"]) || first == self.delimiter {
-            let line = if first == self.delimiter { "" } else { self.code[start..].lines().next().unwrap_or_default() };
+            let line = if first == self.delimiter {
+                ""
+            } else {
+                self.code[start..].lines().next().unwrap_or_default()
+            };
             if is_any(first, &["delimiter"]) {
                 self.delimiter = line.split_whitespace().next().unwrap_or(";");
             }
@@ -141,7 +157,10 @@ impl Scanner<'_> {
             '/' if rest.starts_with("/*") => (length_through(rest, 2, "*/"), Token::Comment),
             '\'' => (self.string_length(rest), Token::Other),
             '"' | '`' => (length_through(rest, 1, &rest[..1]), Token::Other),
-            '$' => match rest.get(..word_length(&rest[1..]) + 2).filter(|tag| tag.len() > 1 && tag.ends_with('$')) {
+            '$' => match rest
+                .get(..word_length(&rest[1..]) + 2)
+                .filter(|tag| tag.len() > 1 && tag.ends_with('$'))
+            {
                 Some(tag) => (length_through(rest, tag.len(), tag), Token::Other),
                 None => (1, Token::Other),
             },

@@ -23,12 +23,14 @@ pub(super) fn items(code: &str, grammar: &'static Grammar, limits: &Limits) -> R
     let deadline = limits.deadline();
     let language = grammar.language.into();
     let compile = || Query::new(&language, grammar.patterns).map_err(|error| error.to_string());
-    let query = grammar.query.get_or_init(compile).as_ref().map_err(|error| Fallback::Syntax(error.clone()))?;
+    let query =
+        grammar.query.get_or_init(compile).as_ref().map_err(|error| Fallback::Syntax(error.clone()))?;
 
     let mut parser = Parser::new();
     parser.set_language(&language).map_err(|error| Fallback::Syntax(error.to_string()))?;
-    let mut check_time =
-        |_: &ParseState| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+    let mut check_time = |_: &ParseState| {
+        if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
     let options = ParseOptions::new().progress_callback(&mut check_time);
     let mut read = |at: usize, _| code.as_bytes().get(at..).unwrap_or_default();
     let tree = parser.parse_with_options(&mut read, None, Some(options)).ok_or(Fallback::TimedOut)?;
@@ -82,7 +84,8 @@ impl<'a> Walk<'a> {
         if range.is_empty() || (scope.is_local && range.len() < TINY_BYTES && !is_comment(node)) {
             return Ok(());
         }
-        let found = if is_comment(node) { Found { noun: "comment", ..Found::default() } } else { self.find(node) };
+        let found =
+            if is_comment(node) { Found { noun: "comment", ..Found::default() } } else { self.find(node) };
         match found.noun {
             "comment" => items.push(Item { range, kind: ItemKind::Comment }),
             "attribute" => items.push(Item { range, kind: ItemKind::Attribute }),
@@ -131,7 +134,13 @@ impl<'a> Walk<'a> {
         best
     }
 
-    fn definition(&mut self, node: Node, found: Found, floor: usize, scope: Scope) -> Result<Definition, Fallback> {
+    fn definition(
+        &mut self,
+        node: Node,
+        found: Found,
+        floor: usize,
+        scope: Scope,
+    ) -> Result<Definition, Fallback> {
         let Found { noun, owner, doc, .. } = found;
         let name = declared_name(found.name.unwrap_or(node)).or(found.name);
         let body = found.body.or_else(|| node.child_by_field_name("body"));
@@ -158,7 +167,13 @@ impl<'a> Walk<'a> {
         Ok(Definition { noun, names, title, doc, head_end, members: self.members(node, noun, body, scope)? })
     }
 
-    fn members(&mut self, node: Node, noun: &str, body: Option<Node>, scope: Scope) -> Result<Vec<Item>, Fallback> {
+    fn members(
+        &mut self,
+        node: Node,
+        noun: &str,
+        body: Option<Node>,
+        scope: Scope,
+    ) -> Result<Vec<Item>, Fallback> {
         let is_large = node.byte_range().len() >= LARGE_BYTES;
         let is_container = item::is_container(noun);
         let mut members = Vec::new();

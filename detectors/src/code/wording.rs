@@ -41,7 +41,10 @@ pub(super) fn signature(text: &str, noun: &str) -> String {
 pub(super) fn names(owner: Option<&str>, name: &str) -> Vec<String> {
     fn without_generics(name: &str) -> &str {
         let name = head(name, LINE_BYTES).trim_start_matches(['*', '&']);
-        name.split(['<', '[']).next().filter(|name| !name.is_empty() && !name.ends_with("operator")).unwrap_or(name)
+        name.split(['<', '['])
+            .next()
+            .filter(|name| !name.is_empty() && !name.ends_with("operator"))
+            .unwrap_or(name)
     }
     let (scope, name) = match name.rsplit_once("::").filter(|(_, last)| !last.contains('>')) {
         Some((scope, name)) => (Some(scope), name),
@@ -65,7 +68,8 @@ pub(super) fn doc_line(comment: &str) -> Option<String> {
         let line = line.trim_end_matches(['/', '*', '#', '-', '=', ' ']);
         let line = line.trim_start_matches("<summary>").trim_end_matches("</summary>");
         let line = line.trim_start_matches("@brief").trim_start_matches("\\brief").trim();
-        let says_something = line.contains(char::is_alphabetic) && !FOR_TOOLS.iter().any(|tag| line.starts_with(tag));
+        let says_something =
+            line.contains(char::is_alphabetic) && !FOR_TOOLS.iter().any(|tag| line.starts_with(tag));
         says_something.then(|| clip(line, DOC_BYTES).into_owned())
     })
 }
@@ -95,14 +99,30 @@ pub(super) fn first_to_last_line(code: &str) -> String {
 
 pub(super) fn is_licence(comment: &str) -> bool {
     let comment = head(comment, LOOK_BYTES).to_ascii_lowercase();
-    ["copyright", "spdx-license", "licensed ", "@license", "license:"].iter().any(|word| comment.contains(word))
+    ["copyright", "spdx-license", "licensed ", "@license", "license:"]
+        .iter()
+        .any(|word| comment.contains(word))
 }
 
 /// The modules that an import statement names.
 pub(super) fn imported(statement: &str) -> Vec<&str> {
     const KEYWORDS: [&str; 16] = [
-        "import", "from", "use", "using", "pub", "pub(crate)", "mod", "extern", "crate", "static", "global",
-        "#include", "source", "try:", "namespace", "package",
+        "import",
+        "from",
+        "use",
+        "using",
+        "pub",
+        "pub(crate)",
+        "mod",
+        "extern",
+        "crate",
+        "static",
+        "global",
+        "#include",
+        "source",
+        "try:",
+        "namespace",
+        "package",
     ];
     let statement = head(statement, 4 * LOOK_BYTES);
     let quoted: Vec<_> = statement.split(['"', '\'']).skip(1).step_by(2).collect();
