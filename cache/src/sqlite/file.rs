@@ -1,4 +1,4 @@
-//! The store's files: creating them, opening them, setting them aside, and emptying the log.
+//! The store's files: creating them, opening them and setting them aside.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::ErrorKind;
@@ -41,7 +41,7 @@ impl Files {
         return metadata.map(|_| 0);
     }
 
-    pub fn log_bytes(&self) -> u64 {
+    pub fn log_file_bytes(&self) -> u64 {
         fs::metadata(self.directory.join(format!("{DATABASE}-wal"))).map_or(0, |metadata| metadata.len())
     }
 
@@ -128,24 +128,4 @@ fn owner_only() -> OpenOptions {
     options.mode(0o600);
     options.write(true);
     options
-}
-
-/// Copies the write-ahead log into the database, and empties it unless others are still using it
-/// after `wait`.
-pub(super) fn checkpoint(db: &Connection, wait: Duration) -> Result<()> {
-    // The first pass does the slow part while other writers carry on.
-    db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
-    waiting(db, wait, |db| Ok(db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?))
-}
-
-/// Runs `work` with another limit on how long it waits for a lock.
-pub(super) fn waiting<T>(
-    db: &Connection,
-    wait: Duration,
-    work: impl FnOnce(&Connection) -> Result<T>,
-) -> Result<T> {
-    db.busy_timeout(wait)?;
-    let outcome = work(db);
-    db.busy_timeout(PATIENCE)?;
-    outcome
 }

@@ -10,6 +10,8 @@ use crate::backend::{Fault, random_bytes};
 const MIGRATIONS: &[&str] = &[include_str!("format-1.sql")];
 const CURRENT: u32 = MIGRATIONS.len() as u32;
 
+pub(super) const PAGE_BYTES: u64 = 16 << 10;
+
 /// "FOLD", in the header field where SQLite files say whose they are.
 const APPLICATION_ID: i32 = 0x464f_4c44;
 
@@ -43,13 +45,18 @@ pub(super) fn prepare(db: &mut Connection) -> Result<()> {
     }
 }
 
+/// A real write that changes nothing.
+pub(super) fn write_nothing(db: &Connection) -> Result<()> {
+    Ok(db.pragma_update(None, "application_id", APPLICATION_ID)?)
+}
+
 fn lay_out(db: &mut Connection) -> Result<()> {
     // There is nothing to lose yet, so the first call need not wait for the disk.
-    db.execute_batch(
+    db.execute_batch(&format!(
         "PRAGMA synchronous = OFF;
-         PRAGMA page_size = 16384;
-         PRAGMA auto_vacuum = INCREMENTAL;",
-    )?;
+         PRAGMA page_size = {PAGE_BYTES};
+         PRAGMA auto_vacuum = INCREMENTAL;"
+    ))?;
     migrate(db)
 }
 

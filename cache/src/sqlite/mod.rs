@@ -5,6 +5,7 @@ mod error;
 mod file;
 mod format;
 mod limits;
+mod log;
 mod pool;
 mod results;
 mod shelves;
@@ -80,9 +81,7 @@ impl Backend for Sqlite {
     }
 
     async fn probe(&self) -> Outcome<()> {
-        // SQLite skips a write that changes nothing.
-        let there_and_back = "UPDATE store SET weight = weight + 1; UPDATE store SET weight = weight - 1";
-        self.write(move |db| Ok(db.execute_batch(there_and_back)?)).await
+        self.write(format::write_nothing).await
     }
 
     async fn secret(&self) -> Outcome<[u8; 32]> {
@@ -189,7 +188,7 @@ impl Backend for Sqlite {
             while pool.write(limits::release_some)? {
                 pool.catch_up();
             }
-            pool.checkpoint_past(0);
+            pool.release_log();
             Ok(())
         })
         .await

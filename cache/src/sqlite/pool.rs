@@ -7,14 +7,13 @@ use std::time::{Duration, Instant};
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use super::error::{Error, LOCKED, Result};
-use super::file::{self, Files, Identity};
-use super::format;
+use super::file::{Files, Identity};
+use super::{format, log};
 use crate::backend::{Fault, Outcome};
 
 const IDLE_READERS: usize = 2;
 /// Lets the call that filled the log finish before the disk gets busy.
 const CHECKPOINT_DELAY: Duration = Duration::from_millis(100);
-const CHECKPOINT_WAIT: Duration = Duration::from_millis(200);
 
 type Slot = Option<(Connection, Identity)>;
 
@@ -63,20 +62,27 @@ impl Pool {
         let outcome = self.run(&mut writer.slot, |db| transact(db, TransactionBehavior::Immediate, &work));
         if outcome.as_ref().is_err_and(is_locked) {
             writer.found_locked = Some(Instant::now());
+            return outcome;
         }
         drop(writer);
-        self.checkpoint_soon();
+        match outcome {
+            Ok(_) => self.checkpoint_soon(),
+            // If the disk is full, it may be the part that was written that fills it.
+            Err(_) => self.release_log(),
+        }
         outcome
     }
 
     /// Makes a write that is not worth waiting or failing for.
     pub fn write_if_free(self: &Arc<Self>, work: impl Fn(&Connection) -> Result<()>) {
-        let _ = self.with_reader(|db| {
-            file::waiting(db, Duration::from_millis(5), |db| {
+        let written = self.with_reader(|db| {
+            log::waiting(db, Duration::from_millis(5), |db| {
                 transact(db, TransactionBehavior::Immediate, &work)
             })
         });
-        self.checkpoint_soon();
+        if written.is_ok() {
+            self.checkpoint_soon();
+        }
     }
 
     /// Empties the log now if writers have outrun the background checkpoints.
@@ -89,16 +95,28 @@ impl Pool {
         self.checkpoint_past(self.log_limit);
     }
 
-    pub fn checkpoint_past(&self, bytes: u64) {
-        if self.log_is_past(bytes)
-            && let Err(fault) = self.with_reader(|db| file::checkpoint(db, CHECKPOINT_WAIT))
-        {
+    /// Empties the log and gives its space back.
+    pub fn release_log(&self) {
+        if self.files.as_ref().is_some_and(|files| files.log_file_bytes() > 0) {
+            self.tidy(log::truncate);
+        }
+    }
+
+    fn checkpoint_past(&self, bytes: u64) {
+        if self.log_is_past(bytes) {
+            self.tidy(log::restart);
+        }
+    }
+
+    fn tidy(&self, work: fn(&Connection) -> Result<()>) {
+        if let Err(fault) = self.with_reader(work) {
             tracing::debug!("the store's log was not emptied: {fault}");
         }
     }
 
-    fn log_is_past(&self, bytes: u64) -> bool {
-        self.files.as_ref().is_some_and(|files| files.log_bytes() > bytes)
+    fn log_is_past(&self, limit: u64) -> bool {
+        self.files.as_ref().is_some_and(|files| files.log_file_bytes() > limit)
+            && self.with_reader(log::bytes).is_ok_and(|bytes| bytes > limit)
     }
 
     fn checkpoint_soon(self: &Arc<Self>) {
@@ -167,6 +185,7 @@ impl Pool {
             }
         };
         db.set_prepared_statement_cache_capacity(32);
+        db.pragma_update(None, "journal_size_limit", 4 * self.log_limit as i64)?;
         db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;")?;
         Ok((db, identity))
     }

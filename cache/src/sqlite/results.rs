@@ -10,7 +10,7 @@ use crate::backend::{ResultId, entry_weight, now, result_weight, system_time};
 use crate::store::{Entry, ResultInfo, StoredResult};
 
 /// SQLite copies a value as it takes it, so a chunk is all that is ever copied.
-const CHUNK_BYTES: usize = 256 << 10;
+const CHUNK_BYTES: usize = 64 << 10;
 
 pub(super) enum Found {
     Whole(StoredResult),

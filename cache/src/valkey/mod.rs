@@ -96,8 +96,6 @@ impl Valkey {
         if let Some(connection) = &*slot {
             return Ok(connection.clone());
         }
-        // An error only means that another part of the program got there first.
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let config = AsyncConnectionConfig::new().set_connection_timeout(None).set_response_timeout(None);
         let connection = client.get_multiplexed_async_connection_with_config(&config).await?;
         Ok(slot.insert(connection).clone())

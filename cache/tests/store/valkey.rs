@@ -18,7 +18,8 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Self {
-        Self::on_port(TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port())
+        let free = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        Self::on_port(free.port())
     }
 
     fn on_port(port: u16) -> Self {
