@@ -1,7 +1,13 @@
 //! Chat and embedding clients behind small traits.
+//!
+//! Invariant: a key goes only to the host it was given for, and appears in no error or log.
 
 mod chat;
 mod embed;
+mod endpoint;
+mod key;
 
 pub use chat::*;
 pub use embed::*;
+pub use endpoint::ConfigError;
+pub use key::Secret;

@@ -5,6 +5,7 @@
 mod client;
 mod daemon;
 mod http;
+mod llm;
 mod reply;
 mod sandbox;
 
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 pub use client::{Client, hello};
 pub use daemon::{Daemon, HttpSession};
 pub use http::{HttpResponse, HttpStream, http};
+pub use llm::{LlmRequest, LlmResponse, MockLlm};
 pub use reply::Reply;
 pub use sandbox::{Output, Sandbox, repository};
 

@@ -1,0 +1,184 @@
+//! The chat client: a cap on calls, a deadline, retries and a breaker around one provider.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::sync::Semaphore;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::breaker::Breaker;
+use super::error::{malformed, successful_json};
+use super::{Chat, ChatError, Completion, Health, LlmConfig, Prompt, Provider, TokenLimitField};
+use super::{anthropic, openai};
+use crate::endpoint::{Auth, ConfigError, Endpoint};
+
+/// The waits before the second and third try, where the server names none.
+const BACKOFF: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
+/// The most calls that may be running or waiting for their turn.
+const MAX_QUEUED: usize = 1_024;
+
+/// An OpenAI-compatible or Anthropic model over HTTP.
+pub struct ChatClient {
+    config: LlmConfig,
+    endpoint: Endpoint,
+    queue: Semaphore,
+    turns: Semaphore,
+    breaker: Mutex<Breaker>,
+    /// The server wants `max_completion_tokens`.
+    refuses_max_tokens: AtomicBool,
+    /// The model has run out of tokens while reasoning.
+    reasons: AtomicBool,
+}
+
+/// What one request was fitted to. When an answer teaches us better, the request is made again.
+#[derive(Clone, Copy, PartialEq)]
+struct Fit {
+    field: TokenLimitField,
+    max_tokens: usize,
+}
+
+impl ChatClient {
+    /// The client that `config` names, or `None` if it names no LLM. Does not touch the network.
+    pub fn new(config: &LlmConfig) -> Result<Option<Self>, ConfigError> {
+        let url = match (config.url(), &config.model) {
+            (None, None) => return Ok(None),
+            (None, Some(_)) => return Err(ConfigError::new("`model` needs a `baseUrl` or a `provider`")),
+            (Some(_), None) if config.base_url.is_none() => {
+                return Err(ConfigError::new("`provider` needs a `model`"));
+            }
+            (Some(url), _) => url,
+        };
+        let endpoint = Endpoint::new(url, config.api_key.as_ref(), config.api_key_file.as_deref())?;
+        Ok(Some(Self {
+            config: config.clone(),
+            queue: Semaphore::new(MAX_QUEUED),
+            turns: Semaphore::new(config.concurrency.get().min(MAX_QUEUED)),
+            breaker: Mutex::default(),
+            refuses_max_tokens: AtomicBool::new(endpoint.base().domain() == Some("api.openai.com")),
+            reasons: AtomicBool::new(false),
+            endpoint,
+        }))
+    }
+
+    /// How calls have gone so far. Makes none.
+    pub fn health(&self) -> Health {
+        self.breaker().health(self.endpoint.name(), self.config.model_name().to_owned())
+    }
+
+    /// Asks for one word, to see that the address, key and model work.
+    pub async fn probe(&self) -> Result<(), ChatError> {
+        let (system, user) = ("Answer in one word.".into(), "Say OK.".into());
+        match self.complete(&Prompt { system, user, max_tokens: 16, retry: false }).await {
+            Ok(_) | Err(ChatError::CutOff(_) | ChatError::OnlyReasoning) => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn breaker(&self) -> MutexGuard<'_, Breaker> {
+        self.breaker.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn ask_with_retries(&self, prompt: &Prompt, time: Duration) -> Result<Completion, ChatError> {
+        let started = Instant::now();
+        let mut backoff = BACKOFF.iter().filter(|_| prompt.retry);
+        loop {
+            let fit = self.fit(prompt);
+            let error = match self.ask(prompt, fit).await {
+                Ok(completion) => return Ok(completion),
+                Err(error) => error,
+            };
+            self.learn_from(&error);
+            let better = self.fit(prompt);
+            let wait = match &error {
+                ChatError::Refused { status: 400, .. } if better.field != fit.field => Some(Duration::ZERO),
+                ChatError::OnlyReasoning if prompt.retry && better != fit => Some(Duration::ZERO),
+                ChatError::Refused { status: 408 | 429 | 500.., retry_after, .. } => {
+                    backoff.next().map(|usual| retry_after.unwrap_or(*usual))
+                }
+                _ => None,
+            };
+            match wait {
+                Some(wait) if wait < time.saturating_sub(started.elapsed()) => sleep(wait).await,
+                _ => return Err(error),
+            }
+        }
+    }
+
+    fn fit(&self, prompt: &Prompt) -> Fit {
+        let learned = if self.refuses_max_tokens.load(Ordering::Relaxed) {
+            TokenLimitField::MaxCompletionTokens
+        } else {
+            TokenLimitField::MaxTokens
+        };
+        let room = if self.reasons.load(Ordering::Relaxed) { self.config.reasoning_tokens } else { 0 };
+        Fit {
+            field: self.config.token_limit_field.unwrap_or(learned),
+            max_tokens: prompt.max_tokens.saturating_add(room),
+        }
+    }
+
+    fn learn_from(&self, error: &ChatError) {
+        match error {
+            ChatError::OnlyReasoning => self.reasons.store(true, Ordering::Relaxed),
+            ChatError::Refused { status: 400, message, .. } if message.contains("max_completion_tokens") => {
+                self.refuses_max_tokens.store(true, Ordering::Relaxed);
+            }
+            _ => {}
+        }
+    }
+
+    async fn ask(&self, prompt: &Prompt, fit: Fit) -> Result<Completion, ChatError> {
+        let provider = self.config.provider.unwrap_or(Provider::OpenAi);
+        let (path, auth, mut body) = match provider {
+            Provider::OpenAi => {
+                (openai::PATH, Auth::Bearer, openai::request(prompt, fit.max_tokens, fit.field))
+            }
+            Provider::Anthropic => {
+                let path = anthropic::path(self.endpoint.base());
+                (path, Auth::Anthropic, anthropic::request(prompt, fit.max_tokens))
+            }
+        };
+        body["model"] = self.config.model_name().into();
+        if let Some(temperature) = self.config.temperature {
+            body["temperature"] = temperature.into();
+        }
+        for (field, value) in &self.config.extra_body {
+            body[field] = value.clone();
+        }
+
+        let unreachable = |cause| ChatError::Unreachable { endpoint: self.endpoint.name(), cause };
+        let response = self.endpoint.post(path, auth, &body).await.map_err(unreachable)?;
+        let json = successful_json(&response)?;
+        let reply = match provider {
+            Provider::OpenAi => openai::reply(&json),
+            Provider::Anthropic => anthropic::reply(&json),
+        };
+        reply.ok_or_else(|| malformed(&response.body))?.into_completion(prompt, self.config.model_name())
+    }
+}
+
+#[async_trait]
+impl Chat for ChatClient {
+    async fn complete(&self, prompt: &Prompt) -> Result<Completion, ChatError> {
+        let Ok(_place) = self.queue.try_acquire() else {
+            return Err(ChatError::NotAsked(format!("{MAX_QUEUED} calls are waiting for it already")));
+        };
+        let _turn = self.turns.acquire().await;
+        self.breaker().admit()?;
+
+        let time = Duration::from_millis(self.config.timeout_ms);
+        let outcome = timeout(time, self.ask_with_retries(prompt, time)).await;
+        let outcome = outcome.unwrap_or(Err(ChatError::TimedOut(time)));
+        match &outcome {
+            Ok(_) => self.breaker().succeeded(),
+            Err(error) => self.breaker().failed(error),
+        }
+        outcome
+    }
+
+    fn config(&self) -> &LlmConfig {
+        &self.config
+    }
+}
