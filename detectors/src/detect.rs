@@ -20,9 +20,11 @@ pub fn detect(source: &str, range: Range<usize>, hints: &Hints) -> Format {
     let text = source.get(range).unwrap_or_default();
     let by_hint = hints.file_name.as_deref().and_then(|name| crate::code::by_file_name(name, text));
     by_hint
+        .or_else(|| crate::text::by_hint(hints.mime.as_deref(), hints.file_name.as_deref()))
         .or_else(|| crate::data::json::sniff(text).map(Format::from))
         .or_else(|| crate::blob::sniff(text))
         .or_else(|| crate::text::sniff(text))
         .or_else(|| crate::code::sniff(text))
+        .or_else(|| crate::text::guess(text))
         .unwrap_or(Kind::Prose.into())
 }

@@ -30,13 +30,14 @@ pub use text::{extract, requirements};
 
 use detector::Detector;
 
-fn detector(kind: Kind) -> &'static dyn Detector {
+fn detector(format: &Format) -> &'static dyn Detector {
+    let kind = format.kind;
     match kind {
         Kind::Json | Kind::Jsonl | Kind::Yaml | Kind::Xml | Kind::Toml | Kind::Csv => data::detector(kind),
         Kind::Code => &code::Code,
         Kind::Blob => &blob::Blob,
         Kind::Markdown | Kind::Rst | Kind::Html | Kind::Log | Kind::Diff | Kind::Tree | Kind::Prose => {
-            text::detector(kind)
+            text::detector(format)
         }
     }
 }
@@ -45,20 +46,20 @@ fn detector(kind: Kind) -> &'static dyn Detector {
 ///
 /// On `Err` the caller treats the section as [`Kind::Prose`], whose split never fails.
 pub fn split(source: &str, section: &Section, limits: &Limits) -> Result<Vec<Section>, Fallback> {
-    detector(section.format.kind).split(source, section, limits)
+    detector(&section.format).split(source, section, limits)
 }
 
 /// What one outline line says of `section`, without splitting it. Quick, however long the section is.
 pub fn label(source: &str, section: &Section) -> Label {
     match section.known.as_ref().and_then(|known| known.label.as_ref()) {
         Some(label) => label.clone(),
-        None => detector(section.format.kind).label(source, section),
+        None => detector(&section.format).label(source, section),
     }
 }
 
 /// Facts that take all of `children`, a run of the children of `parent`, into account.
 pub fn digest(source: &str, parent: &Section, children: &[Section]) -> Digest {
-    detector(parent.format.kind).digest(source, parent, children)
+    detector(&parent.format).digest(source, parent, children)
 }
 
 /// What each of `runs`, which index into `children`, spans: `number 5512…5113, created 2026-11-02…`.
@@ -68,17 +69,17 @@ pub fn describe_run(
     children: &[Section],
     runs: &[Range<usize>],
 ) -> Vec<String> {
-    detector(parent.format.kind).describe_runs(source, parent, children, runs)
+    detector(&parent.format).describe_runs(source, parent, children, runs)
 }
 
 /// The content of a section that is an escaped string, which is then a source of its own.
 pub fn decode(source: &str, section: &Section) -> Option<String> {
-    detector(section.format.kind).decode(source, section)
+    detector(&section.format).decode(source, section)
 }
 
 /// The data in `section` as JSON text, or `None` if it is not data.
 pub fn to_json<'a>(source: &'a str, section: &Section) -> Option<std::borrow::Cow<'a, str>> {
-    detector(section.format.kind).to_json(source, section)
+    detector(&section.format).to_json(source, section)
 }
 
 /// The name of the programming language, for [`Kind::Code`].

@@ -1,25 +1,34 @@
-//! Documents, logs, diffs and indented trees.
+//! Documents, logs, diffs, listings and indented trees.
 
-use std::ops::Range;
+mod commits;
+mod diff;
+mod document;
+mod lines;
+mod listing;
+mod log;
+mod sentences;
+mod sniff;
+mod tiles;
+mod tree;
+
+pub use document::extract;
+pub use sentences::requirements;
+pub(crate) use sniff::{by_hint, guess, sniff};
 
 use crate::detector::Detector;
-use crate::{Fallback, Format, Kind, Label, Limits, Section};
+use crate::{Format, Kind};
+use document::{Document, Html, Markdown, Prose, Rst};
 
-pub(crate) fn detector(_kind: Kind) -> &'static dyn Detector {
-    &crate::blob::Blob
-}
-
-/// The format of `text`, if it is clearly one of this module's.
-pub(crate) fn sniff(_text: &str) -> Option<Format> {
-    None
-}
-
-/// The sentences that tell most about a prose section, word for word, in at most `max_bytes`.
-pub fn extract(source: &str, section: &Section, max_bytes: usize) -> String {
-    crate::clip(section.text(source), max_bytes).into_owned()
-}
-
-/// Where the normative sentences (MUST, SHALL NOT, REQUIRED and the like) of `source[range]` are.
-pub fn requirements(_source: &str, _range: Range<usize>) -> Vec<Range<usize>> {
-    Vec::new()
+pub(crate) fn detector(format: &Format) -> &'static dyn Detector {
+    match format.kind {
+        Kind::Markdown => &Document(Markdown),
+        Kind::Rst => &Document(Rst),
+        Kind::Html => &Document(Html),
+        Kind::Diff => &diff::Diff,
+        Kind::Log if commits::reads(format) => &commits::Commits,
+        Kind::Log => &log::Log,
+        Kind::Tree if listing::reads(format) => &listing::Listing,
+        Kind::Tree => &tree::Tree,
+        _ => &Document(Prose),
+    }
 }

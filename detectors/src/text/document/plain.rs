@@ -1,0 +1,158 @@
+//! Plain text and reStructuredText: paragraphs, parted by blank lines.
+
+use std::ops::Range;
+
+use super::blocks::EMBEDDED;
+use super::headings::Headings;
+use super::plain_headings::{self, heading_at, is_adornment, paragraph_starts};
+use super::{Parts, Syntax, part};
+use crate::text::lines::{indent, lines, lines_of, list_item, starts_with_any};
+use crate::text::sentences::{Passage, Voice};
+use crate::text::tiles::{Clock, Tiles, format};
+use crate::{Fallback, Kind};
+
+/// Plain text. Its headings are underlined, numbered, centred or in capitals.
+pub(in crate::text) struct Prose;
+
+/// reStructuredText. Its headings are underlined.
+pub(in crate::text) struct Rst;
+
+impl Syntax for Prose {
+    fn kind(&self) -> Kind {
+        Kind::Prose
+    }
+
+    fn headings(&self, source: &str, range: Range<usize>, clock: &mut Clock) -> Result<Headings, Fallback> {
+        plain_headings::find(source, range, Kind::Prose, clock)
+    }
+
+    fn blocks(&self, source: &str, range: Range<usize>, clock: &mut Clock) -> Parts {
+        paragraphs(source, range, Kind::Prose, clock)
+    }
+
+    fn passages(&self, text: &str) -> Vec<Passage> {
+        passages(text, Kind::Prose)
+    }
+}
+
+impl Syntax for Rst {
+    fn kind(&self) -> Kind {
+        Kind::Rst
+    }
+
+    fn headings(&self, source: &str, range: Range<usize>, clock: &mut Clock) -> Result<Headings, Fallback> {
+        plain_headings::find(source, range, Kind::Rst, clock)
+    }
+
+    fn blocks(&self, source: &str, range: Range<usize>, clock: &mut Clock) -> Parts {
+        paragraphs(source, range, Kind::Rst, clock)
+    }
+
+    fn passages(&self, text: &str) -> Vec<Passage> {
+        let mut passages = passages(text, Kind::Rst);
+        for passage in passages.iter_mut().filter(|passage| passage.voice != Voice::Verbatim) {
+            passage.text = without_inline_markup(&passage.text);
+        }
+        passages
+    }
+}
+
+/// An indented example or definition stays with the paragraph that introduces it.
+fn paragraphs(source: &str, range: Range<usize>, kind: Kind, clock: &mut Clock) -> Parts {
+    let mut tiles = Tiles::new(range.clone());
+    let mut introduction: Option<(usize, usize)> = None;
+    for (index, line) in paragraph_starts(source, range.clone()).enumerate() {
+        clock.tick()?;
+        let width = indent(line.text);
+        if introduction.is_some_and(|(start, outer)| width > outer && line.start - start < 2 * EMBEDDED) {
+            continue;
+        }
+        let is_heading = index == 0 && heading_at(&source[line.start..range.end], kind).is_some();
+        introduction = (!is_heading).then_some((line.start, width));
+        tiles.cut(line.start, format(kind, part::BLOCK));
+    }
+    Ok(tiles.finish())
+}
+
+fn passages(text: &str, kind: Kind) -> Vec<Passage> {
+    let mut passages = Vec::new();
+    // The indent of the paragraph that ended in `::`, while its literal block lasts.
+    let mut literal_under = None;
+    for first in paragraph_starts(text, 0..text.len()) {
+        let end = lines(text, first.start..text.len())
+            .find(|line| line.is_blank())
+            .map_or(text.len(), |line| line.start);
+        let mut paragraph = &text[first.start..end];
+        literal_under = literal_under.filter(|&outer| indent(first.text) > outer);
+        if literal_under.is_some() || is_verbatim(paragraph) {
+            passages.push(Passage::new(Voice::Verbatim, paragraph));
+            continue;
+        }
+        if let Some(heading) = heading_at(&text[first.start..], kind) {
+            passages.push(Passage::new(Voice::Heading, heading.title));
+            paragraph = paragraph.get(heading.length..).unwrap_or_default();
+        }
+        if let Some(directive) = paragraph.trim_start().strip_prefix(".. ") {
+            let (name, argument) = directive.split_once("::").unwrap_or_default();
+            let is_object =
+                starts_with_any(name, &["py:", "c:", "class", "function", "method", "data", "attribute"]);
+            if is_object {
+                passages.push(Passage::new(Voice::Verbatim, argument));
+            } else if matches!(name, "note" | "warning" | "important" | "deprecated") {
+                passages.push(Passage::new(Voice::Item, argument));
+            } else {
+                literal_under = Some(indent(first.text));
+            }
+            continue;
+        }
+        literal_under = paragraph.trim_end().ends_with("::").then(|| indent(first.text));
+        read_paragraph(paragraph, &mut passages);
+    }
+    passages
+}
+
+fn read_paragraph(paragraph: &str, passages: &mut Vec<Passage>) {
+    let mut current = Passage::new(Voice::Paragraph, "");
+    for line in lines_of(paragraph).filter(|line| !is_adornment(line.text.trim())) {
+        let item = list_item(line.text);
+        if item.is_some() {
+            current.flush_to(passages);
+            current.voice = Voice::Item;
+        }
+        current.text.push_str(item.unwrap_or(line.text));
+        current.text.push(' ');
+    }
+    current.flush_to(passages);
+}
+
+/// Whether a paragraph is a session, a drawing, a table or a list of fields.
+fn is_verbatim(paragraph: &str) -> bool {
+    let start = paragraph.trim_start();
+    let is_field = start
+        .strip_prefix(':')
+        .and_then(|rest| rest.split_once(": "))
+        .is_some_and(|(name, _)| !name.contains('`'));
+    is_field || starts_with_any(start, &[">>>", "$ ", "+-", "+=", "{", "<"])
+}
+
+/// Drops roles, link targets and doubled backquotes.
+fn without_inline_markup(text: &str) -> String {
+    let text = text.replace("``", "`");
+    let text = text.strip_suffix(':').filter(|rest| rest.ends_with(':')).unwrap_or(&text);
+    let mut plain = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some((before, quoted)) = rest.split_once('`')
+        && let Some((quoted, after)) = quoted.split_once('`')
+    {
+        let word = before.rfind([' ', '(']).map_or(0, |at| at + 1);
+        let has_role = before[word..].starts_with(':') && before.ends_with(':');
+        plain.push_str(if has_role { &before[..word] } else { before });
+        if has_role || after.starts_with('_') {
+            plain.push_str(quoted.split(" <").next().unwrap_or(quoted).trim_start_matches('~'));
+        } else {
+            plain.extend(["`", quoted, "`"]);
+        }
+        rest = after.trim_start_matches('_');
+    }
+    plain + rest
+}

@@ -1,0 +1,190 @@
+//! Groups the lines of a log into entries, so that a stack trace or a failure report stays whole.
+
+use std::ops::Range;
+
+use super::line::{Severity, level, message, readable, severity, stamp};
+use crate::text::lines::{filled_lines, head_lines, indent, leading_digits, lines, starts_with_any};
+use crate::text::tiles::{Clock, Tiles};
+use crate::{Fallback, Section};
+
+/// An ordinary entry takes no more lines than this, or one stray header would swallow the log.
+const MAX_ORDINARY_LINES: usize = 40;
+
+/// Lines that carry on a trace or a compiler's message, even after a blank line.
+const SEQUELS: &[&str] = &[
+    "at ",
+    "File \"",
+    "Caused by",
+    "Suppressed:",
+    "... ",
+    "stack backtrace:",
+    "Stack trace:",
+    "During handling of the above",
+    "The above exception was",
+    "note: ",
+    "help: ",
+    "= note",
+    "= help",
+    "--> ",
+    "goroutine ",
+    "created by ",
+];
+
+/// What kind of lines the current entry takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    /// Those that are indented further, or lack the time that all entries have.
+    Plain,
+    /// Python's: up to and including the first that is not indented further than this.
+    Traceback(usize),
+    /// A panic's message and frames: up to a blank line that no frame follows.
+    Panic,
+    /// A test runner's report of one failure: all up to the next banner.
+    Report,
+}
+
+struct Entry {
+    state: State,
+    severity: Severity,
+    indent: usize,
+    has_stamp: bool,
+    lines: usize,
+}
+
+pub(super) fn split(source: &str, range: Range<usize>, clock: &mut Clock) -> Result<Vec<Section>, Fallback> {
+    let is_stamped = is_stamped(source.get(range.clone()).unwrap_or_default());
+    let mut tiles = Tiles::new(range.clone());
+    let mut current: Option<Entry> = None;
+    let mut follows_blank = false;
+    for line in lines(source, range) {
+        clock.tick()?;
+        let text = readable(line.text);
+        let stamp = stamp(&text);
+        let message = message(&text, stamp.as_ref());
+        if message.trim_ascii_start().is_empty() {
+            follows_blank = true;
+            continue;
+        }
+        let next = Next { message, has_stamp: stamp.is_some(), is_stamped, follows_blank };
+        follows_blank = false;
+        if !current.as_mut().is_some_and(|entry| entry.takes(&next)) {
+            let entry = Entry::new(&next);
+            tiles.cut(line.start, super::entry_format(entry.severity));
+            current = Some(entry);
+        }
+    }
+    Ok(tiles.finish())
+}
+
+/// Whether the entries of this log start with a time, so that a line without one goes with the one before.
+fn is_stamped(text: &str) -> bool {
+    let sample = filled_lines(head_lines(text, 8_000)).filter(|line| indent(line) == 0);
+    sample.clone().filter(|line| stamp(&readable(line)).is_some()).count() * 2 > sample.count()
+}
+
+/// A line that is not blank, and what is around it.
+struct Next<'a> {
+    message: &'a str,
+    has_stamp: bool,
+    is_stamped: bool,
+    follows_blank: bool,
+}
+
+impl Entry {
+    fn new(line: &Next) -> Self {
+        let (text, indent) = (line.message.trim_ascii(), indent(line.message));
+        let state = if is_report_banner(text) {
+            State::Report
+        } else if is_traceback(text) {
+            State::Traceback(indent)
+        } else if starts_with_any(text, &["thread '", "panic: ", "fatal error: "]) {
+            State::Panic
+        } else {
+            State::Plain
+        };
+        let severity = if state == State::Report { Severity::Error } else { severity(text) };
+        Self { state, severity, indent, has_stamp: line.has_stamp, lines: 1 }
+    }
+
+    fn takes(&mut self, line: &Next) -> bool {
+        let (text, indent) = (line.message.trim_ascii(), indent(line.message));
+        self.lines += 1;
+        match self.state {
+            State::Report => !(is_report_banner(text) || ends_reports(text)),
+            State::Traceback(outer) => {
+                self.state = if indent > outer { self.state } else { State::Plain };
+                indent > outer || !line.has_stamp || level(text).is_none_or(|level| level >= Severity::Error)
+            }
+            State::Panic => {
+                let is_new = (line.has_stamp && !self.has_stamp)
+                    || starts_with_any(text, &["test ", "FAIL", "exit ", "error"]);
+                is_sequel(text)
+                    || !(line.follows_blank || is_new || (line.has_stamp && level(text).is_some()))
+            }
+            State::Plain if is_traceback(text) => {
+                let takes = self.severity > Severity::Warning
+                    && !(self.lines > 2 && line.has_stamp && !line.follows_blank);
+                self.state = State::Traceback(indent);
+                takes
+            }
+            State::Plain => self.takes_plainly(line, text, indent),
+        }
+    }
+
+    fn takes_plainly(&self, line: &Next, text: &str, indent: usize) -> bool {
+        let is_trouble = self.severity > Severity::Normal;
+        if is_sequel(text) && (is_trouble || !line.follows_blank) {
+            return true;
+        }
+        // After a time, one more space only pads the level.
+        let is_indented = indent > self.indent + usize::from(line.has_stamp);
+        let lacks_stamp = line.is_stamped && self.has_stamp && !line.has_stamp;
+        if !(lacks_stamp || (is_indented && !line.follows_blank)) || is_report_banner(text) {
+            return false;
+        }
+        if is_trouble {
+            let has_own_level = line.has_stamp && !self.is_ci_line(line) && level(text).is_some();
+            !has_own_level
+                && !starts_with_any(text, super::PROGRESS)
+                && (lacks_stamp || level(text) <= Some(self.severity))
+        } else {
+            self.lines <= MAX_ORDINARY_LINES
+                && !starts_with_any(text, super::PROGRESS)
+                && severity(text) == Severity::Normal
+        }
+    }
+
+    /// Whether the line's time was put there by a runner, in front of output that is itself indented.
+    fn is_ci_line(&self, line: &Next) -> bool {
+        indent(line.message) >= self.indent + 4
+    }
+}
+
+fn is_traceback(text: &str) -> bool {
+    text.starts_with("Traceback (most recent")
+}
+
+fn is_sequel(text: &str) -> bool {
+    // A compiler quotes source as `12 |     code`.
+    let is_quoted_source = text[leading_digits(text)..].trim_ascii_start().starts_with('|');
+    is_quoted_source || starts_with_any(text, SEQUELS) || text == "..."
+}
+
+/// The line that opens the report of one failed test, in pytest, cargo, Jest or unittest.
+pub(super) fn is_report_banner(text: &str) -> bool {
+    match text.as_bytes().first() {
+        Some(b'_') => {
+            text.starts_with("__") && text.ends_with("__") && text.contains("_ ") && !text.contains("_ _ _")
+        }
+        Some(b'-') => text.starts_with("---- ") && text.ends_with(" stdout ----"),
+        Some(b'F' | b'E') => starts_with_any(text, &["FAIL: test", "ERROR: test"]) && text.ends_with(')'),
+        _ => text.starts_with("● ") && text != "● Console",
+    }
+}
+
+fn ends_reports(text: &str) -> bool {
+    starts_with_any(
+        text,
+        &["====", "failures:", "test result:", "PASS ", "FAIL ", "Test Suites:", "Ran ", "##["],
+    )
+}

@@ -1,0 +1,145 @@
+//! Picks the errors and failures that an outline shows first.
+
+use std::cmp::Reverse;
+
+use super::entries::is_report_banner;
+use super::line::{Severity, level, message, readable, stamp};
+use super::severity_of;
+use super::templates::Templates;
+use crate::text::lines::{excerpt, filled_lines, head_lines, starts_with_any, tail_lines};
+use crate::{Highlight, Section, thousands};
+
+const HEADLINE_BYTES: usize = 220;
+
+/// Entries of one template are shown one by one up to this many different ones, as failed tests should be.
+const MAX_VARIANTS: usize = 12;
+
+/// The first line of an entry and, for a trace or report, the line that gives the cause.
+pub(super) fn headline(entry: &str) -> String {
+    let mut lines = filled_lines(head_lines(entry, 16_000));
+    let first = lines.next().unwrap_or_default();
+    let title = excerpt(first.trim_matches(['_', '=', ' ']), HEADLINE_BYTES);
+    if lines.clone().next().is_none() {
+        return title;
+    }
+    let ending = if entry.len() > 16_000 { tail_lines(entry, 4_000) } else { "" };
+    let texts: Vec<_> = lines.chain(filled_lines(ending)).map(readable).collect();
+    let rest: Vec<&str> = texts.iter().map(|text| message(text, stamp(text).as_ref()).trim()).collect();
+    match cause(&readable(first), &rest) {
+        Some(cause) => format!("{title} … {}", excerpt(&cause, HEADLINE_BYTES)),
+        None => title,
+    }
+}
+
+fn cause(first: &str, rest: &[&str]) -> Option<String> {
+    let starting =
+        |prefixes: &'static [&'static str]| rest.iter().filter(move |line| starts_with_any(line, prefixes));
+    let is_panic = |line: &str| line.contains("panicked at");
+    let panic = if is_panic(first) { Some(0) } else { rest.iter().position(|line| is_panic(line)) };
+    if let Some(at) = panic {
+        let told =
+            rest[at..].iter().take_while(|line| !starts_with_any(line, &["note: ", "stack backtrace"]));
+        let told = told.take(4).map(|line| line.split_once("panicked at ").map_or(*line, |(_, place)| place));
+        return Some(told.collect::<Vec<_>>().join(" "));
+    }
+    let mut errors =
+        rest.iter().filter(|line| level(line) >= Some(Severity::Error) && !line.starts_with("Traceback"));
+    let is_python = first.contains("Traceback (most") || starting(&["Traceback (most"]).next().is_some();
+    let is_report = is_report_banner(message(first, stamp(first).as_ref()).trim());
+    let line = starting(&["E  "])
+        .next()
+        .or_else(|| starting(&["--> "]).next())
+        .or_else(|| starting(&["Caused by: "]).next_back())
+        .or_else(|| if is_python { errors.next_back().or(rest.last()) } else { errors.next() })
+        .or_else(|| {
+            rest.iter()
+                .find(|line| line.contains(char::is_alphabetic))
+                .filter(|_| is_report || !first.contains(": "))
+        });
+    let expected = starting(&["Expected", "Received"]).take(2);
+    line.map(|line| {
+        [line]
+            .into_iter()
+            .chain(expected.filter(|other| *other != line))
+            .copied()
+            .collect::<Vec<_>>()
+            .join(" ")
+    })
+}
+
+/// Entries that differ only in their numbers.
+struct Variant<'a> {
+    key: String,
+    first: &'a Section,
+    count: usize,
+}
+
+#[derive(Default)]
+struct Group<'a> {
+    variants: Vec<Variant<'a>>,
+    count: usize,
+    is_varied: bool,
+}
+
+/// At most `limit` of `entries`: each kind once before any twice, the gravest first, with counts of the like.
+pub(super) fn highlights<'a>(
+    source: &str,
+    entries: impl Iterator<Item = &'a Section>,
+    limit: usize,
+) -> Vec<Highlight> {
+    let mut templates = Templates::default();
+    let mut groups: Vec<Group> = Vec::new();
+    for entry in entries {
+        let text = headline(entry.text(source));
+        let Some(index) = templates.add(&text, 0) else { continue };
+        groups.resize_with(templates.list.len(), Group::default);
+        groups[index].add(entry, &text);
+    }
+
+    let mut shown: Vec<(usize, &Section, usize)> = Vec::new();
+    for group in &groups {
+        let variants = group.variants.iter().take(if group.is_varied { 1 } else { MAX_VARIANTS }).enumerate();
+        let count = |variant: &Variant| if group.is_varied { group.count } else { variant.count };
+        shown.extend(variants.map(|(round, variant)| (round, variant.first, count(variant))));
+    }
+    // A report with its cause tells more than the line that only names the failure.
+    let is_bare = |entry: &Section| !entry.text(source).trim_end().contains('\n');
+    let has_reports = shown.iter().any(|(_, entry, _)| is_report(entry.text(source)));
+    shown.sort_by_cached_key(|&(round, entry, _)| {
+        (Reverse(severity_of(entry)), has_reports && is_bare(entry), round, entry.range.start)
+    });
+    // What ended a run is at its end.
+    if shown.len() > limit
+        && let Some(last) =
+            (0..shown.len()).max_by_key(|&at| (severity_of(shown[at].1), shown[at].1.range.start))
+    {
+        shown[last.min(2)..=last].rotate_right(1);
+    }
+    let highlight = |(_, entry, count): (usize, &Section, usize)| {
+        let more = if count > 1 { format!(" (and {} like it)", thousands(count - 1)) } else { String::new() };
+        Highlight { range: entry.range.clone(), text: headline(entry.text(source)) + &more }
+    };
+    shown.into_iter().take(limit).map(highlight).collect()
+}
+
+fn is_report(entry: &str) -> bool {
+    let first = readable(filled_lines(entry).next().unwrap_or_default());
+    is_report_banner(message(&first, stamp(&first).as_ref()).trim())
+}
+
+impl<'a> Group<'a> {
+    fn add(&mut self, entry: &'a Section, headline: &str) {
+        self.count += 1;
+        if self.is_varied {
+            return;
+        }
+        let key = headline[stamp(headline).map_or(0, |stamp| stamp.end)..]
+            .replace(|c: char| c.is_ascii_digit(), "");
+        let is_full = self.variants.len() == MAX_VARIANTS;
+        match self.variants.iter_mut().find(|variant| variant.key == key) {
+            Some(variant) => variant.count += 1,
+            None if is_full => self.is_varied = true,
+            None => self.variants.push(Variant { key, first: entry, count: 1 }),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Finds the sentences that state requirements, by the capitalised key words of RFC 2119.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::sentence_ends;
+use crate::text::lines::{Fences, Line, lines, lines_of, list_item, without_bom};
+
+/// MAY and OPTIONAL are left out: they require nothing.
+const KEY_WORDS: &[&str] = &["MUST", "SHALL", "REQUIRED", "SHOULD", "RECOMMENDED"];
+
+/// How far a sentence is followed on each side of its key word.
+const REACH: usize = 600;
+
+const BLOCK_TAGS: &[&str] =
+    &["p", "li", "td", "th", "dd", "dt", "div", "ul", "ol", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"];
+
+/// Where the normative sentences (MUST, SHALL NOT, REQUIRED and the like) of `source[range]` are.
+pub fn requirements(source: &str, range: Range<usize>) -> Vec<Range<usize>> {
+    let offset = range.start;
+    let text = source.get(range).unwrap_or_default();
+    let mut words: Vec<Range<usize>> = KEY_WORDS
+        .iter()
+        .flat_map(|word| memmem::find_iter(text.as_bytes(), word).map(|at| at..at + word.len()))
+        .filter(|word| is_used(text, word))
+        .collect();
+    words.sort_unstable_by_key(|word| word.start);
+    let Some(last) = words.last() else { return Vec::new() };
+    let code = code_blocks(text, last.end);
+
+    let (mut found, mut done) = (Vec::new(), 0);
+    for word in words {
+        let block = code.get(code.partition_point(|block| block.end <= word.start));
+        if word.start < done || block.is_some_and(|block| block.contains(&word.start)) {
+            continue;
+        }
+        let sentence = sentence_around(text, &word, done);
+        if text[sentence.start..word.start].matches('`').count() % 2 == 1 {
+            continue;
+        }
+        done = sentence.end;
+        if is_normative(&text[sentence.clone()]) {
+            found.push(offset + sentence.start..offset + sentence.end);
+        }
+    }
+    found
+}
+
+/// Whether the key word is used as one: not quoted, assigned to, or part of a name.
+fn is_used(text: &str, word: &Range<usize>) -> bool {
+    let (before, after) = (&text[..word.start], &text[word.end..]);
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '/';
+    let is_quoted = before.ends_with(['"', '\'', '“', '`']) || before.ends_with("&quot;");
+    let is_mention = is_quoted && after.trim_start_matches(" NOT").starts_with(['"', '\'', '”', '`', '&']);
+    !(before.trim_end_matches('_').ends_with(is_in_name)
+        || after.trim_start_matches('_').starts_with(is_in_name)
+        || before.ends_with(['.', '=', '#', '$', '-'])
+        || before.ends_with("<code>")
+        || before.ends_with("::")
+        || after.starts_with(" =")
+        || after.starts_with(['=', '('])
+        || is_mention)
+}
+
+fn is_normative(sentence: &str) -> bool {
+    let key_words = KEY_WORDS.iter().filter(|word| sentence.contains(**word)).count();
+    let defines_key_words = key_words > 3 || (key_words > 1 && sentence.contains("interpreted"));
+    // A disclaimer is all in capitals, so that its SHALL is no key word.
+    let lower_case = sentence.chars().filter(|c| c.is_alphabetic() && !c.is_uppercase()).count();
+    let is_disclaimer = sentence.len() > 100 && lower_case * 10 < sentence.len();
+    let is_code = sentence.ends_with(['{', '}']) || sentence.ends_with(");") || sentence.starts_with(">>>");
+    let has_words = sentence.contains(char::is_whitespace) || !sentence.is_ascii();
+    has_words && !(defines_key_words || is_disclaimer || is_code || sentence.starts_with('#'))
+}
+
+/// The fenced and `<pre>` blocks that start before `until`, in order.
+fn code_blocks(text: &str, until: usize) -> Vec<Range<usize>> {
+    let mut blocks: Vec<Range<usize>> = Vec::new();
+    let mut fences = Fences::default();
+    for line in lines(text, 0..until).filter(|line| fences.covers(line.text)) {
+        match blocks.last_mut() {
+            Some(block) if block.end == line.start => block.end = line.end,
+            _ => blocks.push(line.start..line.end),
+        }
+    }
+    if !blocks.is_empty() {
+        return blocks;
+    }
+    for (open, close) in [("<pre", "</pre>"), ("<script", "</script>")] {
+        let mut at = 0;
+        while let Some(start) = text[at..].find(open).map(|found| at + found)
+            && let Some(length) = text[start..].find(close)
+        {
+            at = start + length;
+            // Some specifications are published as one long preformatted block.
+            if open == "<script" || length < 2_000 {
+                blocks.push(start..at);
+            }
+        }
+    }
+    blocks.sort_unstable_by_key(|block| block.end);
+    blocks
+}
+
+/// The sentence, list item or table row that holds `word`. It starts no earlier than `floor`.
+fn sentence_around(text: &str, word: &Range<usize>, floor: usize) -> Range<usize> {
+    let from = text.ceil_char_boundary(word.start.saturating_sub(REACH)).max(floor);
+    let to = text.floor_char_boundary(word.end + REACH);
+    let (window, at) = (&text[from..to], word.start - from);
+    let block = within_tags(window, block_around(window, at), at);
+
+    let (mut start, mut end) = (block.start, block.end);
+    if !window[block.clone()].starts_with('|') {
+        for stop in sentence_ends(&window[block.clone()]).map(|stop| block.start + stop) {
+            if stop <= at {
+                start = stop;
+            } else if window[start..stop].split_whitespace().nth(2).is_some()
+                || !window[start..stop].is_ascii()
+            {
+                // A bare "REQUIRED." goes with the sentence that says what is.
+                end = stop;
+                break;
+            }
+        }
+    }
+    let sentence = window[start..end].trim_end();
+    let end = from + start + sentence.len();
+    let sentence = without_bom(sentence).trim_start().trim_start_matches(['>', ' ']);
+    end - list_item(sentence).unwrap_or(sentence).trim_start().len()..end
+}
+
+/// The run of lines around `at` that one sentence could span.
+fn block_around(window: &str, at: usize) -> Range<usize> {
+    let stands_alone = |line: &Line| {
+        let text = line.text.trim_start_matches([' ', '\t', '>']);
+        text.starts_with(['#', '|']) || text.starts_with("```") || !text.contains(char::is_alphanumeric)
+    };
+    let (mut start, mut follows_break) = (0, false);
+    for line in lines_of(window) {
+        let is_alone = stands_alone(&line);
+        if follows_break || is_alone || list_item(line.text).is_some() {
+            if line.start > at {
+                return start..line.start;
+            }
+            start = line.start;
+        }
+        follows_break = is_alone;
+    }
+    start..window.len()
+}
+
+/// Narrows `block` to the HTML element around `at`, if there is one.
+fn within_tags(window: &str, block: Range<usize>, at: usize) -> Range<usize> {
+    let mut start = block.start;
+    for open in window[block.clone()].match_indices('<').map(|(found, _)| block.start + found) {
+        let tag = window[open + 1..block.end].trim_start_matches('/');
+        if !BLOCK_TAGS.contains(&tag.split(['>', ' ']).next().unwrap_or_default()) {
+            continue;
+        }
+        if open > at {
+            return start..open;
+        }
+        start = window[open..at].find('>').map_or(start, |close| open + close + 1);
+    }
+    start..block.end
+}
