@@ -19,10 +19,18 @@ const HEADED: &str = "list-headed";
 const LINE: &str = "list-line";
 
 const MAX_PATH: usize = 400;
+/// A directory up to this long is repeated in the title of everything in it.
+const SHORT_DIRECTORY: usize = 16;
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
 pub(super) fn reads(format: &Format) -> bool {
     format.dialect.starts_with("list-")
+}
+
+/// A dialect is a style and then, if the parent names a long directory, how much of each path that is.
+fn style(section: &Section) -> (&str, usize) {
+    let dialect = section.format.dialect.as_str();
+    dialect.split_once(' ').map_or((dialect, 0), |(style, known)| (style, known.parse().unwrap_or_default()))
 }
 
 pub(super) struct Listing;
@@ -33,15 +41,17 @@ impl Detector for Listing {
         if section.format.dialect == LINE {
             return Ok(Vec::new());
         }
-        let style = section.format.dialect.as_str();
+        let (style, _) = style(section);
         let shared = shared_directory(entries(source, section.range.clone(), style));
+        let known = if shared.len() > SHORT_DIRECTORY { shared.len() } else { 0 };
+        let group = Format::new(Kind::Tree, format!("{style} {known}"));
         let mut tiles = Tiles::new(section.range.clone());
         let mut current = None;
         for Entry { start, path, .. } in entries(source, section.range.clone(), style) {
             clock.tick()?;
             let step = path.get(shared.len()..).unwrap_or_default().split(SEPARATORS).next();
             if current.replace(step) != Some(step) {
-                tiles.cut(start, section.format.clone());
+                tiles.cut(start, group.clone());
             }
         }
         let parts = tiles.several();
@@ -57,14 +67,15 @@ impl Detector for Listing {
     }
 
     fn label(&self, source: &str, section: &Section) -> Label {
-        let style = section.format.dialect.as_str();
+        let (style, known) = style(section);
         let entries = || entries(source, section.range.clone(), style);
         let Some(first) = entries().next().filter(|_| style != LINE) else {
             return Label::new("", excerpt(section.text(source), 240));
         };
         let shared = shared_directory(entries());
         let is_one_path = entries().all(|entry| entry.path == first.path);
-        let title = excerpt(if is_one_path { first.path } else { shared }, MAX_PATH);
+        let path = if is_one_path { first.path } else { shared };
+        let title = excerpt(path.get(known..).filter(|rest| !rest.is_empty()).unwrap_or(path), MAX_PATH);
         let summary = match style {
             PATHS if is_one_path => String::new(),
             _ if is_one_path => {
@@ -74,14 +85,27 @@ impl Detector for Listing {
             }
             _ => contents(entries(), shared, noun(source, section)),
         };
-        let bare = title.trim_end_matches(SEPARATORS);
+        let bare = path.trim_end_matches(SEPARATORS);
         let names = [bare, bare.trim_start_matches("./"), bare.rsplit(SEPARATORS).next().unwrap_or(bare)];
         let role = if summary.is_empty() { Role::Content } else { Role::Named };
         Label { names: names.map(str::to_owned).into(), role, ..Label::new(title.as_str(), summary) }
     }
 
-    fn digest(&self, _: &str, _: &Section, children: &[Section]) -> Digest {
+    fn digest(&self, source: &str, parent: &Section, children: &[Section]) -> Digest {
+        let (style, _) = style(parent);
+        // Only the top has no title to name its directory.
+        let summary = (parent.format.dialect == style).then(|| {
+            let entries = || entries(source, parent.range.clone(), style);
+            let directory = shared_directory(entries());
+            let place = if directory.is_empty() {
+                String::new()
+            } else {
+                format!("under {}, ", excerpt(directory, MAX_PATH))
+            };
+            place + &contents(entries(), directory, noun(source, parent))
+        });
         Digest {
+            summary,
             uniform: children.first().is_some_and(|first| first.format.dialect == LINE),
             ..Digest::default()
         }
@@ -94,7 +118,7 @@ impl Detector for Listing {
         children: &[Section],
         runs: &[Range<usize>],
     ) -> Vec<String> {
-        let style = parent.format.dialect.as_str();
+        let (style, _) = style(parent);
         let shared = shared_directory(entries(source, parent.range.clone(), style));
         let step = |section: &Section| {
             let path = entries(source, section.range.clone(), style)
@@ -175,7 +199,7 @@ fn shared_directory<'a>(mut entries: impl Iterator<Item = Entry<'a>>) -> &'a str
     let Some(Entry { path: first, .. }) = entries.next() else { return "" };
     let directory = |path: &'a str| &path[..path.rfind(SEPARATORS).map_or(0, |at| at + 1)];
     // A directory is often listed just before what is in it.
-    let mut shared = match entries.next() {
+    let mut shared = match entries.find(|entry| entry.path != first) {
         Some(Entry { path, .. })
             if path.strip_prefix(first).is_some_and(|rest| rest.starts_with(SEPARATORS)) =>
         {
@@ -198,7 +222,7 @@ fn narrowed<'a>(mut directory: &'a str, path: &str) -> &'a str {
 }
 
 fn noun(source: &str, section: &Section) -> &'static str {
-    match section.format.dialect.as_str() {
+    match style(section).0 {
         HITS => "hit",
         HEADED if !super::lines::first_line(section.text(source)).ends_with(':') => "hit",
         _ => "entry",

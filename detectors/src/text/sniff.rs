@@ -119,7 +119,7 @@ impl Markup {
                 _ if is_comment || is_code(text) => markup.foreign += 1,
                 _ if log::is_log_line(text) => markup.foreign += usize::from(!markup.opens_with_heading),
                 _ => {
-                    markup.signs += usize::from(text.contains("](") || text.matches("**").count() >= 2);
+                    markup.signs += usize::from(text.contains("](") || has_bold(text));
                     markup.sentences += usize::from(text.ends_with(['.', '。']) && text.len() > 20);
                 }
             }
@@ -133,6 +133,11 @@ impl Markup {
             if self.fences > 0 && self.opens_with_heading { self.lines / 2 } else { self.lines / 6 };
         self.headings > 0 && has_text && self.foreign <= allowed_foreign
     }
+}
+
+fn has_bold(line: &str) -> bool {
+    let mut pieces = line.split("**").skip(1);
+    pieces.next().is_some_and(|bold| bold.starts_with(char::is_alphanumeric)) && pieces.next().is_some()
 }
 
 fn without_front_matter(sample: &str) -> &str {

@@ -40,7 +40,7 @@ pub(super) fn split(
         mark_opening(kind, &mut parts);
     }
     show_text_around_data(source, kind, range.len(), &mut parts);
-    Ok(parts)
+    Ok(if parts.len() > 1 { parts } else { Vec::new() })
 }
 
 /// The lines of a long block.
@@ -102,7 +102,7 @@ fn mark_opening(kind: Kind, parts: &mut Vec<Section>) {
             && matches!(section.format.dialect.as_str(), part::BLOCK | part::BLOCKS)
             && section.range.len() < EMBEDDED
     };
-    if parts.len() > 2 && is_paragraph(&parts[0]) && is_paragraph(&parts[1]) {
+    if parts.len() > 1 && is_paragraph(&parts[0]) && is_paragraph(&parts[1]) {
         parts[0].range.end = parts.remove(1).range.end;
     }
     if let Some(first) = parts.first_mut().filter(|first| first.format.kind == kind) {
@@ -113,7 +113,7 @@ fn mark_opening(kind: Kind, parts: &mut Vec<Section>) {
 /// A few words beside a large piece of data say what it is, or whether the call worked.
 fn show_text_around_data(source: &str, kind: Kind, total: usize, parts: &mut [Section]) {
     let is_data = |section: &Section| section.format.kind != kind && section.range.len() * 5 > total * 4;
-    if kind == Kind::Html || parts.len() > 8 || !parts.iter().any(is_data) {
+    if kind == Kind::Html || total <= LARGE || parts.len() > 8 || !parts.iter().any(is_data) {
         return;
     }
     for section in

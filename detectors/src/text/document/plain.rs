@@ -88,7 +88,8 @@ fn passages(text: &str, kind: Kind) -> Vec<Passage> {
             passages.push(Passage::new(Voice::Verbatim, paragraph));
             continue;
         }
-        if let Some(heading) = heading_at(&text[first.start..], kind) {
+        let heading = heading_at(&text[first.start..], kind);
+        if let Some(heading) = heading.filter(|heading| passages.is_empty() || !heading.is_clause()) {
             passages.push(Passage::new(Voice::Heading, heading.title));
             paragraph = paragraph.get(heading.length..).unwrap_or_default();
         }

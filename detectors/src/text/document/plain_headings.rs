@@ -25,6 +25,8 @@ enum Style {
         has_overline: bool,
     },
     Numbered(Vec<u32>),
+    /// A numbered paragraph with no title.
+    Clause(u32),
     Chapter,
     /// In capitals, centred, or to the left of its text.
     SetApart,
@@ -35,6 +37,12 @@ pub(super) struct Found<'a> {
     pub title: &'a str,
     /// Where the text under it starts.
     pub length: usize,
+}
+
+impl Found<'_> {
+    pub fn is_clause(&self) -> bool {
+        matches!(self.style, Style::Clause(_))
+    }
 }
 
 /// The first line of each paragraph.
@@ -55,9 +63,15 @@ pub(super) fn find(
     let mut levels = Levels::default();
     let mut list = Vec::new();
     let mut set_apart = Vec::new();
+    let mut clauses: Vec<(u32, usize)> = Vec::new();
     for line in paragraph_starts(source, range.clone()) {
         clock.tick()?;
         let Some(Found { style, .. }) = heading_at(&source[line.start..range.end], kind) else { continue };
+        if let Style::Clause(number) = style
+            && clauses.last().map_or(number <= 1, |&(last, _)| (last + 1..=last + 2).contains(&number))
+        {
+            clauses.push((number, line.start));
+        }
         let Some(level) = levels.of(&style, indent(line.text), list.is_empty()) else { continue };
         match style {
             Style::SetApart => set_apart.push(list.len()),
@@ -70,6 +84,13 @@ pub(super) fn find(
             _ => set_apart.clear(),
         }
         list.push(Heading { start: line.start, level });
+    }
+    if let [(_, first), _, _, _, .., (_, last)] = clauses[..]
+        && (last - first) * 3 > range.len()
+        && clauses.len() > list.len()
+    {
+        list.extend(clauses.iter().map(|&(_, start)| Heading { start, level: TOP_LEVEL }));
+        list.sort_by_key(|heading| heading.start);
     }
     let is_doubtful = list.len() < 2 || list.len() * MIN_MEAN_SECTION > range.len();
     if is_doubtful {
@@ -99,6 +120,7 @@ impl Levels {
                 self.number.clear();
                 self.underlines.iter().position(|known| *known == style)? as u8 + 1
             }
+            Style::Clause(_) => return None,
             Style::Chapter => CHAPTER_LEVEL,
             Style::SetApart => TOP_LEVEL,
             Style::Numbered(number) => return self.numbered(number, indent, is_first),
@@ -152,7 +174,12 @@ pub(super) fn heading_at(text: &str, kind: Kind) -> Option<Found<'_>> {
             Some((run_in, _)) if is_title(run_in) && is_title_case(run_in) => {
                 title.len() - words.len() + run_in.len() + 1
             }
-            _ => return None,
+            _ => {
+                let label = title[..title.len() - words.len()].trim_end();
+                let is_clause = number.len() == 1 && label.ends_with('.');
+                let length = text.find(label)? + label.len();
+                return is_clause.then(|| Found { style: Style::Clause(number[0]), title: label, length });
+            }
         };
         let length = text.find(title).map_or(first.end, |start| start + end);
         return Some(Found { style: Style::Numbered(number), title: &title[..end], length });
@@ -210,6 +237,9 @@ fn numbered(line: &str) -> Option<(Vec<u32>, &str)> {
 
 /// `Chapter 3`, `Article IV`, `Appendix B`.
 fn division(word: &str, rest: &str) -> Option<Style> {
+    if word.eq_ignore_ascii_case("appendix:") || word.eq_ignore_ascii_case("addendum:") {
+        return Some(Style::SetApart);
+    }
     let label = rest.trim_start().split([' ', '.', ':']).next()?;
     let is_label = label.len() == 1 || label.chars().all(|c| c.is_ascii_digit() || "IVXLC".contains(c));
     match (word.to_ascii_lowercase().as_str(), label.as_bytes()) {

@@ -110,7 +110,10 @@ impl Detector for Log {
         let at_least = |least| entries.iter().filter(move |entry| severity_of(entry) >= least);
 
         let mut highlights = trouble::highlights(source, at_least(Severity::Suspect), MAX_ERRORS);
-        if let Some(verdict) = verdict(source, &entries) {
+        let verdict = verdict(source, &entries);
+        // A runner names each failure several times, so its own count is the one to trust.
+        let tally = if verdict.is_some() { String::new() } else { tally(&entries) };
+        if let Some(verdict) = verdict {
             highlights.retain(|other| other.range != verdict.range);
             highlights.insert(highlights.len().min(1), verdict);
         }
@@ -118,7 +121,7 @@ impl Detector for Log {
         highlights.extend(trouble::highlights(source, warnings, MAX_OTHER_HIGHLIGHTS));
         highlights.extend(rarities(source, &entries, &templates));
         Digest {
-            summary: Some(join([count(line_count(text), "line"), tally(&entries), time_span(text)])),
+            summary: Some(join([count(line_count(text), "line"), tally, time_span(text)])),
             notes: notes(&templates, entries.len()),
             highlights,
             uniform: !has_steps,
@@ -351,8 +354,13 @@ fn is_tool_line(line: &str) -> bool {
 }
 
 pub(super) fn sniff(sample: &str) -> Option<Format> {
-    const BANNERS: &[&str] =
-        &["= test session starts =", "\ntest result: ", "\nTest Suites: ", "\nerror: could not compile"];
+    const BANNERS: &[&str] = &[
+        "= test session starts =",
+        "\ntest result: ",
+        "\nTest Suites: ",
+        "TAP version 1",
+        "\nerror: could not compile",
+    ];
     let lines = || filled_lines(sample).take(400);
     let is_table = lines().next().is_some_and(|header| header.contains('\t') && !is_log_line(header));
     let (all, outer) = (lines().count(), lines().filter(|line| indent(line) == 0).count());
@@ -360,7 +368,9 @@ pub(super) fn sniff(sample: &str) -> Option<Format> {
     let from_tools = lines().filter(|line| is_tool_line(line)).count();
     let is_log = (logged >= 3 && logged * 2 > outer && !is_table)
         || (from_tools >= 5 && (logged + from_tools) * 5 >= all * 2)
-        || (from_tools >= 3 && sample.contains("\n  --> ") && sample.contains("  |"))
+        || (from_tools >= 3
+            && lines().any(|line| readable(line).trim_start().starts_with("--> "))
+            && sample.contains("  |"))
         || BANNERS
             .iter()
             .any(|banner| sample.contains(banner) && !sample.contains("```") && !sample.contains("\n>>> "));

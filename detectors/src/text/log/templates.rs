@@ -16,6 +16,8 @@ const WILDCARD: &str = "<*>";
 pub(super) struct Template {
     /// Empty where the lines differ.
     tokens: Vec<String>,
+    /// A word that was once fixed has been found to vary.
+    is_widened: bool,
     pub count: usize,
     /// The caller's number for the first line that it matched.
     pub first: usize,
@@ -37,7 +39,7 @@ impl Template {
     fn fits(&self, tokens: &[&str]) -> bool {
         let fixed = || self.tokens.iter().zip(tokens).filter(|(own, _)| !own.is_empty());
         let differing = fixed().filter(|(own, other)| own != *other).count();
-        let is_one_of_two = differing == 1 && fixed().count() == 2;
+        let is_one_of_two = differing == 1 && fixed().count() == 2 && !self.is_widened;
         fixed().next().is_some_and(|(own, other)| own == other)
             && (differing * 3 <= fixed().count() || is_one_of_two)
     }
@@ -80,8 +82,10 @@ impl Templates {
         if let Some(&index) =
             peers.iter().take(MAX_COMPARISONS).find(|&&index| self.list[index].fits(&tokens))
         {
-            for (own, other) in self.list[index].tokens.iter_mut().zip(tokens) {
+            let template = &mut self.list[index];
+            for (own, other) in template.tokens.iter_mut().zip(tokens) {
                 if own != other {
+                    template.is_widened = true;
                     own.clear();
                 }
             }
@@ -91,6 +95,7 @@ impl Templates {
         peers.push(index);
         self.list.push(Template {
             tokens: tokens.into_iter().map(str::to_owned).collect(),
+            is_widened: false,
             count: 0,
             first: number,
         });

@@ -6,7 +6,9 @@ use super::entries::is_report_banner;
 use super::line::{Severity, level, message, readable, stamp};
 use super::severity_of;
 use super::templates::Templates;
-use crate::text::lines::{excerpt, filled_lines, head_lines, starts_with_any, tail_lines};
+use crate::text::lines::{
+    excerpt, filled_lines, first_line, head, head_lines, starts_with_any, tail_lines, without_ansi,
+};
 use crate::{Highlight, Section, thousands};
 
 const HEADLINE_BYTES: usize = 220;
@@ -18,7 +20,8 @@ const MAX_VARIANTS: usize = 12;
 pub(super) fn headline(entry: &str) -> String {
     let mut lines = filled_lines(head_lines(entry, 16_000));
     let first = lines.next().unwrap_or_default();
-    let title = excerpt(first.trim_matches(['_', '=', ' ']), HEADLINE_BYTES);
+    let title =
+        excerpt(without_ansi(head(first, 4 * HEADLINE_BYTES)).trim_matches(['_', '=', ' ']), HEADLINE_BYTES);
     if lines.clone().next().is_none() {
         return title;
     }
@@ -103,11 +106,13 @@ pub(super) fn highlights<'a>(
         shown.extend(variants.map(|(round, variant)| (round, variant.first, count(variant))));
     }
     // A report with its cause tells more than the line that only names the failure.
-    let is_bare = |entry: &Section| !entry.text(source).trim_end().contains('\n');
-    let has_reports = shown.iter().any(|(_, entry, _)| is_report(entry.text(source)));
-    shown.sort_by_cached_key(|&(round, entry, _)| {
-        (Reverse(severity_of(entry)), has_reports && is_bare(entry), round, entry.range.start)
-    });
+
+    if shown.iter().any(|(_, entry, _)| is_report(entry.text(source))) {
+        shown.retain(|(_, entry, _)| {
+            is_report(entry.text(source)) || !first_line(entry.text(source)).contains("FAILED")
+        });
+    }
+    shown.sort_by_key(|&(round, entry, _)| (Reverse(severity_of(entry)), round, entry.range.start));
     // What ended a run is at its end.
     if shown.len() > limit
         && let Some(last) =

@@ -205,11 +205,10 @@ fn merit(text: &str, voice: Voice) -> f32 {
     let words = text.split(' ').count().max(text.bytes().filter(|byte| !byte.is_ascii()).count() / 6);
     let signs = [
         (words < 4, -1.5),
-        (words > 60, -0.5),
         (text.ends_with(':') && words < 10, -1.0),
         (text.ends_with('?'), -0.7),
         (voice == Voice::Paragraph && !is_finished(text) && words < 10, -0.7),
-        (starts_with_any(text, DEPENDENT), -1.2),
+        (starts_with_any(text, DEPENDENT) || text.contains("more information"), -1.2),
         (DEFINING.iter().any(|verb| text.contains(verb)), 0.3),
     ];
     signs.iter().filter(|(applies, _)| *applies).map(|(_, weight)| weight).sum()
