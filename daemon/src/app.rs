@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use foldout_cache::Store;
-use foldout_llm::Chat;
+use foldout_llm::{Chat, ChatClient};
 use foldout_stages::{Engine, Settings};
 
 use crate::config::Config;
@@ -21,7 +21,7 @@ pub struct App {
     pub paths: Paths,
     pub config: Config,
     pub store: Arc<dyn Store>,
-    pub chat: Option<Arc<dyn Chat>>,
+    pub chat: Option<Arc<ChatClient>>,
     pub engine: Engine,
 }
 
@@ -49,8 +49,9 @@ impl App {
 
     fn on_store(paths: Paths, config: Config, store: Arc<dyn Store>) -> anyhow::Result<Arc<Self>> {
         let in_config = || format!("in {}", paths.config.display());
-        let chat: Option<Arc<dyn Chat>> = None;
-        let engine = Engine::new(store.clone(), chat.clone(), settings(&config)).with_context(in_config)?;
+        let chat = ChatClient::new(&config.llm).context("llm").with_context(in_config)?.map(Arc::new);
+        let summarizer = chat.clone().map(|chat| chat as Arc<dyn Chat>);
+        let engine = Engine::new(store.clone(), summarizer, settings(&config)).with_context(in_config)?;
         for model in config.models_in_use() {
             engine.folds(model).with_context(in_config)?;
         }

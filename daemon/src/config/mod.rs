@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use foldout_cache::StoreConfig;
+use foldout_llm::LlmConfig;
 use foldout_stages::StageConfig;
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -36,6 +37,7 @@ pub struct Config {
     #[serde(alias = "mcpServers")]
     pub servers: IndexMap<String, ServerConfig>,
     pub models: BTreeMap<String, Vec<StageConfig>>,
+    pub llm: LlmConfig,
     pub store: StoreConfig,
     pub limits: Limits,
     /// The daemon's address.
@@ -59,6 +61,7 @@ impl Default for Config {
             fold_prompts: false,
             servers: IndexMap::new(),
             models: BTreeMap::new(),
+            llm: LlmConfig::default(),
             store: StoreConfig::default(),
             limits: Limits::default(),
             listen: "127.0.0.1:7411".to_owned(),
