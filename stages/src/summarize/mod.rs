@@ -1,12 +1,32 @@
 //! The tree of LLM summaries.
+//!
+//! `plan` turns passages into a tree of calls, each keyed by the text below it. `flights` makes the
+//! calls that the store has no answer to, and `check` decides whether an answer may be shown.
+//!
+//! Invariants:
+//! - Only a checked summary is stored or shown. Whatever fails is asked for again by a later read.
+//! - Calls outlive the read that started them.
+
+mod check;
+mod flights;
+mod plan;
+mod prompt;
+#[cfg(test)]
+mod tests;
+mod writer;
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use foldout_cache::Store;
 use foldout_llm::Chat;
 use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use flights::{Flights, Job};
+use plan::{Plan, Sizes};
 
 /// The config of a `summarize-tree` stage.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -36,22 +56,40 @@ pub(crate) struct Passage {
     pub parts: Vec<Passage>,
 }
 
-pub(crate) struct Summarizer {}
+pub(crate) struct Summarizer {
+    chat: Arc<dyn Chat>,
+    store: Arc<dyn Store>,
+    flights: Arc<Flights>,
+}
 
 impl Summarizer {
-    pub fn new(_chat: Arc<dyn Chat>, _store: Arc<dyn Store>) -> Self {
-        Self {}
+    pub fn new(chat: Arc<dyn Chat>, store: Arc<dyn Store>) -> Self {
+        Self { chat, store, flights: Arc::default() }
     }
 
     /// Checked summaries by id, for those of `passages` and their parts that are ready within
     /// `llm.waitMs`. The rest are filled in behind, for the next read.
     pub async fn summarize(
         &self,
-        _owner: &str,
-        _handle: &str,
-        _passages: Vec<Passage>,
-        _config: &TreeConfig,
+        owner: &str,
+        handle: &str,
+        passages: Vec<Passage>,
+        config: &TreeConfig,
     ) -> HashMap<String, String> {
-        HashMap::new()
+        let (started, llm) = (Instant::now(), self.chat.config());
+        let sizes = Sizes::new(config, llm);
+        let plan = Plan::new(&passages, sizes, llm);
+        if plan.wanted.is_empty() {
+            return HashMap::new();
+        }
+        let job = Job {
+            chat: self.chat.clone(),
+            store: self.store.clone(),
+            owner: owner.to_owned(),
+            allowance: self.flights.allowance(owner, handle, llm.max_calls_per_result),
+            sizes,
+        };
+        let wait = Duration::from_millis(llm.wait_ms).saturating_sub(started.elapsed());
+        self.flights.fulfil(plan, job, wait).await
     }
 }
