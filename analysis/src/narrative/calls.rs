@@ -50,11 +50,8 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// `settings` are the names and values of headers, variables and the like. Those that are secrets,
-    /// and those of the environment, are masked wherever they turn up.
-    pub fn new(store: Arc<dyn Store>, environment: Environment, settings: &[(String, String)]) -> Self {
-        let settings = settings.iter().map(|(name, value)| (name, value));
-        let mask = Mask::new(environment.variables().chain(settings));
+    /// What `mask` finds is never stored.
+    pub fn new(store: Arc<dyn Store>, environment: Environment, mask: Mask) -> Self {
         Self { store, environment, mask }
     }
 

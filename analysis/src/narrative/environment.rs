@@ -29,8 +29,8 @@ impl Environment {
         Self { variables: variables.collect(), home, parent_id: None }
     }
 
-    pub(super) fn variables(&self) -> impl Iterator<Item = (&String, &String)> {
-        self.variables.iter()
+    pub(super) fn variables(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.variables.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
     /// The trimmed value, unless it is blank.

@@ -1,9 +1,11 @@
-//! Hides secrets: by the name they go under, by their shape, and by their known values.
+//! Keeps secrets out of what is stored.
 
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use serde_json::Value;
+
+use super::Environment;
 
 const HIDDEN: &str = "***";
 /// Shorter values would match ordinary words.
@@ -64,14 +66,16 @@ fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
 
-pub(super) struct Mask {
+/// Hides secrets: by the name they go under, by their shape, and by their known values.
+pub struct Mask {
     /// Longest first, in case one holds another.
     known: Vec<String>,
 }
 
 impl Mask {
-    /// Learns the values of those `settings` whose names say that they are secrets.
-    pub fn new<'a>(settings: impl Iterator<Item = (&'a String, &'a String)>) -> Self {
+    /// Learns the values of those variables and `settings`, such as headers, whose names mark them as secrets.
+    pub fn new<'a>(environment: &'a Environment, settings: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let settings = environment.variables().chain(settings);
         // Among settings, unlike among a tool's arguments, a `key` is nearly always a secret one.
         let is_secret = |name: &str| name != "PWD" && (is_secret_name(name) || last_word(name) == "key");
         let values = settings.filter(|(name, _)| is_secret(name)).map(|(_, value)| value.trim());
@@ -117,6 +121,7 @@ impl Mask {
         if is_secret { *value = HIDDEN.into() } else { self.value(value) }
     }
 
+    /// Masks any text.
     pub fn text(&self, text: &str) -> String {
         let text = self.known.iter().fold(text.to_owned(), |text, secret| text.replace(secret, HIDDEN));
         let text = SHAPES.replace_all(&text, |found: &Captures| {
@@ -160,10 +165,8 @@ mod tests {
     use super::*;
 
     fn mask() -> Mask {
-        let settings =
-            [("X_KEY", "planted-value"), ("Authorization", "Bearer in-a-header"), ("PWD", "/home/work")];
-        let settings = settings.map(|(name, value)| (name.to_owned(), value.to_owned()));
-        Mask::new(settings.iter().map(|(name, value)| (name, value)))
+        let environment = Environment::with(&[("X_KEY", "planted-value"), ("PWD", "/home/work")], None);
+        Mask::new(&environment, [("Authorization", "Bearer in-a-header")].into_iter())
     }
 
     #[test]

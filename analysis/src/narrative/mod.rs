@@ -29,6 +29,7 @@ use serde::Serialize;
 pub use calls::{Call, Recorder};
 use endpoint::Endpoint;
 pub use environment::Environment;
+pub use mask::Mask;
 use record::Record;
 pub use request::{BadRequest, Request};
 use selection::Selection;
