@@ -41,6 +41,8 @@ pub struct FinishedCall {
     pub handle: Option<String>,
     /// The outline, or the start of the unfolded text or of the error.
     pub shown: String,
+    /// Its session has the `narrative` toolset on.
+    pub for_narrative: bool,
 }
 
 /// How a call ended.
@@ -92,7 +94,9 @@ impl SectionRead {
 }
 
 /// Hands `events`, oldest first, to each part that keeps records. Those log their own failures.
-pub async fn record(_app: &App, _events: &[Event]) {}
+pub async fn record(app: &App, events: &[Event]) {
+    crate::toolset::narrative::record(app, events).await;
+}
 
 /// Events on their way to [`record`].
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 mod outline;
 mod read;
+mod summarize;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -42,6 +43,8 @@ enum Command {
     Outline(outline::Args),
     /// Read, search or query a folded result
     Read(read::Args),
+    /// Tell the story of past calls, as JSON
+    Summarize(summarize::Args),
     /// Parse and run jq for another foldout process, which can then kill it
     #[command(hide = true)]
     Worker,
@@ -55,6 +58,7 @@ impl Cli {
         match self.command {
             Command::Outline(args) => block_on(outline::run(app()?, args))?,
             Command::Read(args) => block_on(read::run(app()?, args))?,
+            Command::Summarize(args) => block_on(summarize::run(app()?, args))?,
             Command::Worker => foldout_stages::serve_worker()?,
         }
         Ok(ExitCode::SUCCESS)

@@ -1,5 +1,6 @@
 //! The tools that foldout adds to a server's own.
 
+pub mod narrative;
 pub mod read;
 
 use std::sync::Arc;
@@ -28,7 +29,7 @@ impl ToolsetName {
         match self {
             Self::Read => Arc::new(read::ReadTools),
             Self::Analysis => Arc::new(read::ReadTools),
-            Self::Narrative => Arc::new(read::ReadTools),
+            Self::Narrative => Arc::new(narrative::NarrativeTools),
         }
     }
 }
@@ -51,6 +52,8 @@ pub struct ToolReply {
     /// The MIME type and base64 of an image to send after the text.
     pub image: Option<(String, String)>,
     pub is_error: bool,
+    /// The text goes out whole, however long it is.
+    pub never_fold: bool,
 }
 
 impl From<String> for ToolReply {

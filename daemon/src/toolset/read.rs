@@ -70,7 +70,7 @@ impl Toolset for ReadTools {
 
 impl From<Reply> for ToolReply {
     fn from(reply: Reply) -> Self {
-        Self { text: reply.to_string(), image: reply.image, is_error: false }
+        Self { text: reply.to_string(), image: reply.image, ..Self::default() }
     }
 }
 
