@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, Kind};
+use crate::data::table::{self, Proof};
+use crate::data::{self, json, toml, wrapped, xml, yaml};
+use crate::{Format, Kind, blob, code, text};
 
 /// What is known of a text besides its bytes. Hints outrank guesses.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,16 +17,55 @@ pub struct Hints {
     pub file_name: Option<String>,
 }
 
+type Clue = fn(&str) -> Option<Format>;
+
+/// What the content says of itself, the surest clue first.
+const CLUES: &[Clue] = &[
+    |text| json::sniff(text).map(Format::from),
+    blob::sniff,
+    |text| xml::sniff(text).then(|| Kind::Xml.into()),
+    |text| toml::sniff(text).then(|| Kind::Toml.into()),
+    // Source code can have a long literal, colons or commas in just the same places.
+    |text| data_among_text(text).map(|format| code::sniff(text).unwrap_or(format)),
+    text::sniff,
+    code::sniff,
+    |text| table::sniff(text, Proof::Columns).then(|| Kind::Csv.into()),
+    text::guess,
+];
+
 /// The format of `source[range]`. Looks at a bounded sample, however long the text is.
 pub fn detect(source: &str, range: Range<usize>, hints: &Hints) -> Format {
     let text = source.get(range).unwrap_or_default();
-    let by_hint = hints.file_name.as_deref().and_then(|name| crate::code::by_file_name(name, text));
-    by_hint
-        .or_else(|| crate::text::by_hint(hints.mime.as_deref(), hints.file_name.as_deref()))
-        .or_else(|| crate::data::json::sniff(text).map(Format::from))
-        .or_else(|| crate::blob::sniff(text))
-        .or_else(|| crate::text::sniff(text))
-        .or_else(|| crate::code::sniff(text))
-        .or_else(|| crate::text::guess(text))
+    wrapped::sniff_markers(text)
+        .or_else(|| by_mime(hints.mime.as_deref()?, text))
+        .or_else(|| by_file_name(hints.file_name.as_deref()?, text))
+        .or_else(|| CLUES.iter().find_map(|clue| clue(text)))
         .unwrap_or(Kind::Prose.into())
+}
+
+fn data_among_text(text: &str) -> Option<Format> {
+    wrapped::sniff_preamble(text)
+        .or_else(|| yaml::sniff(text).then(|| Kind::Yaml.into()))
+        .or_else(|| table::sniff(text, Proof::Header).then(|| Kind::Csv.into()))
+}
+
+fn by_mime(mime: &str, text: &str) -> Option<Format> {
+    let essence = mime.split(';').next()?.trim().to_ascii_lowercase();
+    // The `json` of `application/ld+json`, the `python` of `text/x-python`.
+    let subtype = essence.rsplit(['/', '+']).next()?.trim_start_matches("x-");
+    text::by_hint(Some(mime), None)
+        .or_else(|| data::by_extension(subtype, text))
+        .or_else(|| code::by_file_name(&format!(".{subtype}"), text))
+}
+
+fn by_file_name(name: &str, text: &str) -> Option<Format> {
+    let base_name = name.split(['?', '#']).next()?.rsplit(['/', '\\']).next()?;
+    let extension = base_name.rsplit_once('.').map_or("", |(_, extension)| extension).to_ascii_lowercase();
+    let format = data::by_extension(&extension, text)
+        .or_else(|| code::by_file_name(name, text))
+        .or_else(|| text::by_hint(None, Some(name)))?;
+    // A tool that is asked about a file often answers with JSON about it, and not with the file.
+    let is_fence = base_name.starts_with('.');
+    let json = (!is_fence && format.kind != Kind::Jsonl).then(|| json::sniff_records(text)).flatten();
+    Some(json.map_or(format, Format::from))
 }

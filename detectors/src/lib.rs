@@ -33,6 +33,7 @@ use detector::Detector;
 fn detector(format: &Format) -> &'static dyn Detector {
     let kind = format.kind;
     match kind {
+        _ if format.dialect == data::wrapped::DIALECT => &data::wrapped::Wrapped,
         Kind::Json | Kind::Jsonl | Kind::Yaml | Kind::Xml | Kind::Toml | Kind::Csv => data::detector(kind),
         Kind::Code => &code::Code,
         Kind::Blob => &blob::Blob,

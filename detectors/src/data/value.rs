@@ -51,7 +51,8 @@ impl<'a> Value<'a> {
 
     /// Whether the text ends before the value does.
     pub fn is_cut(self) -> bool {
-        (self.is_container() || self.shape() == Shape::Text) && scan::value_end(self.0.as_bytes(), 0).is_none()
+        (self.is_container() || self.shape() == Shape::Text)
+            && scan::value_end(self.0.as_bytes(), 0).is_none()
     }
 
     /// The keys and values of a container.

@@ -2,4 +2,9 @@
 
 mod code;
 mod json;
+mod markup;
+mod odd_data;
+mod records;
+mod tables;
+mod wrapped;
 mod support;

@@ -63,7 +63,10 @@ fn assert_covered(source: &str, parent: &Section, children: &[Section]) {
     let mut at = parent.range.start;
     for child in children {
         assert!(child.lead <= child.range.start && at <= child.outer_start(), "out of order: {child:?}");
-        assert!(child.range.start <= child.range.end && child.range.end <= parent.range.end, "{child:?} outside");
+        assert!(
+            child.range.start <= child.range.end && child.range.end <= parent.range.end,
+            "{child:?} outside"
+        );
         assert!(source.is_char_boundary(child.range.start), "{child:?} starts inside a character");
         assert_only_syntax(&source[at..child.outer_start()], parent.format.kind);
         at = child.range.end;
@@ -76,7 +79,9 @@ fn assert_covered(source: &str, parent: &Section, children: &[Section]) {
 fn assert_only_syntax(gap: &str, kind: Kind) {
     let gap = gap.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     let is_syntax = match kind {
-        Kind::Xml | Kind::Html => gap.is_empty() || gap.starts_with('<') && gap.ends_with(['>', '[']) || gap.starts_with("]]>"),
+        Kind::Xml | Kind::Html => {
+            gap.is_empty() || gap.starts_with('<') && gap.ends_with(['>', '[']) || gap.starts_with("]]>")
+        }
         _ if kind.is_data() => gap.chars().all(|c| c.is_whitespace() || "[]{}(),\u{feff}".contains(c)),
         _ => gap.is_empty(),
     };
@@ -90,7 +95,8 @@ struct Printer {
 
 impl Printer {
     fn line(&mut self, level: usize, line: &str) {
-        writeln!(self.text, "{}{}", "  ".repeat(level), one_line(line).trim_end()).expect("a string takes any text");
+        writeln!(self.text, "{}{}", "  ".repeat(level), one_line(line).trim_end())
+            .expect("a string takes any text");
     }
 
     /// Everything is worked out, lest it panic, but printed only if `is_shown`.
@@ -114,14 +120,18 @@ impl Printer {
         let digest = digest(source, &section, &children);
         let shown = if digest.uniform { 2 } else { SHOWN_CHILDREN }.min(children.len());
         let middle = shown.midpoint(children.len());
-        let runs: Vec<_> = [shown..middle, middle..children.len()].into_iter().filter(|run| !run.is_empty()).collect();
+        let runs: Vec<_> =
+            [shown..middle, middle..children.len()].into_iter().filter(|run| !run.is_empty()).collect();
         let spans = describe_run(source, &section, &children, &runs);
         let mut facts: Vec<_> = digest.summary.iter().map(|summary| format!("= {summary}")).collect();
         facts.extend(digest.sample.iter().map(|sample| format!("like {sample}")));
         facts.extend(digest.notes.iter().map(|note| format!("* {note}")));
         for highlight in &digest.highlights {
             let range = &highlight.range;
-            assert!(section.range.start <= range.start && range.end <= section.range.end, "{highlight:?} outside");
+            assert!(
+                section.range.start <= range.start && range.end <= section.range.end,
+                "{highlight:?} outside"
+            );
             facts.push(format!("! {}", highlight.text));
         }
         facts.iter().filter(|_| is_shown).for_each(|fact| self.line(level, fact));

@@ -7,17 +7,55 @@ const MEMBERS_BY_DEPTH: [usize; 3] = [120, 60, 12];
 
 /// Keys that name a record, the best first.
 const NAMES: &[&str] = &[
-    "title", "fullname", "name", "displayname", "summary", "subject", "filename", "path", "filepath", "file",
-    "label", "login", "username", "headline", "question", "message", "msg", "email", "slug",
+    "title",
+    "fullname",
+    "name",
+    "displayname",
+    "summary",
+    "subject",
+    "filename",
+    "path",
+    "filepath",
+    "file",
+    "label",
+    "login",
+    "username",
+    "headline",
+    "question",
+    "message",
+    "msg",
+    "email",
+    "slug",
 ];
 /// Keys whose first words say what a record is about, when nothing names it.
-const TEXTS: &[&str] = &["text", "description", "content", "source", "body", "input", "prompt", "query", "url"];
+const TEXTS: &[&str] =
+    &["text", "description", "content", "source", "body", "input", "prompt", "query", "url"];
 const IDS: &[&str] = &["number", "key", "identifier", "iid", "id", "code", "sku", "sha", "uid", "uuid"];
 /// Keys under which a record keeps its own fields, as opposed to another thing's.
-const ENVELOPES: &[&str] =
-    &["metadata", "fields", "attributes", "properties", "node", "source", "data", "info", "commit", "snippet"];
+const ENVELOPES: &[&str] = &[
+    "metadata",
+    "fields",
+    "attributes",
+    "properties",
+    "node",
+    "source",
+    "data",
+    "info",
+    "commit",
+    "snippet",
+];
 const STATES: &[&str] = &[
-    "state", "status", "level", "severity", "phase", "conclusion", "result", "outcome", "kind", "type", "priority",
+    "state",
+    "status",
+    "level",
+    "severity",
+    "phase",
+    "conclusion",
+    "result",
+    "outcome",
+    "kind",
+    "type",
+    "priority",
 ];
 
 /// The keys that lead from a record to one of its fields. A record that is a scalar has the empty path.
@@ -54,6 +92,10 @@ impl Path {
         }
     }
 
+    pub fn is_name(&self) -> bool {
+        NAMES.contains(&self.key().as_str())
+    }
+
     /// How good a name for the record it is. Lower is better.
     pub fn name_rank(&self) -> Option<usize> {
         let key = self.key();
@@ -74,7 +116,9 @@ impl Path {
 
     /// Whether it holds an id of anything: `id`, `user_id`, `nodeId`.
     pub fn is_reference(&self) -> bool {
-        self.0.last().is_some_and(|key| key == "id" || ["_id", "Id", "ID"].iter().any(|end| key.ends_with(end)))
+        self.0
+            .last()
+            .is_some_and(|key| key == "id" || ["_id", "Id", "ID"].iter().any(|end| key.ends_with(end)))
     }
 }
 
@@ -113,9 +157,9 @@ pub fn is_url(value: Value<'_>) -> bool {
     value.0.get(1..).is_some_and(|text| text.starts_with("http://") || text.starts_with("https://"))
 }
 
-/// `from…to`. Times are left out of dates that are weeks apart.
+/// `from…to`. Times are left out of dates on different days.
 pub fn span(from: &str, to: &str) -> String {
-    let is_in_days = is_date(from) && is_date(to) && from[..7] != to[..7];
+    let is_in_days = is_date(from) && is_date(to) && from[..10] != to[..10];
     let (from, to) = if is_in_days { (&from[..10], &to[..10]) } else { (from, to) };
     let (from, to) = (crate::clip(from, 40), crate::clip(to, 40));
     if from == to {

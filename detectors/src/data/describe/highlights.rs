@@ -26,27 +26,57 @@ enum Need {
 }
 
 const CURSORS: &[&str] = &[
-    "next", "nextpage", "nexturl", "nextlink", "nextpageurl", "odatanextlink", "nextrecordsurl", "nextoffset",
-    "nextmarker", "marker", "continue", "after", "offset", "startat", "page", "scrollid", "lastevaluatedkey",
-    "hasmore", "hasnext", "hasnextpage", "more", "islast", "istruncated", "truncated", "incompleteresults",
+    "next",
+    "nextpage",
+    "nexturl",
+    "nextlink",
+    "nextpageurl",
+    "odatanextlink",
+    "nextrecordsurl",
+    "nextoffset",
+    "nextmarker",
+    "marker",
+    "continue",
+    "after",
+    "offset",
+    "startat",
+    "page",
+    "scrollid",
+    "lastevaluatedkey",
+    "hasmore",
+    "hasnext",
+    "hasnextpage",
+    "more",
+    "islast",
+    "istruncated",
+    "truncated",
+    "incompleteresults",
 ];
 const CURSOR_ENDS: &[&str] = &["cursor", "pagetoken", "nexttoken", "continuationtoken", "synctoken"];
-const TOTALS: &[&str] = &["count", "odatacount", "numfound", "rowcount", "resultcount", "pagecount", "resultsizeestimate"];
-const IDENTITIES: &[&str] = &["id", "version", "revision", "rev", "etag", "sha", "resourceversion", "versionid"];
+const TOTALS: &[&str] =
+    &["count", "odatacount", "numfound", "rowcount", "resultcount", "pagecount", "resultsizeestimate"];
+const IDENTITIES: &[&str] =
+    &["id", "version", "revision", "rev", "etag", "sha", "resourceversion", "versionid"];
 
 /// Why the value at the end of `path` is needed, going by its key.
 fn need(path: &[Cow<'_, str>]) -> Option<Need> {
     let key = plain(path.last()?);
     let parent = path.len().checked_sub(2).map(|at| plain(&path[at])).unwrap_or_default();
     match key.as_str() {
-        "error" | "errors" | "errormessage" | "errormessages" | "errorcode" | "exception" | "failures" => Some(Need::Error),
+        "error" | "errors" | "errormessage" | "errormessages" | "errorcode" | "exception" | "failures" => {
+            Some(Need::Error)
+        }
         "warning" | "warnings" | "notice" | "deprecation" => Some(Need::Warning),
         "message" if path.len() == 1 => Some(Need::Warning),
         "href" | "url" if parent == "next" => Some(Need::Cursor),
         "value" if parent == "total" => Some(Need::Total),
         "number" if parent == "version" => Some(Need::Identity),
-        key if CURSORS.contains(&key) || CURSOR_ENDS.iter().any(|end| key.ends_with(end)) => Some(Need::Cursor),
-        key if TOTALS.contains(&key) || key.starts_with("total") || key.starts_with("remaining") => Some(Need::Total),
+        key if CURSORS.contains(&key) || CURSOR_ENDS.iter().any(|end| key.ends_with(end)) => {
+            Some(Need::Cursor)
+        }
+        key if TOTALS.contains(&key) || key.starts_with("total") || key.starts_with("remaining") => {
+            Some(Need::Total)
+        }
         key if IDENTITIES.contains(&key) => Some(Need::Identity),
         _ => None,
     }
@@ -57,7 +87,8 @@ fn is_worth_showing(need: Need, key: &str, value: Value<'_>) -> bool {
         // An API's description has `error` and `errors` too, but with no message in them.
         (Need::Error | Need::Warning, Shape::Map | Shape::List) => {
             let first = if value.shape() == Shape::List { value.items().next() } else { Some(value) };
-            let is_schema = |(key, _): (Cow<'_, str>, _)| matches!(&*key, "$ref" | "shape" | "properties" | "items");
+            let is_schema =
+                |(key, _): (Cow<'_, str>, _)| matches!(&*key, "$ref" | "shape" | "properties" | "items");
             first.is_some_and(|first| !first.is_empty() && !first.members().any(is_schema))
         }
         (Need::Error | Need::Warning, _) => !value.is_empty() && value.0 != "0",
@@ -110,10 +141,18 @@ fn most_urgent(mut found: Vec<(Need, Highlight)>) -> Vec<Highlight> {
     found.into_iter().take(MAX_HIGHLIGHTS).map(|(_, highlight)| highlight).collect()
 }
 
-fn search(reader: &dyn Reader<'_>, section: &Section, path: Vec<Cow<'_, str>>, is_main: bool) -> Vec<(Need, Highlight)> {
+fn search(
+    reader: &dyn Reader<'_>,
+    section: &Section,
+    path: Vec<Cow<'_, str>>,
+    is_main: bool,
+) -> Vec<(Need, Highlight)> {
     let view = reader.view(section);
     let mut walk = Walk { text: &view.json, path, found: Vec::new() };
-    if matches!(view.value().shape(), Shape::Map) || view.json.len() <= WHOLE_BYTES || has_one_item(view.value()) {
+    if matches!(view.value().shape(), Shape::Map)
+        || view.json.len() <= WHOLE_BYTES
+        || has_one_item(view.value())
+    {
         walk.value(0);
     } else {
         walk.note(view.value());
@@ -173,7 +212,8 @@ impl<'a> Walk<'a> {
     fn value(&mut self, start: usize) -> Option<usize> {
         let before = self.found.len();
         let rest = Value(self.text.get(start..)?);
-        let is_open = self.path.len() < MAX_DEPTH && (rest.shape() == Shape::Map || start == 0 && rest.is_container());
+        let is_open =
+            self.path.len() < MAX_DEPTH && (rest.shape() == Shape::Map || start == 0 && rest.is_container());
         let end = if is_open { self.entries(start) } else { scan::value_end(self.text.as_bytes(), start) };
         if self.note(Value(&self.text[start..end.unwrap_or(self.text.len())])) {
             // It is shown whole, so its parts need not be.

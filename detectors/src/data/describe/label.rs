@@ -46,24 +46,31 @@ pub fn label(step: Option<Step>, view: &View<'_>) -> Label {
 /// The name of a record and then its id, as far as it has them, each with its place among `fields`.
 fn identity(fields: &[(Path, Value<'_>)]) -> Vec<(usize, String)> {
     let best = |rank: &dyn Fn(&Path, Value<'_>) -> Option<usize>| {
-        let ranked = fields.iter().enumerate().filter_map(|(at, (path, value))| {
-            Some((rank(path, *value)?, at, first_words(*value)?))
-        });
+        let ranked = fields
+            .iter()
+            .enumerate()
+            .filter_map(|(at, (path, value))| Some((rank(path, *value)?, at, first_words(*value)?)));
         ranked.min()
     };
     let id = best(&|path, value| path.id_rank().filter(|_| !value.is_container()));
-    let name = best(&|path, value| path.name_rank().filter(|_| value.shape() != Shape::Number))
-        // The name of some other thing, such as the author, is a last resort.
-        .filter(|(rank, ..)| *rank < 100 || id.is_none())
-        .filter(|(_, at, _)| id.as_ref().is_none_or(|(_, id_at, _)| id_at != at));
-    // A UUID or a hash says nothing that the name does not.
-    let id = id.filter(|(_, _, id)| name.is_none() || id.len() <= 16);
+    let own_text = best(&|path, value| (value.shape() == Shape::Text).then(|| path.distance()));
+    // The name of some other thing, such as the author, is a last resort.
+    let has_own = id.is_some() || own_text.as_ref().is_some_and(|(distance, ..)| *distance == 0);
+    let name = best(&|path, value| {
+        path.name_rank().filter(|_| value.shape() != Shape::Number && !(has_own && path.distance() > 0))
+    });
+    let id = id.filter(|(_, _, id)| name.as_ref().is_none_or(|(_, _, name)| name != id && !is_opaque(id)));
     let found: Vec<_> = name.into_iter().chain(id).map(|(_, at, text)| (at, text)).collect();
     if !found.is_empty() {
         return found;
     }
-    let first_text = best(&|path, value| (value.shape() == Shape::Text).then(|| path.distance()));
-    first_text.map(|(_, at, text)| (at, text)).into_iter().collect()
+    own_text.map(|(_, at, text)| (at, text)).into_iter().collect()
+}
+
+/// A UUID, a hash or random letters, which say nothing that a name does not.
+fn is_opaque(id: &str) -> bool {
+    let has_both_cases = id.contains(char::is_lowercase) && id.chars().skip(1).any(char::is_uppercase);
+    id.len() > 16 || id.len() >= 8 && has_both_cases
 }
 
 /// The first line of a string, or of a list of lines, or a number.
@@ -90,15 +97,24 @@ fn map_summary(map: Value<'_>, fields: &[(Path, Value<'_>)], in_title: &[usize],
         return format!("{size}: {}, …", keys.join(", "));
     }
     let mut facts: Vec<(usize, String)> = Vec::new();
+    let mut shown_keys: Vec<_> = in_title.iter().map(|&at| fields[at].0.0.first()).collect();
+    let mut other_keys = Vec::new();
     for (_, (path, value)) in fields.iter().enumerate().filter(|(at, _)| !in_title.contains(at)) {
         let is_own = path.distance() == 0;
-        let is_name_of_other = path.distance() == 1 && path.name_rank().is_some_and(|rank| rank < 130);
+        let is_name_of_other = path.distance() == 1 && path.is_name();
         let is_short = !value.is_container() && value.0.len() <= 48 && !is_url(*value);
         let (rank, fact) = match value.shape() {
             Shape::Null => continue,
             _ if is_short && (is_own || is_name_of_other || path.is_state()) => {
                 let rank = if path.is_state() { 0 } else { 1 + usize::from(path.is_reference()) };
-                (rank, format!("{}: {}", path.name(), if value.is_empty() { value.0.into() } else { value.text() }))
+                (
+                    rank,
+                    format!(
+                        "{}: {}",
+                        path.name(),
+                        if value.is_empty() { value.0.into() } else { value.text() }
+                    ),
+                )
             }
             Shape::Text if is_own && in_title.is_empty() && path.name_rank().is_some() => {
                 (1, format!("{}: {}", path.name(), sample(*value, 70)))
@@ -107,15 +123,19 @@ fn map_summary(map: Value<'_>, fields: &[(Path, Value<'_>)], in_title: &[usize],
                 Some(whole) => (2, format!("{}: {whole}", path.name())),
                 None => (2, format!("{}: {}", path.name(), count(value.items().count(), "item"))),
             },
-            _ if is_own => (3, path.name()),
-            _ => (3, path.0.first().map(|key| clip(key, 60).into_owned()).unwrap_or_default()),
+            _ => {
+                other_keys.push(path.0.first());
+                continue;
+            }
         };
-        if !facts.iter().any(|(_, known)| *known == fact) {
-            facts.push((rank, fact));
-        }
+        facts.push((rank, fact));
+        shown_keys.push(path.0.first());
     }
     facts.sort_by_key(|(rank, _)| *rank);
-    let facts: Vec<_> = facts.into_iter().map(|(_, fact)| fact).collect();
+    other_keys.dedup();
+    let other_keys = other_keys.into_iter().filter(|key| !shown_keys.contains(key)).flatten();
+    let facts: Vec<_> =
+        facts.into_iter().map(|(_, fact)| fact).chain(other_keys.map(|key| clip(key, 60).into())).collect();
     if facts.is_empty() && in_title.is_empty() {
         return sample(map, SUMMARY_BYTES);
     }
@@ -134,7 +154,8 @@ fn list_summary(list: Value<'_>, is_partial: bool) -> String {
             has_more = true;
             break;
         }
-        let title = (item.shape() == Shape::Map).then(|| identity(&fields(item)).into_iter().next()).flatten();
+        let title =
+            (item.shape() == Shape::Map).then(|| identity(&fields(item)).into_iter().next()).flatten();
         shown.push(title.map_or_else(|| sample(item, 60), |(_, title)| clip(&title, 60).into_owned()));
     }
     format!("{size}: {}{}", shown.join(", "), if has_more { ", …" } else { "" })

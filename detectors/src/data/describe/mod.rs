@@ -10,23 +10,28 @@ mod tally;
 
 use std::borrow::Cow;
 
-pub use highlights::among_members;
+pub use fields::is_date;
+pub use highlights::{among_members, closing_text};
 pub use label::label;
 pub use runs::runs;
 pub use sample::sample;
 
-use super::value::{Shape, Value, push_key};
+use super::value::{Shape, Value, push_key, push_string};
 use crate::{Digest, Section, clip, count};
 use survey::Survey;
 
 /// Up to this many records, an agent would rather see each by its title.
 const FEW_RECORDS: usize = 25;
+/// Records this long are read one at a time, so more of them are worth naming.
+const LARGE_RECORD_BYTES: usize = 3000;
 /// Up to this many keys, a map is a structure and not a collection.
 const FEW_KEYS: usize = 40;
-/// Up to this many keys, an outline may have room to name them all.
-const NAMEABLE_KEYS: usize = 150;
+/// Up to this many children, an outline may have room to name them all.
+const NAMEABLE: usize = 150;
 /// A longer section is abridged, where viewing it means converting it.
 pub const CONVERTED_BYTES: usize = 16 * 1024;
+/// Stands for a value in an abridged view.
+const LEFT_OUT: &str = "…";
 const SAMPLE_BYTES: usize = 520;
 
 /// How a format shows its sections to this module.
@@ -58,33 +63,52 @@ impl<'a> View<'a> {
         Self { json: Cow::Owned(json), is_abridged: false }
     }
 
-    /// A view of a section too long to convert: the first and last keys of a map, or the first items of
-    /// a list, as far as a budget allows.
-    pub fn abridged(reader: &dyn Reader<'a>, section: &Section) -> Self {
-        let (mut json, mut budget) = (String::new(), 4 * CONVERTED_BYTES);
-        abridge(&mut json, reader, section, 5, &mut budget);
+    /// The start of a text, as a string.
+    pub fn of_text(text: &str) -> Self {
+        let mut json = String::new();
+        push_string(&mut json, super::head(text.trim(), 4096));
         Self { json: Cow::Owned(json), is_abridged: true }
+    }
+
+    /// A view of a section that is too long to convert or does not parse, put together from its parts:
+    /// a map's first keys or a list's first items, as far as a budget allows.
+    pub fn abridged(reader: &dyn Reader<'a>, section: &Section) -> Option<Self> {
+        let mut abridger = Abridger { reader, json: String::new(), budget: 4 * CONVERTED_BYTES };
+        abridger.parts(section, 5)?;
+        Some(Self { json: Cow::Owned(abridger.json), is_abridged: true })
     }
 }
 
-fn abridge(json: &mut String, reader: &dyn Reader<'_>, section: &Section, depth: usize, budget: &mut usize) {
-    const LEFT_OUT: &str = "…";
-    if section.range.len() <= CONVERTED_BYTES.min(*budget).max(200) {
-        *budget = budget.saturating_sub(section.range.len());
-        return json.push_str(&reader.view(section).json);
+struct Abridger<'r, 'a> {
+    reader: &'r dyn Reader<'a>,
+    json: String,
+    budget: usize,
+}
+
+impl Abridger<'_, '_> {
+    fn parts(&mut self, section: &Section, depth: usize) -> Option<()> {
+        let depth = depth.checked_sub(1)?;
+        let parts = crate::split(self.reader.source(), section, &super::UNHURRIED).ok()?;
+        let is_map = self
+            .reader
+            .key(parts.first().filter(|first| first.format.kind == section.format.kind)?)
+            .is_some();
+        let (most, depth) =
+            if is_map && parts.len() <= FEW_KEYS { (FEW_KEYS, depth) } else { (3, depth.min(2)) };
+        self.json.push(if is_map { '{' } else { '[' });
+        for part in parts.iter().take(most) {
+            push_key(&mut self.json, is_map.then(|| self.reader.key(part).unwrap_or_default()).as_deref());
+            let is_short = part.range.len() <= CONVERTED_BYTES.min(self.budget).max(200);
+            self.budget = self.budget.saturating_sub(if is_short { part.range.len() } else { 0 });
+            match is_short.then(|| crate::to_json(self.reader.source(), part)).flatten() {
+                Some(json) => self.json.push_str(&json),
+                None if self.parts(part, depth).is_some() => {}
+                None => self.json.push_str(LEFT_OUT),
+            }
+        }
+        self.json.push(if is_map { '}' } else { ']' });
+        Some(())
     }
-    let parts = (depth > 0).then(|| crate::split(reader.source(), section, &super::UNHURRIED).ok()).flatten();
-    let parts = parts.unwrap_or_default();
-    let parts = data_of(&parts);
-    let Some(first) = parts.first() else { return json.push_str(LEFT_OUT) };
-    let is_map = reader.key(first).is_some();
-    let is_collection = !is_map || parts.len() > FEW_KEYS;
-    json.push(if is_map { '{' } else { '[' });
-    for part in parts.iter().take(if is_collection { 2 } else { FEW_KEYS }) {
-        push_key(json, is_map.then(|| reader.key(part).unwrap_or_default()).as_deref());
-        abridge(json, reader, part, if is_collection { depth.min(2) } else { depth } - 1, budget);
-    }
-    json.push(if is_map { '}' } else { ']' });
 }
 
 /// The children that are data. The others (a header, text after the end) were labelled by the split.
@@ -116,13 +140,14 @@ pub fn list(reader: &dyn Reader<'_>, records: &[&Section], noun: Option<&str>) -
     notes.extend(survey.other_keys());
     let mut highlights = highlights::at_the_ends(reader, records, &survey);
     highlights.extend(facts.failures);
+    let average_bytes = records.iter().map(|record| record.range.len()).sum::<usize>() / records.len().max(1);
     let sample = records.get(survey.fullest).filter(|_| records.len() > 1);
     Digest {
         summary: Some(summary),
         sample: sample.map(|record| sample::sample(reader.view(record).value(), SAMPLE_BYTES)),
         notes,
         highlights,
-        uniform: records.len() > FEW_RECORDS,
+        uniform: records.len() > if average_bytes > LARGE_RECORD_BYTES { NAMEABLE } else { FEW_RECORDS },
     }
 }
 
@@ -137,7 +162,7 @@ fn map(reader: &dyn Reader<'_>, parent: &Section, members: &[&Section]) -> Diges
             digest.sample = Some(format!("\"{}\":{value}", key(example)));
             digest.notes = facts.spreads.into_iter().chain(facts.ranges).take(3).collect();
         }
-        digest.uniform = members.len() > NAMEABLE_KEYS;
+        digest.uniform = members.len() > NAMEABLE;
     }
     if members.len() > FEW_KEYS || parent.range.len() > CONVERTED_BYTES {
         let shown = if members.len() > FEW_KEYS { 3 } else { 12 };

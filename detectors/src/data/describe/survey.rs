@@ -52,7 +52,8 @@ impl Survey {
             let view = reader.view(records[at]);
             let record = view.value().head(RECORD_BYTES);
             shapes.push(record.shape());
-            let keys: IndexSet<_> = record.members().take(MAX_COLUMNS).map(|(key, _)| key.into_owned()).collect();
+            let keys: IndexSet<_> =
+                record.members().take(MAX_COLUMNS).map(|(key, _)| key.into_owned()).collect();
             for key in &keys {
                 *survey.keys.entry(key.clone()).or_default() += 1;
             }
@@ -60,10 +61,12 @@ impl Survey {
             survey.add(record);
         }
         survey.size = shapes.len();
-        let is_usual = |shape: &Shape| shapes.iter().filter(|other| *other == shape).count() * 10 >= shapes.len() * 9;
+        let is_usual =
+            |shape: &Shape| shapes.iter().filter(|other| *other == shape).count() * 10 >= shapes.len() * 9;
         survey.shape = shapes.iter().copied().find(is_usual);
         // Keys that only a few records have do not make one a better example.
-        let usual_keys = |keys: &IndexSet<String>| keys.iter().filter(|key| survey.keys[*key] * 4 >= survey.size).count();
+        let usual_keys =
+            |keys: &IndexSet<String>| keys.iter().filter(|key| survey.keys[*key] * 4 >= survey.size).count();
         if let Some((at, keys)) = keys_by_record.into_iter().rev().max_by_key(|(_, keys)| usual_keys(keys)) {
             (survey.fullest, survey.keys_of_fullest) = (at, keys.into_iter().collect());
         }
@@ -128,7 +131,11 @@ impl Column {
     pub fn is_ordered(&self, gap: usize) -> bool {
         let (mut rises, mut falls) = (0, 0);
         for (a, b) in self.values.iter().zip(self.values.iter().skip(gap)) {
-            let order = if self.is_numeric() { compare_numbers(a, b) } else { a.to_lowercase().cmp(&b.to_lowercase()) };
+            let order = if self.is_numeric() {
+                compare_numbers(a, b)
+            } else {
+                a.to_lowercase().cmp(&b.to_lowercase())
+            };
             rises += usize::from(order.is_lt());
             falls += usize::from(order.is_gt());
         }

@@ -42,15 +42,18 @@ pub fn facts(reader: &dyn Reader<'_>, records: &[&Section], survey: &Survey) -> 
         if visit(view.value(), 0, everyone, &mut tallies) {
             failed += 1;
             if failures.len() < SHOWN_FAILURES {
-                failures.push(Highlight { range: records[at].range.clone(), text: failure_text(view.value()) });
+                failures
+                    .push(Highlight { range: records[at].range.clone(), text: failure_text(view.value()) });
             }
         }
     }
-    let basis = if size < records.len() { format!(" (in a sample of {})", thousands(size)) } else { String::new() };
+    let basis =
+        if size < records.len() { format!(" (in a sample of {})", thousands(size)) } else { String::new() };
     if let Some(last) = failures.last_mut().filter(|_| failed > SHOWN_FAILURES) {
         last.text.push_str(&format!(", and {}{basis}", count(failed - SHOWN_FAILURES, "more failure")));
     }
-    let (enums, ranges): (Vec<_>, Vec<_>) = tallies.iter().partition(|tally| matches!(tally.figures, Figures::Enum { .. }));
+    let (enums, ranges): (Vec<_>, Vec<_>) =
+        tallies.iter().partition(|tally| matches!(tally.figures, Figures::Enum { .. }));
     let ranges: Vec<_> = ranges.iter().filter_map(|tally| tally.report(size)).collect();
     Facts {
         spreads: enums.iter().filter_map(|tally| Some(tally.report(size)? + &basis)).collect(),
@@ -61,10 +64,13 @@ pub fn facts(reader: &dyn Reader<'_>, records: &[&Section], survey: &Survey) -> 
 
 fn failure_text(record: Value<'_>) -> String {
     super::sample::compact(record, 320).unwrap_or_else(|| {
-        let is_reason = |key: &str| matches!(key, "error" | "err" | "exception" | "message" | "msg" | "reason");
-        let label = super::label(Some(crate::Step::Item), &super::View::whole(record.head(64 * 1024).0.into()));
+        let is_reason =
+            |key: &str| matches!(key, "error" | "err" | "exception" | "message" | "msg" | "reason");
+        let label =
+            super::label(Some(crate::Step::Item), &super::View::whole(record.head(64 * 1024).0.into()));
         let reason = record.members().find(|(key, value)| is_reason(key) && !value.is_empty());
-        let reason = reason.map(|(key, value)| format!("{key}: {}, ", sample(value, 240))).unwrap_or_default();
+        let reason =
+            reason.map(|(key, value)| format!("{key}: {}, ", sample(value, 240))).unwrap_or_default();
         format!("{} — {reason}{}", label.title, clip(&label.summary, 100))
     })
 }
@@ -73,9 +79,11 @@ fn failure_text(record: Value<'_>) -> String {
 fn choose(survey: &Survey) -> Vec<Tally<'_>> {
     let is_enum = |path: &Path, column: &Column| {
         let distinct = column.distinct();
-        let is_small = distinct <= 8 && distinct * 2 <= column.values.len() || distinct <= 12 && path.is_state();
+        let is_small =
+            distinct <= 8 && distinct * 2 <= column.values.len() || distinct <= 12 && path.is_state();
         let is_word = !column.has_long_values && !column.is_dates() && !column.is_numeric();
-        is_small && (path.is_state() && !column.has_long_values || is_word && distinct > 1 && !path.is_reference())
+        is_small
+            && (path.is_state() && !column.has_long_values || is_word && distinct > 1 && !path.is_reference())
     };
     let mut enums: Vec<_> = survey.common_columns().filter(|(path, column)| is_enum(path, column)).collect();
     enums.sort_by_key(|(path, column)| (!path.is_state(), column.distinct() == 1, path.distance()));
@@ -93,10 +101,9 @@ fn choose(survey: &Survey) -> Vec<Tally<'_>> {
         path,
         figures: Figures::Enum { counts: Vec::new(), others: 0, is_state: path.is_state() },
     });
-    let ranges = ranges.into_iter().map(|(path, column)| Tally {
-        path,
-        figures: Figures::Range(Bounds::new(column.is_numeric())),
-    });
+    let ranges = ranges
+        .into_iter()
+        .map(|(path, column)| Tally { path, figures: Figures::Range(Bounds::new(column.is_numeric())) });
     enums.chain(ranges).collect()
 }
 
@@ -173,15 +180,23 @@ impl Tally<'_> {
         };
         let mut counts: Vec<_> = counts.iter().collect();
         counts.sort_by_key(|count| Reverse(count.records));
-        let value = |count: &Count| if count.value.is_empty() { "\"\"".into() } else { clip(&count.value, 40).into_owned() };
+        let value = |count: &Count| {
+            if count.value.is_empty() { "\"\"".into() } else { clip(&count.value, 40).into_owned() }
+        };
         if counts.first()?.records == records {
             return Some(format!("{name}: all {}", value(counts[0])));
         }
         let (shown, rest) = counts.split_at(counts.len().min(SHOWN_VALUES));
-        let mut parts: Vec<_> = shown.iter().map(|count| format!("{} {}", value(count), thousands(count.records))).collect();
-        if shown.iter().any(|count| count.value.ends_with(|c: char| c.is_ascii_digit())) {
-            parts = shown.iter().map(|count| format!("{} ×{}", value(count), thousands(count.records))).collect();
-        }
+        // `ipv6 12` would read as one value.
+        let times = if shown.iter().any(|count| count.value.ends_with(|c: char| c.is_ascii_digit())) {
+            "×"
+        } else {
+            ""
+        };
+        let mut parts: Vec<_> = shown
+            .iter()
+            .map(|count| format!("{} {times}{}", value(count), thousands(count.records)))
+            .collect();
         let others = others + rest.iter().map(|count| count.records).sum::<usize>();
         parts.extend((others > 0).then(|| format!("{} with other values", thousands(others))));
         Some(format!("{name}: {}", parts.join(", ")))
@@ -199,16 +214,20 @@ pub struct Bounds {
     is_numeric: bool,
     least: String,
     greatest: String,
+    /// How many values were of another type, nulls aside.
+    misfits: usize,
 }
 
 impl Bounds {
     pub fn new(is_numeric: bool) -> Self {
-        Self { is_numeric, least: String::new(), greatest: String::new() }
+        Self { is_numeric, least: String::new(), greatest: String::new(), misfits: 0 }
     }
 
     pub fn add(&mut self, value: Value<'_>) {
         let text = value.text();
-        if if self.is_numeric { value.shape() != Shape::Number } else { !is_date(&text) } {
+        let fits = if self.is_numeric { value.shape() == Shape::Number } else { is_date(&text) };
+        if !fits {
+            self.misfits += usize::from(!value.is_empty());
             return;
         }
         let compare = if self.is_numeric { compare_numbers } else { str::cmp };
@@ -221,6 +240,7 @@ impl Bounds {
     }
 
     pub fn span(&self) -> Option<String> {
-        (!self.least.is_empty()).then(|| span(&self.least, &self.greatest))
+        let misfits = (self.misfits > 0).then(|| format!(" and {}", count(self.misfits, "other value")));
+        (!self.least.is_empty()).then(|| span(&self.least, &self.greatest) + &misfits.unwrap_or_default())
     }
 }

@@ -87,9 +87,13 @@ fn record_length(rest: &str, line: &str) -> Option<usize> {
     }
     match scan::value_end(line.as_bytes(), 0) {
         // A log line such as `[12] started` has its brackets too.
-        Some(end) if line.starts_with('[') => (end == line.len() && sniff::opens_container(line)).then_some(end),
+        Some(end) if line.starts_with('[') => {
+            (end == line.len() && sniff::opens_container(line)).then_some(end)
+        }
         Some(end) => Some(end),
-        None if line.ends_with(['{', '[', ',']) && rest[line.len()..].trim_start_matches(['\r', '\n']).starts_with([' ', '\t']) => {
+        None if line.ends_with(['{', '[', ','])
+            && rest[line.len()..].trim_start_matches(['\r', '\n']).starts_with([' ', '\t']) =>
+        {
             Some(scan::value_end(rest.as_bytes(), 0).unwrap_or(rest.trim_end().len()))
         }
         // A line that is cut short must not swallow those after it.

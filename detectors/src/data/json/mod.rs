@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use lines::JsonLines;
-pub use sniff::{opens_container, sniff};
+pub use sniff::{opens_container, sniff, sniff_records};
 
 use super::describe::{self, Reader, View};
 use super::value::{Shape, Value};
@@ -39,7 +39,8 @@ impl Detector for Json {
         for entry in entries.by_ref() {
             clock.tick()?;
             let format = if entry.key.is_some() { member.clone() } else { item.clone() };
-            children.push(Section { lead: entry.value.start - entry.lead, ..Section::new(entry.value, format) });
+            children
+                .push(Section { lead: entry.value.start - entry.lead, ..Section::new(entry.value, format) });
         }
         let Some(first) = children.first_mut() else {
             return match entries.stop {
@@ -54,7 +55,8 @@ impl Detector for Json {
         let is_syntax = |c: char| c.is_whitespace() || matches!(c, ',' | ']' | '}' | ')');
         let rest = source[entries.at..end].trim_start_matches(is_syntax);
         if !rest.is_empty() {
-            children.push(aside(source, end - rest.len()..end));
+            let bracket = usize::from(entries.stop == Some(Stop::Closed(end)));
+            children.push(aside(source, end - rest.len()..end - bracket));
         }
         Ok(children)
     }
@@ -82,7 +84,13 @@ impl Detector for Json {
         digest
     }
 
-    fn describe_runs(&self, source: &str, _: &Section, children: &[Section], runs: &[Range<usize>]) -> Vec<String> {
+    fn describe_runs(
+        &self,
+        source: &str,
+        _: &Section,
+        children: &[Section],
+        runs: &[Range<usize>],
+    ) -> Vec<String> {
         describe::runs(&JsonReader(source), children, runs)
     }
 

@@ -30,6 +30,13 @@ pub fn sniff(text: &str) -> Option<Kind> {
     }
 }
 
+/// As [`sniff`], but only for a map with a quoted key or a list of such maps, which nothing else is.
+pub fn sniff_records(text: &str) -> Option<Kind> {
+    let start =
+        head(text, 256).trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '[');
+    start.strip_prefix('{')?.trim_start().starts_with('"').then(|| sniff(text)).flatten()
+}
+
 /// Whether a map or a list starts `text`, going by its first few thousand bytes.
 pub fn opens_container(text: &str) -> bool {
     text.starts_with(['{', '[']) && is_well_formed(Value(head(text, SAMPLE_BYTES)), SAMPLE_DEPTH)
@@ -71,7 +78,9 @@ fn second_line_is_a_record(text: &str) -> bool {
 }
 
 fn are_most_lines_records(text: &str) -> bool {
-    let lines: Vec<_> = head(text, 64 * 1024).lines().filter(|line| !line.trim().is_empty()).take(20).collect();
-    let records = lines.iter().filter(|line| line.starts_with("{\"") && line.trim_end().ends_with('}')).count();
+    let lines: Vec<_> =
+        head(text, 64 * 1024).lines().filter(|line| !line.trim().is_empty()).take(20).collect();
+    let records =
+        lines.iter().filter(|line| line.starts_with("{\"") && line.trim_end().ends_with('}')).count();
     records >= 2 && records * 3 >= lines.len() * 2
 }

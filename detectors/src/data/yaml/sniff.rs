@@ -1,0 +1,67 @@
+//! Tells YAML from the many texts that have colons and dashes in them.
+
+use super::block::{after_dash, has_content, is_marker, split_key, without_properties};
+use crate::data::lines::first_lines;
+
+const SAMPLE_BYTES: usize = 32 * 1024;
+
+pub fn sniff(text: &str) -> bool {
+    let (mut keys, mut nested_keys, mut items, mut foreign) = (0, 0, 0, 0);
+    let mut top_keys = Vec::new();
+    // Lines indented further than this continue a scalar, and may hold anything.
+    let mut scalar_indent = None;
+    let mut is_in_node_list = false;
+    for line in first_lines(text, 0..text.len(), SAMPLE_BYTES).filter(|line| !line.text.is_empty()).take(400)
+    {
+        if scalar_indent.is_some_and(|indent| line.indent > indent) {
+            continue;
+        }
+        if is_marker(&line) {
+            top_keys.clear();
+        }
+        if !has_content(&line) {
+            continue;
+        }
+        // A browser's accessibility snapshot is YAML only by accident.
+        if line.text.contains("[ref=") {
+            return false;
+        }
+        let mut rest = line.text;
+        while let Some(item) = after_dash(rest) {
+            rest = item;
+        }
+        let (is_item, column) = (rest.len() < line.text.len(), line.indent + line.text.len() - rest.len());
+        let opens_scalar = |value: &str| !without_properties(value).is_empty() && !value.starts_with('#');
+        scalar_indent = None;
+        match split_key(rest).filter(|(key, _)| is_likely_key(key)) {
+            Some((key, _)) if column == 0 && top_keys.contains(&key) => return false,
+            Some((key, value)) => {
+                top_keys.extend((column == 0).then_some(key));
+                keys += 1;
+                nested_keys += usize::from(line.indent > 0);
+                scalar_indent = opens_scalar(value).then_some(column);
+                is_in_node_list = column == 0 && value.is_empty();
+            }
+            None if is_item => {
+                items += 1;
+                scalar_indent = opens_scalar(rest).then_some(line.indent);
+            }
+            // Design tools end a YAML document with lines such as `[FRAME] "name"`.
+            None if is_in_node_list && rest.starts_with('[') => {}
+            None if keys + items == 0 => return false,
+            None if line.indent > 0 && rest.starts_with(['"', '\'', '[', '{']) => {
+                scalar_indent = Some(line.indent - 1)
+            }
+            None => foreign += if line.indent == 0 && !rest.starts_with([']', '}', '{']) { 5 } else { 1 },
+        }
+    }
+    let is_map = !top_keys.is_empty() && (keys >= 4 || items >= 4 && !top_keys[0].contains(' '));
+    (is_map || nested_keys >= 2 && keys * 4 >= items) && foreign * 20 <= keys + items
+}
+
+fn is_likely_key(key: &str) -> bool {
+    let is_time = key.starts_with(|c: char| c.is_ascii_digit()) && key.contains([':', ' ']);
+    let is_place = key.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
+    let is_phrase = key.split(' ').count() > 3 || key.contains(['(', '=', '`', ';']) || key.starts_with("**");
+    key.starts_with(['"', '\'']) || !(key.is_empty() || key.len() > 200 || is_time || is_place || is_phrase)
+}
