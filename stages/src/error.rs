@@ -1,0 +1,36 @@
+//! What can go wrong, in words for the agent or user.
+
+use foldout_detectors::{clip, one_line};
+
+/// Why a result could not be stored or read. Its text names the cause and the way out.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No result of this owner has that handle.
+    #[error("{0}")]
+    UnknownResult(String),
+    /// An argument is wrong.
+    #[error("{0}")]
+    BadQuery(String),
+    /// A proxy model is unknown or badly configured.
+    #[error("{0}")]
+    BadModel(String),
+    /// The query was sound, but the work failed or overran a limit.
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl Error {
+    /// The same error in at most `max_bytes`: an error is a reply too.
+    pub(crate) fn bounded(mut self, max_bytes: usize) -> Self {
+        let (Self::UnknownResult(text) | Self::BadQuery(text) | Self::BadModel(text) | Self::Failed(text)) =
+            &mut self;
+        *text = clip(text, max_bytes).into_owned();
+        self
+    }
+}
+
+/// An argument as an error message repeats it.
+pub(crate) fn quoted(argument: &str) -> String {
+    format!("\"{}\"", clip(&one_line(argument), 80))
+}
