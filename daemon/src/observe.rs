@@ -18,6 +18,16 @@ const MOST_WAITING: usize = 10_000;
 pub enum Event {
     Call(FinishedCall),
     Read(SectionRead),
+    Tools(ToolsListed),
+}
+
+/// A reply to `tools/list`.
+pub struct ToolsListed {
+    pub owner: String,
+    /// Empty for the merged endpoint.
+    pub server: String,
+    /// By how much its JSON is longer than the servers' own.
+    pub added_bytes: usize,
 }
 
 /// A call to a server's tool that has ended.
@@ -63,6 +73,8 @@ pub struct SectionRead {
     pub context_id: Option<String>,
     pub handle: String,
     pub query: Query,
+    /// The reply's header line.
+    pub header: String,
     /// The ids of the sections whose text was shown.
     pub sections: Vec<String>,
     pub shown_bytes: usize,
@@ -85,6 +97,7 @@ impl SectionRead {
             context_id: context_id.map(str::to_owned),
             handle: handle.to_owned(),
             query: query.clone(),
+            header: reply.map(|reply| reply.header.clone()).unwrap_or_default(),
             sections: reply.map(|reply| reply.sections.clone()).unwrap_or_default(),
             shown_bytes: reply.map_or(0, |reply| reply.header.len() + 1 + reply.body.len()),
             failed: reply.is_none(),
