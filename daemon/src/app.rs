@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use foldout_analysis::Analyses;
 use foldout_cache::Store;
 use foldout_llm::{Chat, ChatClient};
 use foldout_stages::{Engine, Settings};
 
 use crate::config::Config;
 use crate::paths::Paths;
+use crate::toolset::analysis::analyses;
 
 /// The owner of what `wrap`, the CLI and the daemon's generated token store.
 pub const LOCAL_OWNER: &str = "local";
@@ -23,6 +25,7 @@ pub struct App {
     pub store: Arc<dyn Store>,
     pub chat: Option<Arc<ChatClient>>,
     pub engine: Engine,
+    pub analyses: Analyses,
 }
 
 impl App {
@@ -55,7 +58,8 @@ impl App {
         for model in config.models_in_use() {
             engine.folds(model).with_context(in_config)?;
         }
-        Ok(Arc::new(Self { paths, config, store, chat, engine }))
+        let analyses = analyses(&paths, &config, store.clone(), engine.clone()).with_context(in_config)?;
+        Ok(Arc::new(Self { paths, config, store, chat, engine, analyses }))
     }
 }
 

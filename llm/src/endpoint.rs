@@ -117,9 +117,7 @@ impl Endpoint {
 
 async fn build_client(base: Url) -> Result<Client, String> {
     let build = move || {
-        // Fails only if a provider is installed already.
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds without cmake")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        install_tls();
         let mut builder = Client::builder()
             .user_agent(concat!("foldout/", env!("CARGO_PKG_VERSION")))
             .connect_timeout(CONNECT_TIMEOUT)
@@ -136,6 +134,12 @@ async fn build_client(base: Url) -> Result<Client, String> {
     tokio::task::spawn_blocking(build).await.map_err(|error| error.to_string())?
 }
 
+pub(crate) fn install_tls() {
+    // Fails only if a provider is installed already.
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds without cmake")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
 fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
@@ -145,7 +149,7 @@ fn is_loopback(url: &Url) -> bool {
     }
 }
 
-fn root_cause(error: reqwest::Error) -> String {
+pub(crate) fn root_cause(error: reqwest::Error) -> String {
     let error = error.without_url();
     let mut cause: &dyn Error = &error;
     while let Some(source) = cause.source() {

@@ -1,5 +1,7 @@
 //! The command line. Each command has a module with its `Args` and its `run`.
 
+mod analyze;
+mod models;
 mod outline;
 mod read;
 mod summarize;
@@ -43,6 +45,10 @@ enum Command {
     Outline(outline::Args),
     /// Read, search or query a folded result
     Read(read::Args),
+    /// Get findings on a file of records
+    Analyze(analyze::Args),
+    /// Install the embedding model
+    Models(models::Args),
     /// Tell the story of past calls, as JSON
     Summarize(summarize::Args),
     /// Parse and run jq for another foldout process, which can then kill it
@@ -58,6 +64,8 @@ impl Cli {
         match self.command {
             Command::Outline(args) => block_on(outline::run(app()?, args))?,
             Command::Read(args) => block_on(read::run(app()?, args))?,
+            Command::Analyze(args) => block_on(analyze::run(app()?, args))?,
+            Command::Models(args) => block_on(models::run(paths()?, args))?,
             Command::Summarize(args) => block_on(summarize::run(app()?, args))?,
             Command::Worker => foldout_stages::serve_worker()?,
         }

@@ -34,7 +34,7 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     Ok(print(&reply.to_string())?)
 }
 
-fn read(file: Option<&Path>) -> anyhow::Result<Vec<u8>> {
+pub(super) fn read(file: Option<&Path>) -> anyhow::Result<Vec<u8>> {
     if let Some(path) = file {
         return std::fs::read(path).with_context(|| format!("cannot read {}", path.display()));
     }
@@ -46,7 +46,7 @@ fn read(file: Option<&Path>) -> anyhow::Result<Vec<u8>> {
 }
 
 /// UTF-8, or UTF-16 behind its byte order mark, which is what PowerShell's `>` writes.
-fn decode(bytes: Vec<u8>) -> String {
+pub(super) fn decode(bytes: Vec<u8>) -> String {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
     };

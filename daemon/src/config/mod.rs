@@ -5,10 +5,12 @@ mod variables;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use foldout_analysis::Domain;
 use foldout_cache::StoreConfig;
-use foldout_llm::LlmConfig;
+use foldout_llm::{EmbeddingsConfig, LlmConfig};
 use foldout_stages::StageConfig;
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -38,6 +40,10 @@ pub struct Config {
     pub servers: IndexMap<String, ServerConfig>,
     pub models: BTreeMap<String, Vec<StageConfig>>,
     pub llm: LlmConfig,
+    pub embeddings: EmbeddingsConfig,
+    pub domain: Domain,
+    /// Files and folders of custom strategies.
+    pub strategies: Vec<PathBuf>,
     pub store: StoreConfig,
     pub limits: Limits,
     /// The daemon's address.
@@ -62,6 +68,9 @@ impl Default for Config {
             servers: IndexMap::new(),
             models: BTreeMap::new(),
             llm: LlmConfig::default(),
+            embeddings: EmbeddingsConfig::default(),
+            domain: Domain::default(),
+            strategies: Vec::new(),
             store: StoreConfig::default(),
             limits: Limits::default(),
             listen: "127.0.0.1:7411".to_owned(),

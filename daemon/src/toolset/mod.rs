@@ -1,5 +1,6 @@
 //! The tools that foldout adds to a server's own.
 
+pub mod analysis;
 pub mod narrative;
 pub mod read;
 
@@ -25,10 +26,10 @@ impl ToolsetName {
     pub const ALL: &[Self] = &[Self::Read, Self::Analysis, Self::Narrative];
 
     /// Makes the toolset, which must be instant. All sessions share it until the config is reloaded.
-    pub fn build(self, _app: &Arc<App>) -> Arc<dyn Toolset> {
+    pub fn build(self, app: &Arc<App>) -> Arc<dyn Toolset> {
         match self {
             Self::Read => Arc::new(read::ReadTools),
-            Self::Analysis => Arc::new(read::ReadTools),
+            Self::Analysis => Arc::new(analysis::AnalysisTools::new(app)),
             Self::Narrative => Arc::new(narrative::NarrativeTools),
         }
     }

@@ -1,0 +1,154 @@
+//! `where`: which records an agent means.
+
+use std::cmp::Ordering;
+
+use serde_json::{Map, Value};
+
+use crate::error::{Result, error, unknown};
+use crate::records::{Cell, Kind, Moment, Records};
+
+const OPERATORS: [&str; 6] = ["$gt", "$gte", "$lt", "$lte", "$ne", "$in"];
+
+/// Conditions that must all hold.
+#[derive(Debug, Default)]
+pub(crate) struct Filter(Vec<(String, Test)>);
+
+#[derive(Debug)]
+enum Test {
+    AnyOf(Vec<Value>),
+    Not(Value),
+    Beyond { bound: Bound, side: Ordering, or_equal: bool },
+}
+
+/// An operand, whose type says how values are compared with it.
+#[derive(Debug)]
+enum Bound {
+    Number(serde_json::Number),
+    Instant(Moment),
+    Text(String),
+}
+
+impl Filter {
+    pub fn parse(conditions: &Map<String, Value>) -> Result<Self> {
+        let mut tests = Vec::new();
+        for (field, wanted) in conditions {
+            if OPERATORS.contains(&field.as_str()) {
+                return Err(error!("`{field}` cannot stand for a field; write {{\"field\": {{\"$gt\": 1}}}}"));
+            }
+            match wanted.as_object().filter(|object| object.keys().any(|key| key.starts_with('$'))) {
+                Some(operators) => {
+                    for (operator, operand) in operators {
+                        tests.push((field.clone(), Test::parse(operator, operand)?));
+                    }
+                }
+                None => tests.push((field.clone(), Test::AnyOf(vec![wanted.clone()]))),
+            }
+        }
+        Ok(Self(tests))
+    }
+
+    /// The rows that match. A field that no record has is an error, as it is likely a slip.
+    pub fn rows(&self, records: &Records) -> Result<Vec<usize>> {
+        let mut rows: Vec<_> = (0..records.len()).collect();
+        if rows.is_empty() {
+            return Ok(rows);
+        }
+        for (name, test) in &self.0 {
+            if name == "id" && records.field("id").is_none() {
+                let id = |row| records.id(row);
+                rows.retain(|&row| test.passes(&[Cell { kind: Kind::Text, text: &id(row) }]));
+            } else {
+                let field = records.named_field(name)?;
+                rows.retain(|&row| test.passes(&field.at(row).collect::<Vec<_>>()));
+            }
+        }
+        Ok(rows)
+    }
+}
+
+impl Test {
+    fn parse(operator: &str, operand: &Value) -> Result<Self> {
+        let beyond = |side, or_equal| Ok(Self::Beyond { bound: Bound::parse(operator, operand)?, side, or_equal });
+        match (operator, operand) {
+            ("$gt", _) => beyond(Ordering::Greater, false),
+            ("$gte", _) => beyond(Ordering::Greater, true),
+            ("$lt", _) => beyond(Ordering::Less, false),
+            ("$lte", _) => beyond(Ordering::Less, true),
+            ("$ne", _) => Ok(Self::Not(operand.clone())),
+            ("$in", Value::Array(values)) => Ok(Self::AnyOf(values.clone())),
+            ("$in", _) => Err(error!("`$in` takes an array of values")),
+            _ => Err(unknown("operator", operator, OPERATORS)),
+        }
+    }
+
+    /// `cells` are one record's values of the field: none if it is null.
+    fn passes(&self, cells: &[Cell<'_>]) -> bool {
+        let holds = |wanted: &Value| match wanted {
+            Value::Null => cells.is_empty(),
+            _ => cells.iter().any(|cell| cell_contains(*cell, wanted)),
+        };
+        match self {
+            Self::AnyOf(values) => values.iter().any(holds),
+            Self::Not(value) => !holds(value),
+            Self::Beyond { bound, side, or_equal } => cells
+                .iter()
+                .filter_map(|cell| bound.compare(*cell))
+                .any(|order| order == *side || (*or_equal && order.is_eq())),
+        }
+    }
+}
+
+impl Bound {
+    fn parse(operator: &str, operand: &Value) -> Result<Self> {
+        match operand {
+            Value::Number(number) => Ok(Self::Number(number.clone())),
+            Value::String(text) if Moment::is_shaped(text) => {
+                Moment::parse(text).map(Self::Instant).ok_or_else(|| error!("{operand} is not a real date"))
+            }
+            Value::String(text) => Ok(Self::Text(text.clone())),
+            _ => Err(error!("`{operator}` takes a number, a date or a string, not {operand}")),
+        }
+    }
+
+    /// How `cell` stands to the bound; `None` if it is of another type.
+    fn compare(&self, cell: Cell<'_>) -> Option<Ordering> {
+        match self {
+            Self::Number(bound) => compare_numbers(cell.text, bound),
+            Self::Instant(bound) => Some(Moment::parse(cell.text)?.cmp(bound)),
+            Self::Text(bound) => cell.kind.is_scalar().then(|| cell.text.cmp(bound)),
+        }
+    }
+}
+
+/// Integers are compared exactly, since ids outgrow a float.
+fn compare_numbers(text: &str, other: &serde_json::Number) -> Option<Ordering> {
+    match (text.parse::<i128>(), other.as_i128()) {
+        (Ok(integer), Some(other)) => Some(integer.cmp(&other)),
+        _ => text.parse::<f64>().ok().filter(|value| value.is_finite())?.partial_cmp(&other.as_f64()?),
+    }
+}
+
+fn cell_contains(cell: Cell<'_>, wanted: &Value) -> bool {
+    match (cell.kind, wanted) {
+        (Kind::Text, Value::String(text)) => cell.text == text,
+        (Kind::Number, Value::Number(number)) => compare_numbers(cell.text, number) == Some(Ordering::Equal),
+        (Kind::Bool, Value::Bool(flag)) => (cell.text == "true") == *flag,
+        (Kind::List | Kind::Object, _) => serde_json::from_str(cell.text).is_ok_and(|had| contains(&had, wanted)),
+        _ => false,
+    }
+}
+
+/// JSON containment: arrays and objects match by subset, and an array holds each of its elements.
+fn contains(had: &Value, wanted: &Value) -> bool {
+    match (had, wanted) {
+        (Value::Array(_), Value::Array(wanted)) => wanted.iter().all(|item| contains(had, item)),
+        (Value::Array(had), _) => had.iter().any(|item| contains(item, wanted)),
+        (Value::Object(had), Value::Object(wanted)) => {
+            wanted.iter().all(|(key, item)| contains(had.get(key).unwrap_or(&Value::Null), item))
+        }
+        (Value::Number(had), Value::Number(wanted)) => {
+            compare_numbers(&had.to_string(), wanted) == Some(Ordering::Equal)
+        }
+        _ => had == wanted,
+    }
+}

@@ -1,0 +1,137 @@
+//! A set of records, held by column over its own text.
+//!
+//! Invariant: a value is a range of that text, so nothing is copied and no number is rounded.
+
+mod field;
+pub(crate) mod json;
+mod moment;
+mod parse;
+mod tally;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use field::Column;
+pub(crate) use field::{Cell, Field, Kind, is_reference, referent};
+pub(crate) use moment::Moment;
+pub(crate) use tally::Tally;
+
+use crate::error::{Result, unknown};
+
+pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
+
+/// The usual names of a record's id, the likeliest first.
+const ID_FIELDS: [&str; 5] = ["id", "ID", "Id", "_id", "uuid"];
+const HINT_FIELDS: [&str; 3] = ["title", "name", "subject"];
+
+/// JSON objects that are analysed together.
+#[derive(Debug)]
+pub struct Records {
+    text: String,
+    rows: Vec<Range<usize>>,
+    columns: OrderedMap<String, Column>,
+    id_field: Option<String>,
+    /// For a subset, each row's place in the whole.
+    places: Option<Vec<usize>>,
+}
+
+impl Records {
+    /// Reads a JSON array of objects, or JSON Lines.
+    pub fn parse(text: String) -> Result<Self> {
+        let rows = parse::rows(&text)?;
+        Ok(Self::from_rows(text, rows))
+    }
+
+    fn from_rows(mut text: String, rows: Vec<Range<usize>>) -> Self {
+        let (columns, unescaped) = parse::columns(&text, &rows);
+        text.push_str(&unescaped);
+        let id_field = ID_FIELDS.into_iter().find(|name| columns.contains_key(*name)).map(str::to_owned);
+        Self { text, rows, columns, id_field, places: None }
+    }
+
+    /// Takes ids from this field in place of the usual ones.
+    pub(crate) fn with_id(mut self, field: Option<&str>) -> Self {
+        self.id_field = field.map(str::to_owned).or(self.id_field);
+        self
+    }
+
+    /// These rows only, under the ids that they have here.
+    pub(crate) fn subset(&self, rows: &[usize]) -> Self {
+        let mut text = String::new();
+        let mut append = |row: &usize| {
+            let start = text.len();
+            text.push_str(self.json(*row));
+            start..text.len()
+        };
+        let ranges = rows.iter().map(&mut append).collect();
+        let places = Some(rows.iter().map(|&row| self.place(row)).collect());
+        Self { id_field: self.id_field.clone(), places, ..Self::from_rows(text, ranges) }
+    }
+
+    /// The number of records.
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// The text of a record. Panics if there is no such row.
+    pub fn json(&self, row: usize) -> &str {
+        &self.text[self.rows[row].clone()]
+    }
+
+    /// A record's id; for one without, `#` and its place in the set, from 1.
+    pub fn id(&self, row: usize) -> Cow<'_, str> {
+        self.own_id(row).map_or_else(|| format!("#{}", self.place(row) + 1).into(), Cell::label)
+    }
+
+    pub(crate) fn own_id(&self, row: usize) -> Option<Cell<'_>> {
+        let cell = self.field(self.id_field()?)?.at(row).next()?;
+        (!cell.is_empty_text()).then_some(cell)
+    }
+
+    pub(crate) fn id_field(&self) -> Option<&str> {
+        self.id_field.as_deref()
+    }
+
+    fn place(&self, row: usize) -> usize {
+        self.places.as_ref().map_or(row, |places| places[row])
+    }
+
+    pub(crate) fn all_json(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|row| self.json(row))
+    }
+
+    /// A few words that say which record this is.
+    pub(crate) fn hint(&self, row: usize) -> Option<String> {
+        let mut cells = HINT_FIELDS.into_iter().filter_map(|name| self.field(name)?.at(row).next());
+        let text = cells.find(|cell| cell.kind == Kind::Text && !cell.is_empty_text())?.text;
+        Some(match text.chars().nth(60) {
+            Some(_) => text.chars().take(57).chain("...".chars()).collect(),
+            None => text.to_owned(),
+        })
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<Field<'_>> {
+        let (name, column) = self.columns.get_key_value(name)?;
+        Some(Field { name, column, text: &self.text })
+    }
+
+    /// The field that an agent asked for, or an error that lists the nearest.
+    pub(crate) fn named_field(&self, name: &str) -> Result<Field<'_>> {
+        self.field(name).ok_or_else(|| unknown("field", name, self.columns.keys().map(String::as_str)))
+    }
+
+    /// Every field, in the order in which they were first seen.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = Field<'_>> {
+        self.columns.iter().map(|(name, column)| Field { name, column, text: &self.text })
+    }
+
+    /// Every field but the id.
+    pub(crate) fn data_fields(&self) -> impl Iterator<Item = Field<'_>> {
+        self.fields().filter(|field| Some(field.name) != self.id_field())
+    }
+}

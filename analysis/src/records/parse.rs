@@ -1,0 +1,110 @@
+//! Turns the text of records into columns.
+
+use std::ops::Range;
+
+use serde_json::value::RawValue;
+
+use super::field::{Column, Kind, Slot};
+use super::{OrderedMap, json};
+use crate::error::{Result, error};
+
+/// Values nested deeper than this stay inside their parent's cell.
+const MAX_DEPTH: usize = 3;
+/// An object used as a map would otherwise give a field for each of its keys.
+const MAX_NESTED_FIELDS: usize = 500;
+/// Slots are 32 bits wide, and unescaped strings may come to several times the text.
+const MAX_BYTES: usize = 1 << 30;
+
+/// Where each object lies in a JSON array or in JSON Lines.
+pub(super) fn rows(text: &str) -> Result<Vec<Range<usize>>> {
+    if text.len() > MAX_BYTES {
+        return Err(error!("the records are over 1 GiB; analyse a part of them"));
+    }
+    let json = text.trim_start_matches('\u{feff}');
+    let values = if json.trim_start().starts_with('[') {
+        json::elements(json)
+    } else {
+        let lines = serde_json::Deserializer::from_str(json).into_iter::<&RawValue>();
+        lines.map(|value| value.map(RawValue::get)).collect()
+    };
+    let values = values.map_err(|cause| error!("the records are not valid JSON: {cause}"))?;
+    if let Some(at) = values.iter().position(|value| !value.starts_with('{')) {
+        let value = crate::words::short(values[at]);
+        return Err(error!("records must be objects, but item {} is {value}", at + 1));
+    }
+    Ok(values.into_iter().map(|value| span(text, value)).collect())
+}
+
+fn span(whole: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// The columns, and the unescaped strings that their slots expect to follow `text`.
+pub(super) fn columns(text: &str, rows: &[Range<usize>]) -> (OrderedMap<String, Column>, String) {
+    let mut builder = Builder { text, ..Builder::default() };
+    for row in rows {
+        json::each_member(&text[row.clone()], |key, value| builder.add(&key, value, 0, false));
+        builder.row += 1;
+    }
+    (builder.columns, builder.unescaped)
+}
+
+#[derive(Default)]
+struct Builder<'a> {
+    text: &'a str,
+    row: u32,
+    columns: OrderedMap<String, Column>,
+    nested_fields: usize,
+    unescaped: String,
+}
+
+impl Builder<'_> {
+    fn add(&mut self, name: &str, value: &str, depth: usize, many: bool) {
+        let Some(index) = self.column(name, depth, many) else { return };
+        let Some(kind) = Kind::of(value) else { return };
+        let Range { start, end } = if kind == Kind::Text { self.content(value) } else { span(self.text, value) };
+        let column = &mut self.columns[index];
+        if !column.many {
+            // Of a repeated key, the last counts.
+            column.slots.pop_if(|slot| slot.row == self.row);
+        }
+        column.slots.push(Slot { row: self.row, kind, start: start as u32, end: end as u32 });
+        match kind {
+            Kind::Object if depth < MAX_DEPTH => {
+                json::each_member(value, |key, member| self.add(&[name, &key].join("."), member, depth + 1, many));
+            }
+            Kind::List if depth < MAX_DEPTH => {
+                let name = [name, "[]"].concat();
+                for element in json::elements(value).unwrap_or_default() {
+                    self.add(&name, element, depth + 1, true);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn column(&mut self, name: &str, depth: usize, many: bool) -> Option<usize> {
+        if let Some(index) = self.columns.get_index_of(name) {
+            return Some(index);
+        }
+        if depth > 0 {
+            if self.nested_fields == MAX_NESTED_FIELDS {
+                return None;
+            }
+            self.nested_fields += 1;
+        }
+        let mut column = Column::default();
+        column.many = many;
+        Some(self.columns.insert_full(name.to_owned(), column).0)
+    }
+
+    fn content(&mut self, string: &str) -> Range<usize> {
+        if !string.contains('\\') {
+            return span(self.text, &string[1..string.len() - 1]);
+        }
+        let start = self.text.len() + self.unescaped.len();
+        self.unescaped.push_str(&json::unquote(string));
+        start..self.text.len() + self.unescaped.len()
+    }
+}

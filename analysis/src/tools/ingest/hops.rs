@@ -1,0 +1,131 @@
+//! Fetches the records that edges lead to, breadth first.
+
+use std::collections::{BTreeSet, HashSet};
+
+use futures_util::{StreamExt, stream};
+
+use super::Arguments;
+use super::upstream::Upstream;
+use crate::domain::{Edge, GetTool};
+use crate::error::Result;
+use crate::records::{OrderedMap, Records, Tally, json};
+use crate::tools::Call;
+use crate::tools::shelves::{ModelState, Part};
+use crate::words::{count, list, short, thousands};
+
+/// How many calls of a tool are in flight at once.
+pub(super) const AT_ONCE: usize = 5;
+/// For one model, level and page.
+const MAX_FETCHES: usize = 100;
+
+type Target = (String, String);
+
+#[derive(Default)]
+pub(super) struct Hops {
+    visited: HashSet<Target>,
+    /// Past the cap on some page, and not fetched for a later one.
+    left_out: HashSet<Target>,
+    fetched: Tally<String>,
+    failures: Vec<String>,
+    without_get: BTreeSet<String>,
+}
+
+impl Hops {
+    /// Follows the edges of one page.
+    pub async fn follow(&mut self, call: &Call<'_>, arguments: &Arguments, edges: &[Vec<Edge>]) -> Result<()> {
+        if arguments.hop_depth == 0 {
+            return Ok(());
+        }
+        let mut level = edges.concat();
+        for _ in 0..arguments.hop_depth {
+            let mut by_model = OrderedMap::<String, Vec<Edge>>::default();
+            for edge in std::mem::take(&mut level) {
+                let is_allowed = arguments.hop_models.as_ref().is_none_or(|models| models.contains(&edge.dst_model));
+                if is_allowed && self.visited.insert(target(&edge)) {
+                    self.left_out.remove(&target(&edge));
+                    by_model.entry(edge.dst_model.clone()).or_default().push(edge);
+                }
+            }
+            for (model, edges) in by_model {
+                level.extend(self.reach(call, arguments, &model, edges).await?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Fetches those targets in one model that are not stored, and gives the edges that leave them all.
+    async fn reach(&mut self, call: &Call<'_>, arguments: &Arguments, model: &str, edges: Vec<Edge>) -> Result<Vec<Edge>> {
+        let ids: Vec<_> = edges.iter().map(|edge| edge.dst_id.clone()).collect();
+        let stored = call.shelves.get(Part::Records(model), &ids).await?;
+        let mut wanted: Vec<_> = edges.into_iter().zip(stored).filter(|(_, had)| had.is_none()).map(|(edge, _)| edge).collect();
+        let config = call.analyses.domain.models.get(model);
+        match config.and_then(|config| Some((config.server.as_deref(), config.get.as_ref()?))) {
+            _ if wanted.is_empty() => {}
+            Some((server, get)) => {
+                for edge in wanted.split_off(wanted.len().min(MAX_FETCHES)) {
+                    self.visited.remove(&target(&edge));
+                    self.left_out.insert(target(&edge));
+                }
+                self.fetch(call, arguments, Upstream { caller: call.caller, server }, get, &wanted).await?;
+            }
+            None => _ = self.without_get.insert(short(model)),
+        }
+        let onward = call.shelves.get(Part::Edges(model), &ids).await?.into_iter().flatten();
+        Ok(onward.flat_map(|edges| serde_json::from_slice::<Vec<Edge>>(&edges).unwrap_or_default()).collect())
+    }
+
+    /// `edges` all lead to the same model.
+    async fn fetch(
+        &mut self,
+        call: &Call<'_>,
+        arguments: &Arguments,
+        upstream: Upstream<'_>,
+        get: &GetTool,
+        edges: &[Edge],
+    ) -> Result<()> {
+        let calls: Vec<_> = edges.iter().map(|edge| upstream.get(get, edge.argument(), arguments.user_id.as_ref())).collect();
+        let results: Vec<_> = stream::iter(calls).buffered(AT_ONCE).collect().await;
+        let mut found = Vec::new();
+        for (edge, result) in edges.iter().zip(results) {
+            match result {
+                Ok(record) => found.push((edge, record)),
+                Err(cause) => self.failures.push(format!("{} {}: {cause}", edge.dst_model, short(&edge.dst_id))),
+            }
+        }
+        let Some(model) = found.first().map(|(edge, _)| &edge.dst_model) else { return Ok(()) };
+        let domain = &call.analyses.domain;
+        let records = Records::parse(json::array(found.iter().map(|(_, record)| record)))?;
+        let onward = domain.edges(model, &records.with_id(domain.id_field(model)), arguments.hop_follow);
+        if !call.shelves.models().await?.contains_key(model) {
+            call.shelves.save_model(model, &ModelState::default()).await?;
+        }
+        let rows = found.iter().zip(&onward).map(|((edge, record), edges)| (edge.dst_id.clone(), &**record, &**edges));
+        let rows = rows.collect();
+        call.shelves.save_records(model, rows).await?;
+        self.fetched.add(model.clone(), found.len());
+        Ok(())
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = Vec::new();
+        if self.fetched.len() > 0 {
+            let counts = self.fetched.iter().map(|(model, fetched)| format!("{model} {}", thousands(fetched)));
+            notes.push(format!("Hops fetched: {}.", list(counts, 20)));
+        }
+        if let Some(first) = self.failures.first() {
+            notes.push(format!("{} failed; the first was {first}", count(self.failures.len(), "hop")));
+        }
+        if !self.left_out.is_empty() {
+            let left_out = count(self.left_out.len(), "target");
+            notes.push(format!("Hops left out {left_out}, past {MAX_FETCHES} a page; ingest again for more."));
+        }
+        if !self.without_get.is_empty() {
+            notes.push(format!("No hops to models without `get` in the config: {}.", list(&self.without_get, 20)));
+        }
+        notes
+    }
+}
+
+fn target(edge: &Edge) -> Target {
+    (edge.dst_model.clone(), edge.dst_id.clone())
+}

@@ -1,0 +1,119 @@
+//! Follows the pages of a list tool.
+//!
+//! A short page is not taken for the last, since servers cap page sizes. The end is a total that is
+//! reached, a flag, a missing cursor, an empty page or one seen before.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::intake::Page;
+use super::upstream::Upstream;
+use crate::domain::{ListTool, PagingKind, Pointer};
+use crate::error::{Result, error};
+use crate::records::{Records, json};
+use crate::tools::digest;
+
+pub(super) const DEFAULT_PER_PAGE: usize = 50;
+const DEFAULT_MAX_PAGES: usize = 50;
+
+/// The page to ask for next or, at the end, the last one, where new records would show.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(in crate::tools) struct Bookmark {
+    /// What the agent chose. The config's own arguments may be secret, and are not stored.
+    pub(super) arguments: Map<String, Value>,
+    pub(super) page: usize,
+    per_page: usize,
+    /// How many records lie before it.
+    before: usize,
+    /// Pages were skipped, so that `before` is a guess.
+    skipped: bool,
+    cursor: Option<Value>,
+}
+
+impl Bookmark {
+    pub(super) fn at(list: &ListTool, arguments: Map<String, Value>, page: usize, per_page: usize) -> Result<Self> {
+        if page > 1 && list.paging.as_ref().is_none_or(|paging| paging.kind == PagingKind::Cursor) {
+            return Err(error!("`{}` cannot go to a page by its number; use `ingest_all` or `resume`", list.tool));
+        }
+        let before = page.saturating_sub(1).checked_mul(per_page).filter(|before| u32::try_from(*before).is_ok());
+        let before = before.ok_or_else(|| error!("`page` is too large"))?;
+        Ok(Self { arguments, per_page, page, before, skipped: page > 1, cursor: None })
+    }
+
+    fn arguments_for(&self, list: &ListTool) -> Map<String, Value> {
+        let mut arguments = self.arguments.clone();
+        arguments.extend(list.arguments.clone());
+        let Some(paging) = &list.paging else { return arguments };
+        let (usual, place) = match paging.kind {
+            PagingKind::Number => ("page", Some((self.page.saturating_sub(1) + paging.first.unwrap_or(1)).into())),
+            PagingKind::Offset => ("offset", Some((self.before + paging.first.unwrap_or(0)).into())),
+            PagingKind::Cursor => ("cursor", self.cursor.clone()),
+        };
+        arguments.extend(place.map(|place| (paging.argument.as_deref().unwrap_or(usual).to_owned(), place)));
+        arguments.extend(paging.size_argument.clone().map(|name| (name, self.per_page.into())));
+        arguments
+    }
+}
+
+pub(super) struct Pager<'a> {
+    upstream: Upstream<'a>,
+    list: &'a ListTool,
+    pub bookmark: Bookmark,
+    pub ended: bool,
+    /// It ended on a page seen before, so the paging argument may be the wrong one.
+    pub repeated: bool,
+    /// The total that the tool gave, less the records so far.
+    pub left: Option<usize>,
+    seen: HashSet<String>,
+}
+
+impl<'a> Pager<'a> {
+    pub fn new(upstream: Upstream<'a>, list: &'a ListTool, bookmark: Bookmark) -> Self {
+        Self { upstream, list, bookmark, ended: false, repeated: false, left: None, seen: HashSet::new() }
+    }
+
+    /// The most pages that one call reads.
+    pub fn max_pages(&self) -> usize {
+        self.list.paging.as_ref().and_then(|paging| paging.max_pages).map_or(DEFAULT_MAX_PAGES, usize::from)
+    }
+
+    /// Reads the page at the bookmark, and moves that on.
+    pub async fn next(&mut self) -> Result<Page> {
+        let paging = self.list.paging.as_ref();
+        let result = self.upstream.call(&self.list.tool, self.bookmark.arguments_for(self.list)).await?;
+        let text = self.list.records_in(&result)?;
+        let mut records = Records::parse(text.to_owned()).map_err(|cause| error!("`{}`: {cause}", self.list.tool))?;
+        if !records.is_empty() && !self.seen.insert(digest(text)) {
+            (self.repeated, records) = (true, records.subset(&[]));
+        }
+
+        let value = |pointer: Option<&Pointer>| serde_json::from_str::<Value>(json::at(&result, &pointer?.0)?).ok();
+        let total = value(self.list.total.as_ref()).and_then(|total| total.to_string().trim_matches('"').parse().ok());
+        let cursor = paging.and_then(|paging| value(paging.next.as_ref()));
+        let cursor = cursor.filter(|cursor| !cursor.is_null() && cursor != "" && *cursor != false);
+        let has_more = paging.and_then(|paging| value(paging.has_more.as_ref())?.as_bool());
+
+        let Bookmark { page: number, before, skipped, .. } = self.bookmark;
+        let after = before + records.len();
+        self.left = total.filter(|_| !skipped).map(|total: usize| total.saturating_sub(after));
+        self.ended = self.repeated
+            || has_more == Some(false)
+            || match paging.map(|paging| paging.kind) {
+                None => true,
+                Some(PagingKind::Cursor) => cursor.is_none() || cursor == self.bookmark.cursor,
+                Some(_) => records.is_empty() || (self.left == Some(0) && has_more.is_none()),
+            };
+        let total_pages = match self.left {
+            _ if self.ended => Some(number),
+            Some(left) if !records.is_empty() => Some(number.saturating_add(left.div_ceil(records.len()).max(1))),
+            _ => None,
+        };
+        if !self.ended {
+            self.bookmark = Bookmark { page: number + 1, before: after, cursor, ..self.bookmark.clone() };
+        }
+        let source = digest(&format!("{} {}", self.list.tool, Value::from(self.bookmark.arguments.clone())));
+        Ok(Page { records, number, total_pages, source, before })
+    }
+}

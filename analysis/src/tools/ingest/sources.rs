@@ -1,0 +1,167 @@
+//! The three places that records come from.
+
+use futures_util::{StreamExt, stream};
+use serde_json::{Map, Value};
+
+use super::hops::AT_ONCE;
+use super::intake::{Intake, PARENT_FIELD, Page};
+use super::pager::{Bookmark, DEFAULT_PER_PAGE, Pager};
+use super::upstream::Upstream;
+use crate::domain::ListTool;
+use crate::error::{Result, error, unknown};
+use crate::filter::Filter;
+use crate::records::{Records, json};
+use crate::tools::{Call, blocking, digest};
+use crate::words::{count, thousands};
+
+/// A table in a result that foldout has stored: all of it, unless `page` picks a part.
+pub(super) async fn stored(call: &mut Call<'_>, intake: &mut Intake<'_>, handle: &str) -> Result<()> {
+    let arguments = intake.arguments;
+    let filter = Filter::parse(&arguments.filters)?;
+    let text = call.analyses.engine.records(call.caller.owner(), handle.trim(), arguments.section.as_deref()).await?;
+    let source = digest(&format!("{} {}", digest(&text), Value::from(arguments.filters.clone())));
+    let records = blocking(move || Records::parse(text)).await?;
+    let rows = filter.rows(&records)?;
+
+    let per_page = arguments.per_page.or(arguments.page.map(|_| DEFAULT_PER_PAGE)).unwrap_or(usize::MAX).max(1);
+    let total = rows.len().div_ceil(per_page).max(1);
+    let first = arguments.page.unwrap_or(1);
+    let last = if arguments.page.is_some() && !arguments.ingest_all { first } else { total };
+    if !(1..=total).contains(&first) {
+        return Err(error!("there is no page {first}: the result has {} of {per_page} records", count(total, "page")));
+    }
+    let page = |number: usize, records| {
+        Page { records, number, total_pages: Some(total), source: source.clone(), before: (number - 1) * per_page }
+    };
+    if total == 1 && rows.len() == records.len() {
+        return intake.add(call, page(1, records)).await;
+    }
+    for number in first..=last {
+        let rows = rows.chunks(per_page).nth(number - 1).unwrap_or_default();
+        intake.add(call, page(number, records.subset(rows))).await?;
+    }
+    if last < total {
+        call.note(format!("This is page {last} of {total}. Leave out `page` to ingest all."));
+    }
+    Ok(())
+}
+
+/// The pages of a model's list tool. What was read is kept if a later page fails.
+pub(super) async fn listed(call: &mut Call<'_>, intake: &mut Intake<'_>) -> Result<()> {
+    let (arguments, models) = (intake.arguments, &call.analyses.domain.models);
+    let Some((model, list)) = models.get(intake.model).and_then(|model| Some((model, model.list.as_ref()?))) else {
+        let listable = models.iter().filter(|(_, model)| model.list.is_some()).map(|(name, _)| name.as_str());
+        let cause = unknown("listable model", intake.model, listable);
+        return Err(error!("{cause}. Give `result` for a folded result, or add to `domain.models` in the config"));
+    };
+    let upstream = Upstream { caller: call.caller, server: model.server.as_deref() };
+    let mut pager = Pager::new(upstream, list, starting_point(intake, list)?);
+    let most = if arguments.ingest_all || arguments.resume { pager.max_pages() } else { 1 };
+    for read in 0..most {
+        let page = match pager.next().await {
+            Ok(page) => page,
+            Err(cause) if read == 0 => return Err(cause),
+            Err(cause) => {
+                call.note(format!("On page {}, {cause}", pager.bookmark.page));
+                break;
+            }
+        };
+        if read == 0 || !page.records.is_empty() {
+            intake.add(call, page).await?;
+            intake.state.bookmark = Some(pager.bookmark.clone());
+            call.shelves.save_model(intake.model, &intake.state).await?;
+        }
+        if pager.ended {
+            break;
+        }
+    }
+    call.notes.extend(about_the_rest(&pager));
+    Ok(())
+}
+
+/// A note, unless the last page was plainly reached.
+fn about_the_rest(pager: &Pager<'_>) -> Option<String> {
+    let page = pager.bookmark.page;
+    let left = pager.left.filter(|left| *left > 0).map(|left| count(left, "more record"));
+    if pager.repeated {
+        Some(format!("Page {page} repeated an earlier one. If there are more records, check `paging` in the config."))
+    } else if pager.ended {
+        left.map(|left| format!("Incomplete: the tool counts {left} than it gave. Check `paging` in the config."))
+    } else {
+        let left = left.unwrap_or_else(|| "more".into());
+        Some(format!("Incomplete: {left} may follow. Call again with `resume: true` to go on from page {page}."))
+    }
+}
+
+fn starting_point(intake: &Intake<'_>, list: &ListTool) -> Result<Bookmark> {
+    let arguments = intake.arguments;
+    let chosen = list.chosen_arguments(&arguments.filters, arguments.user_id.as_ref())?;
+    match intake.state.bookmark.clone().filter(|_| arguments.resume) {
+        Some(bookmark) if !chosen.is_empty() && bookmark.arguments != chosen => {
+            Err(error!("the ingest to resume had other `filters` or `user_id`; leave out those, or `resume`"))
+        }
+        Some(bookmark) => Ok(bookmark),
+        None => Bookmark::at(list, chosen, arguments.page.unwrap_or(1), arguments.per_page.unwrap_or(DEFAULT_PER_PAGE)),
+    }
+}
+
+/// The children of several parents, as one page. It is an error only if every parent fails.
+pub(super) async fn nested(call: &mut Call<'_>, intake: &mut Intake<'_>, parent: &str, resource: &str) -> Result<()> {
+    let (arguments, models) = (intake.arguments, &call.analyses.domain.models);
+    let model = models.get(parent).ok_or_else(|| unknown("model", parent, models.keys().map(String::as_str)))?;
+    let list = model.children.get(resource);
+    let list = list.ok_or_else(|| unknown("child resource", resource, model.children.keys().map(String::as_str)))?;
+    let chosen = list.chosen_arguments(&arguments.filters, arguments.user_id.as_ref())?;
+    let ids = match &arguments.parent_ids {
+        Some(ids) => ids.clone(),
+        None => stored_ids(call, parent).await?,
+    };
+
+    let upstream = Upstream { caller: call.caller, server: model.server.as_deref() };
+    let per_page = arguments.per_page.unwrap_or(DEFAULT_PER_PAGE);
+    let fetches: Vec<_> = ids.iter().map(|id| children(upstream, list, chosen.clone(), id, per_page)).collect();
+    let mut fetches = stream::iter(fetches).buffered(AT_ONCE).enumerate();
+    let (mut records, mut failures) = (Vec::new(), Vec::new());
+    while let Some((at, fetched)) = fetches.next().await {
+        match fetched {
+            Ok(children) => records.extend(children),
+            Err(cause) => failures.push(format!("parent {}: {cause}", ids[at])),
+        }
+        call.caller.progress(&format!("parent {} of {}", thousands(at + 1), thousands(ids.len())));
+    }
+    if let Some(first) = failures.first() {
+        if failures.len() == ids.len() {
+            return Err(error!("every parent failed; {first}"));
+        }
+        call.note(format!("{} of {} failed; the first was {first}", failures.len(), count(ids.len(), "parent")));
+    }
+    let source = digest(&format!("{} {}", list.tool, Value::from(ids.clone())));
+    let records = Records::parse(json::array(records))?;
+    intake.add(call, Page { records, number: 1, total_pages: Some(1), source, before: 0 }).await
+}
+
+async fn stored_ids(call: &mut Call<'_>, model: &str) -> Result<Vec<Value>> {
+    let records = call.open(Some(model)).await?.records;
+    Ok((0..records.len()).filter_map(|row| serde_json::from_str(&records.own_id(row)?.to_json()).ok()).collect())
+}
+
+/// Every child of one parent, each marked with its parent's id.
+async fn children(
+    upstream: Upstream<'_>,
+    list: &ListTool,
+    mut arguments: Map<String, Value>,
+    parent: &Value,
+    per_page: usize,
+) -> Result<Vec<String>> {
+    arguments.extend(list.parent_argument.clone().map(|name| (name, parent.clone())));
+    let mut pager = Pager::new(upstream, list, Bookmark::at(list, arguments, 1, per_page)?);
+    let (mut children, parent) = (Vec::new(), parent.to_string());
+    for _ in 0..pager.max_pages() {
+        let page = pager.next().await?;
+        children.extend(page.records.all_json().map(|child| json::with_member(child, PARENT_FIELD, &parent)));
+        if pager.ended {
+            return Ok(children);
+        }
+    }
+    Err(error!("it has more than {} pages; raise `per_page`, or `paging.maxPages`", pager.max_pages()))
+}
