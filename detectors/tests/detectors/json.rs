@@ -48,6 +48,23 @@ fn an_update_shows_its_id_and_version() {
 }
 
 #[test]
+fn a_long_result_shows_its_cursor_and_id_from_any_depth() {
+    let board = json!({"id": "b1", "owner": {"id": "u7"}, "cards": issues(900), "paging": {"next": "/p/2"}});
+    let text = json!({"data": {"update": {"board": board}}}).to_string();
+    let tree = tree_to_depth(&text, "", 1);
+    assert!(tree.contains("! paging.next: \"/p/2\"") && tree.contains("! board.id: \"b1\""), "{tree}");
+    assert!(!tree.contains("u7"), "{tree}");
+}
+
+#[test]
+fn broken_json_keeps_its_rest_as_text_and_is_no_data_for_jq() {
+    let text = r#"[{"a": 1}, {"a": 2} oops {"a": 3}]"#;
+    let root = root(text, "a.json");
+    assert_eq!(children(text, &root)[2].text(text), r#"oops {"a": 3}]"#);
+    assert_eq!(foldout_detectors::to_json(text, &root), None);
+}
+
+#[test]
 fn json_lines_with_a_failure_a_stray_line_and_a_trailer() {
     let line = |n: usize| {
         let (level, msg) = if n == 77 { ("error", "disk is full") } else { ("info", "served") };

@@ -58,10 +58,18 @@ const TOTALS: &[&str] =
 const IDENTITIES: &[&str] =
     &["id", "version", "revision", "rev", "etag", "sha", "resourceversion", "versionid"];
 
+/// Below these, keys are names that somebody chose, and say nothing about the result.
+const NAMESPACES: &[&str] =
+    &["properties", "definitions", "$defs", "components", "paths", "scripts", "labels", "env"];
+
 /// Why the value at the end of `path` is needed, going by its key.
 fn need(path: &[Cow<'_, str>]) -> Option<Need> {
-    let key = plain(path.last()?);
-    let parent = path.len().checked_sub(2).map(|at| plain(&path[at])).unwrap_or_default();
+    let (key, parents) = path.split_last()?;
+    if parents.iter().any(|key| NAMESPACES.contains(&&**key) || key.ends_with("ependencies")) {
+        return None;
+    }
+    let key = plain(key);
+    let parent = parents.last().map(|key| plain(key)).unwrap_or_default();
     match key.as_str() {
         "error" | "errors" | "errormessage" | "errormessages" | "errorcode" | "exception" | "failures" => {
             Some(Need::Error)
@@ -124,8 +132,11 @@ pub fn at_the_ends(reader: &dyn Reader<'_>, records: &[&Section], survey: &Surve
         records.len() <= 2 || !view.value().head(4096).members().any(|(key, _)| survey.is_usual(&key))
     };
     let ends = records.first().into_iter().chain(records.iter().skip(1).next_back());
-    let found = ends.filter(is_odd).flat_map(|record| search(reader, record, Vec::new(), false));
-    most_urgent(found.filter(|(need, _)| *need != Need::Identity || records.len() == 1).collect())
+    most_urgent(
+        ends.filter(is_odd)
+            .flat_map(|record| search(reader, record, Vec::new(), records.len() == 1))
+            .collect(),
+    )
 }
 
 /// Short text after the data, which often says how to get more.
@@ -138,27 +149,32 @@ pub fn closing_text(source: &str, children: &[Section]) -> Option<Highlight> {
 
 fn most_urgent(mut found: Vec<(Need, Highlight)>) -> Vec<Highlight> {
     found.sort_by_key(|(need, _)| *need);
+    found.dedup_by(|(_, next), (_, last)| next.text == last.text);
     found.into_iter().take(MAX_HIGHLIGHTS).map(|(_, highlight)| highlight).collect()
 }
 
-fn search(
-    reader: &dyn Reader<'_>,
+/// `is_main` says that `section` is most of what is being outlined.
+fn search<'a>(
+    reader: &dyn Reader<'a>,
     section: &Section,
-    path: Vec<Cow<'_, str>>,
+    path: Vec<Cow<'a, str>>,
     is_main: bool,
 ) -> Vec<(Need, Highlight)> {
+    if let Some(members) = section.known.as_ref().and_then(|known| known.children.as_ref()) {
+        let below = |member: &Section| {
+            let path = path.iter().cloned().chain(reader.key(member)).collect();
+            search(reader, member, path, is_main && member.range.len() * 2 > section.range.len())
+        };
+        return members.iter().flat_map(below).collect();
+    }
     let view = reader.view(section);
-    let mut walk = Walk { text: &view.json, path, found: Vec::new() };
-    if matches!(view.value().shape(), Shape::Map)
-        || view.json.len() <= WHOLE_BYTES
-        || has_one_item(view.value())
-    {
+    let main_bytes = if is_main { view.json.len() / 2 } else { usize::MAX };
+    let mut walk = Walk { text: &view.json, path, main_bytes, found: Vec::new() };
+    if view.value().shape() == Shape::Map || view.json.len() <= WHOLE_BYTES || has_one_item(view.value()) {
         walk.value(0);
     } else {
         walk.note(view.value());
     }
-    // An id deep in some other thing, such as the author, is not the result's.
-    let is_own = |found: &Found<'_>| found.need != Need::Identity || found.depth <= 1 + usize::from(is_main);
     let highlight = |found: Found<'_>| {
         let range = match view.json {
             Cow::Borrowed(_) => {
@@ -173,7 +189,7 @@ fn search(
         });
         (found.need, Highlight { range, text: format!("{}: {value}", found.name) })
     };
-    walk.found.into_iter().filter(is_own).take(4 * MAX_HIGHLIGHTS).map(highlight).collect()
+    walk.found.into_iter().take(4 * MAX_HIGHLIGHTS).map(highlight).collect()
 }
 
 /// Whether a list's first item is so long that the list may be a mere wrapper.
@@ -195,8 +211,6 @@ fn first_items(value: Value<'_>) -> String {
 struct Found<'a> {
     need: Need,
     name: String,
-    /// The length of its path, not counting the `number` of `version.number`.
-    depth: usize,
     value: Value<'a>,
 }
 
@@ -204,6 +218,8 @@ struct Found<'a> {
 struct Walk<'a> {
     text: &'a str,
     path: Vec<Cow<'a, str>>,
+    /// A map longer than this holds the result. A shorter one is about some other thing.
+    main_bytes: usize,
     found: Vec<Found<'a>>,
 }
 
@@ -243,6 +259,10 @@ impl<'a> Walk<'a> {
             // It is a collection, and what its first entries say is about them alone.
             self.found.truncate(before);
         }
+        let is_about_its_parent = self.path.last().is_some_and(|key| key == "version" || key == "metadata");
+        if entries.at - open < self.main_bytes && !is_about_its_parent {
+            self.found.extract_if(before.., |found| found.need == Need::Identity).for_each(drop);
+        }
         match entries.stop {
             Some(Stop::Closed(end)) => Some(end),
             _ => None,
@@ -255,8 +275,7 @@ impl<'a> Walk<'a> {
         let is_needed = is_worth_showing(need, key, value);
         if is_needed {
             let name = self.path[self.path.len().saturating_sub(2)..].join(".");
-            let depth = self.path.len() - usize::from(key == "number");
-            self.found.push(Found { need, name: clip(&name, 80).into_owned(), depth, value });
+            self.found.push(Found { need, name: clip(&name, 80).into_owned(), value });
         }
         is_needed
     }

@@ -106,7 +106,7 @@ fn map_summary(map: Value<'_>, fields: &[(Path, Value<'_>)], in_title: &[usize],
         let (rank, fact) = match value.shape() {
             Shape::Null => continue,
             _ if is_short && (is_own || is_name_of_other || path.is_state()) => {
-                let rank = if path.is_state() { 0 } else { 1 + usize::from(path.is_reference()) };
+                let rank = if path.is_state() { 0 } else { 1 + 2 * usize::from(is_code(path, *value)) };
                 (
                     rank,
                     format!(
@@ -116,7 +116,9 @@ fn map_summary(map: Value<'_>, fields: &[(Path, Value<'_>)], in_title: &[usize],
                     ),
                 )
             }
-            Shape::Text if is_own && in_title.is_empty() && path.name_rank().is_some() => {
+            Shape::Text
+                if in_title.is_empty() && (is_own && path.name_rank().is_some() || is_name_of_other) =>
+            {
                 (1, format!("{}: {}", path.name(), sample(*value, 70)))
             }
             Shape::List if is_own && !is_partial => match compact(*value, 40) {
@@ -136,10 +138,17 @@ fn map_summary(map: Value<'_>, fields: &[(Path, Value<'_>)], in_title: &[usize],
     let other_keys = other_keys.into_iter().filter(|key| !shown_keys.contains(key)).flatten();
     let facts: Vec<_> =
         facts.into_iter().map(|(_, fact)| fact).chain(other_keys.map(|key| clip(key, 60).into())).collect();
-    if facts.is_empty() && in_title.is_empty() {
-        return sample(map, SUMMARY_BYTES);
+    if in_title.is_empty() && (facts.is_empty() || size == 1 && shown_keys.is_empty()) {
+        // A wrapper's one key says less than the keys inside it.
+        return sample(map, SUMMARY_BYTES / 2);
     }
     clip(&facts.join(", "), SUMMARY_BYTES).into_owned()
+}
+
+/// An id or a hash, which tells a reader less than any other value.
+fn is_code(path: &Path, value: Value<'_>) -> bool {
+    let is_hash = value.0.len() > 30 && value.text().chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+    is_hash || path.is_reference()
 }
 
 fn list_summary(list: Value<'_>, is_partial: bool) -> String {
@@ -168,6 +177,6 @@ fn text_summary(string: Value<'_>) -> String {
     match is_document.then(|| detect(&text, 0..text.len(), &Hints::default()).kind) {
         None | Some(Kind::Prose) => sample(string, SUMMARY_BYTES / 2),
         Some(Kind::Blob) => format!("blob {}", sample(string, 32)),
-        Some(kind) => format!("{} in a string, {}", kind.name(), sample(string, 80)),
+        Some(kind) => format!("{} text {}", kind.name(), sample(string, 80)),
     }
 }

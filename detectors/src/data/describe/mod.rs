@@ -1,5 +1,6 @@
 //! Labels, digests and range descriptions for every data format, worked out on a JSON view of it.
 
+mod bounds;
 mod fields;
 mod highlights;
 mod label;
@@ -32,7 +33,7 @@ const NAMEABLE: usize = 150;
 pub const CONVERTED_BYTES: usize = 16 * 1024;
 /// Stands for a value in an abridged view.
 const LEFT_OUT: &str = "…";
-const SAMPLE_BYTES: usize = 520;
+const SAMPLE_BYTES: usize = 600;
 
 /// How a format shows its sections to this module.
 pub trait Reader<'a> {

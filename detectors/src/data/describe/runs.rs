@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::bounds::Bounds;
 use super::fields::{Path, span};
 use super::survey::{Column, Survey};
-use super::tally::Bounds;
 use super::{Reader, data_of};
 use crate::Section;
 use crate::data::value::Shape;

@@ -20,7 +20,7 @@ const TRIMMED: [Detail; 5] = [
     Detail { string_bytes: 40, depth: 4, nested_keys: 12, items: 2 },
     Detail { string_bytes: 24, depth: 3, nested_keys: 10, items: 1 },
     Detail { string_bytes: 20, depth: 2, nested_keys: 10, items: 1 },
-    Detail { string_bytes: 16, depth: 2, nested_keys: 3, items: 1 },
+    Detail { string_bytes: 12, depth: 2, nested_keys: 1, items: 1 },
     Detail { string_bytes: 16, depth: 1, nested_keys: 0, items: 1 },
 ];
 

@@ -144,7 +144,7 @@ impl Column {
 }
 
 /// Compares numbers as they are written, so that integers too long for a float keep their order.
-pub fn compare_numbers(a: &str, b: &str) -> Ordering {
+fn compare_numbers(a: &str, b: &str) -> Ordering {
     let is_natural = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
     if is_natural(a) && is_natural(b) {
         return (a.len(), a).cmp(&(b.len(), b));
@@ -157,6 +157,9 @@ pub fn compare_numbers(a: &str, b: &str) -> Ordering {
 pub fn spread(len: usize, most: usize) -> impl Iterator<Item = usize> {
     let size = len.min(most);
     (0..size).map(move |n| {
+        if size == len {
+            return n;
+        }
         let (from, to) = (n * len / size, (n + 1) * len / size);
         from + ((n as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % (to - from)
     })

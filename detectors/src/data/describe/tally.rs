@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use super::Reader;
-use super::fields::{Path, is_date, span};
+use super::bounds::Bounds;
+use super::fields::Path;
 use super::sample::sample;
-use super::survey::{Column, Survey, compare_numbers, spread};
+use super::survey::{Column, Survey, spread};
 use crate::data::value::{Shape, Value};
 use crate::{Highlight, Section, clip, count, thousands};
 
@@ -52,8 +53,9 @@ pub fn facts(reader: &dyn Reader<'_>, records: &[&Section], survey: &Survey) -> 
     if let Some(last) = failures.last_mut().filter(|_| failed > SHOWN_FAILURES) {
         last.text.push_str(&format!(", and {}{basis}", count(failed - SHOWN_FAILURES, "more failure")));
     }
-    let (enums, ranges): (Vec<_>, Vec<_>) =
+    let (mut enums, ranges): (Vec<_>, Vec<_>) =
         tallies.iter().partition(|tally| matches!(tally.figures, Figures::Enum { .. }));
+    enums.sort_by_key(|tally| matches!(&tally.figures, Figures::Enum { counts, .. } if counts.len() < 2));
     let ranges: Vec<_> = ranges.iter().filter_map(|tally| tally.report(size)).collect();
     Facts {
         spreads: enums.iter().filter_map(|tally| Some(tally.report(size)? + &basis)).collect(),
@@ -207,40 +209,4 @@ fn is_failure(state: &str) -> bool {
     let state = state.to_ascii_lowercase();
     ["err", "fail", "fatal", "crit", "panic", "crash"].iter().any(|start| state.starts_with(start))
         || ["error", "failed", "backoff"].iter().any(|end| state.ends_with(end))
-}
-
-/// The least and the greatest of some numbers or dates, as they are written.
-pub struct Bounds {
-    is_numeric: bool,
-    least: String,
-    greatest: String,
-    /// How many values were of another type, nulls aside.
-    misfits: usize,
-}
-
-impl Bounds {
-    pub fn new(is_numeric: bool) -> Self {
-        Self { is_numeric, least: String::new(), greatest: String::new(), misfits: 0 }
-    }
-
-    pub fn add(&mut self, value: Value<'_>) {
-        let text = value.text();
-        let fits = if self.is_numeric { value.shape() == Shape::Number } else { is_date(&text) };
-        if !fits {
-            self.misfits += usize::from(!value.is_empty());
-            return;
-        }
-        let compare = if self.is_numeric { compare_numbers } else { str::cmp };
-        if self.least.is_empty() || compare(&text, &self.least).is_lt() {
-            self.least.replace_range(.., &text);
-        }
-        if self.greatest.is_empty() || compare(&text, &self.greatest).is_gt() {
-            self.greatest.replace_range(.., &text);
-        }
-    }
-
-    pub fn span(&self) -> Option<String> {
-        let misfits = (self.misfits > 0).then(|| format!(" and {}", count(self.misfits, "other value")));
-        (!self.least.is_empty()).then(|| span(&self.least, &self.greatest) + &misfits.unwrap_or_default())
-    }
 }

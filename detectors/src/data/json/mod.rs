@@ -3,6 +3,7 @@
 mod lines;
 pub mod scan;
 mod sniff;
+mod split;
 mod strict;
 
 use std::borrow::Cow;
@@ -11,12 +12,11 @@ use std::ops::Range;
 pub use lines::JsonLines;
 pub use sniff::{opens_container, sniff, sniff_records};
 
+use super::Clock;
 use super::describe::{self, Reader, View};
 use super::value::{Shape, Value};
-use super::{Clock, aside};
 use crate::detector::Detector;
-use crate::{Digest, Fallback, Format, Highlight, Kind, Label, Limits, Role, Section, Step};
-use scan::{Entries, Stop};
+use crate::{Digest, Fallback, Highlight, Label, Limits, Role, Section, Step};
 
 const MEMBER: &str = "member";
 const ITEM: &str = "item";
@@ -30,35 +30,9 @@ impl Detector for Json {
             let is_scalar = !section.format.dialect.is_empty() || value.shape() != Shape::Other;
             return if is_scalar { Ok(Vec::new()) } else { Err(Fallback::Syntax("it is not JSON".into())) };
         }
-        let mut clock = Clock::start(limits)?;
         let open = super::offset_in(source, value.0);
-        let end = open + value.0.len();
-        let mut entries = Entries::new(&source.as_bytes()[..end], open);
-        let (member, item) = (Format::new(Kind::Json, MEMBER), Format::new(Kind::Json, ITEM));
-        let mut children = Vec::new();
-        for entry in entries.by_ref() {
-            clock.tick()?;
-            let format = if entry.key.is_some() { member.clone() } else { item.clone() };
-            children
-                .push(Section { lead: entry.value.start - entry.lead, ..Section::new(entry.value, format) });
-        }
-        let Some(first) = children.first_mut() else {
-            return match entries.stop {
-                Some(Stop::Broken) => Err(Fallback::Syntax(format!("no JSON value after byte {open}"))),
-                _ => Ok(children),
-            };
-        };
-        if source[section.range.start..open].contains('/') {
-            first.lead = first.range.start - section.range.start;
-        }
-        // What is left: a last comment, a key without its value, or text after the data.
-        let is_syntax = |c: char| c.is_whitespace() || matches!(c, ',' | ']' | '}' | ')');
-        let rest = source[entries.at..end].trim_start_matches(is_syntax);
-        if !rest.is_empty() {
-            let bracket = usize::from(entries.stop == Some(Stop::Closed(end)));
-            children.push(aside(source, end - rest.len()..end - bracket));
-        }
-        Ok(children)
+        let mut clock = Clock::start(limits)?;
+        split::children(source, section.range.start, open..open + value.0.len(), limits.depth, &mut clock)
     }
 
     fn label(&self, source: &str, section: &Section) -> Label {
@@ -114,7 +88,7 @@ fn is_cut_in(source: &str, parent: &Section, last: &Section) -> bool {
     if !parent.format.dialect.is_empty() {
         return false;
     }
-    if last.known.is_some() {
+    if !matches!(last.format.dialect.as_str(), MEMBER | ITEM) {
         return value_of(source, parent).is_cut();
     }
     let after = source.get(last.range.end..parent.range.end).unwrap_or_default();

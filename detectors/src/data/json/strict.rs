@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
 
-use super::scan;
+use super::scan::{self, Entries, Stop};
 use crate::data::value::{Shape, Value, is_number, push_key, push_string};
 
 const MAX_DEPTH: usize = 128;
@@ -24,12 +24,19 @@ pub fn to_strict(text: &str) -> Option<Cow<'_, str>> {
 fn write(json: &mut String, value: Value<'_>, depth: usize) -> Option<()> {
     match value.shape() {
         Shape::Map | Shape::List => {
-            let mut entries = value.entries().peekable();
+            let mut scanned = Entries::new(value.0.as_bytes(), 0);
+            let part = |range| Value(&value.0[range]);
+            let mut entries =
+                scanned.by_ref().map(|entry| (entry.key.map(part), part(entry.value))).peekable();
             let is_map = value.shape() == Shape::Map && entries.peek().is_none_or(|(key, _)| key.is_some());
             json.push(if is_map { '{' } else { '[' });
             for (key, value) in entries.filter(|(key, _)| key.is_some() == is_map) {
                 push_key(json, key.map(Value::text).as_deref());
                 write(json, value, depth.checked_sub(1)?)?;
+            }
+            // To go on without the rest would give wrong answers that look right.
+            if scanned.stop == Some(Stop::Broken) {
+                return None;
             }
             json.push(if is_map { '}' } else { ']' });
         }
