@@ -53,8 +53,8 @@ impl Detector for Commits {
             return Label::new("", "git history");
         }
         let Commit { hash, subject, author, date } = Commit::read(text);
-        let changes = match text.trim_end().lines().next_back() {
-            Some(stat) if stat.starts_with(' ') && stat.contains(" changed, ") => excerpt(stat, 80),
+        let changes = match text.trim_end().lines().next_back().map(plain) {
+            Some(stat) if stat.starts_with(' ') && stat.contains(" changed, ") => excerpt(&stat, 80),
             _ => Changes::of(text).with_files(),
         };
         let facts: Vec<String> =

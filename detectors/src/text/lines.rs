@@ -58,7 +58,7 @@ pub(super) fn first_line(text: &str) -> &str {
 }
 
 pub(super) fn line_count(text: &str) -> usize {
-    let text = text.trim_ascii_end();
+    let text = text.trim_ascii();
     memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(!text.is_empty())
 }
 

@@ -233,17 +233,21 @@ fn noun(source: &str, section: &Section) -> &'static str {
 fn contents<'a>(entries: impl Iterator<Item = Entry<'a>>, directory: &str, noun: &str) -> String {
     const MAX_STEPS: usize = 2_000;
     let (mut items, mut files, mut last) = (0, 0, "");
-    let mut steps = IndexMap::<&str, usize, foldhash::fast::RandomState>::default();
+    let mut steps = IndexMap::<&str, (&str, usize), foldhash::fast::RandomState>::default();
     for Entry { path, .. } in entries.filter(|entry| entry.is_item) {
         items += 1;
         files += usize::from(std::mem::replace(&mut last, path) != path);
         let step = path.get(directory.len()..).and_then(|rest| rest.split_inclusive(SEPARATORS).next());
-        if let Some(step) = step.filter(|step| steps.len() < MAX_STEPS || steps.contains_key(step)) {
-            *steps.entry(step).or_default() += 1;
+        let Some(step) = step else { continue };
+        // A directory may be listed both by itself and in the paths under it.
+        let name = step.trim_end_matches(SEPARATORS);
+        if steps.len() < MAX_STEPS || steps.contains_key(name) {
+            let (shown, items) = steps.entry(name).or_default();
+            (*shown, *items) = (step.max(shown), *items + 1);
         }
     }
-    steps.sort_by_cached_key(|_, items| Reverse(*items));
-    let busiest = steps.iter().take(5).map(|(step, &items)| {
+    steps.sort_by_cached_key(|_, (_, items)| Reverse(*items));
+    let busiest = steps.values().take(5).map(|&(step, items)| {
         if items > 1 { format!("{} {}", excerpt(step, 60), thousands(items)) } else { excerpt(step, 60) }
     });
     let mut busiest: Vec<String> = busiest.collect();

@@ -60,10 +60,17 @@ pub(crate) fn sniff(text: &str) -> Option<Format> {
 pub(crate) fn guess(text: &str) -> Option<Format> {
     let text = without_bom(text);
     let sample = head_lines(text, SAMPLE);
+    let punctuated =
+        filled_lines(sample).filter(|line| line.trim_end().ends_with([',', ';', '{', '}', '(', '['])).count();
     let markup = Markup::of(sample);
-    let kind = if rst_signs(sample) >= 3 && rst_signs(sample) > markup.signs {
+    // Code that no grammar claimed is better off as plain text.
+    if punctuated * 3 > filled_lines(sample).count() && markup.fences == 0 {
+        return None;
+    }
+    let is_text = markup.foreign * 3 <= markup.lines;
+    let kind = if is_text && rst_signs(sample) >= 3 && rst_signs(sample) > markup.signs {
         Kind::Rst
-    } else if markup.headings > 0 || markup.fences > 0 || markup.signs >= 3 {
+    } else if markup.fences > 0 || (is_text && (markup.headings > 0 || markup.signs >= 3)) {
         Kind::Markdown
     } else if log::is_repetitive(sample) || log::sniff(tail_lines(text, SAMPLE)).is_some() {
         Kind::Log
@@ -141,7 +148,7 @@ fn has_bold(line: &str) -> bool {
 }
 
 fn without_front_matter(sample: &str) -> &str {
-    let rest = sample.strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
+    let rest = sample.trim_ascii_start().strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
     rest.map_or(sample, |(_, rest)| rest)
 }
 
@@ -172,12 +179,12 @@ fn is_code(line: &str) -> bool {
     let is_setting = key > 0
         && match item[key..].trim_ascii_start().as_bytes() {
             [b'=', ..] => true,
-            [b':'] | [b':', b' ', ..] => item.starts_with(char::is_lowercase),
+            [b':'] | [b':', b' ', ..] => item.starts_with(char::is_lowercase) && item.split(' ').count() <= 4,
             _ => false,
         };
     is_setting
         || line.ends_with(['{', '}', '(', '['])
-        || line.ends_with(");")
+        || (line.ends_with(';') && line.contains(['(', '$', '=']))
         || starts_with_any(line, OPENINGS)
 }
 

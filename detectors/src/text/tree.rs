@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::lines::{Line, excerpt, filled_lines, first_line, head, head_lines, line_count, lines, lines_of};
+use super::lines::{Line, excerpt, filled_lines, first_line, head, head_lines, line_count, lines};
 use super::tiles::{Clock, Tiles, format};
 use crate::detector::Detector;
 use crate::{
@@ -273,12 +273,7 @@ pub(super) fn is_node_line(line: &str) -> bool {
 }
 
 pub(super) fn sniff(text: &str) -> Option<Format> {
-    let is_tree = |sample: &str| {
-        let lines = || lines_of(sample).filter(|line| !line.is_blank()).take(100);
-        let nodes = lines().filter(|line| is_node_line(line.text)).count();
-        nodes >= 4 && nodes * 3 >= lines().count()
-    };
-    // Figma's nodes come after a table of styles, which may be long.
-    let is_design = first_line(text).starts_with("NAME:") && is_tree(super::lines::tail_lines(text, SAMPLE));
-    (is_design || is_tree(head_lines(text, SAMPLE))).then(|| Kind::Tree.into())
+    let lines = || filled_lines(head_lines(text, SAMPLE)).take(100);
+    let nodes = lines().filter(|line| is_node_line(line)).count();
+    (nodes >= 4 && nodes * 3 >= lines().count()).then(|| Kind::Tree.into())
 }

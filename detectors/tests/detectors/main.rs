@@ -8,3 +8,4 @@ mod records;
 mod tables;
 mod wrapped;
 mod support;
+mod text;

@@ -80,31 +80,13 @@ fn siblings(kind: Kind, range: Range<usize>, mut headings: &[Heading]) -> Vec<Se
     tiles.finish()
 }
 
-/// What else an agent might call a heading: the bare name in a signature, or its words without their number.
+/// What else an agent might call a heading: the name in a signature or after `Class:`, or its number.
 pub(super) fn other_names(title: &str) -> Vec<String> {
-    let plain = title.replace('`', "");
-    let mut names = vec![plain.as_str()];
-    if let Some((before, _)) = plain.split_once('(') {
-        let is_call = !before.ends_with(' ');
-        let name = if is_call { before.rsplit(' ').next().unwrap_or(before) } else { before.trim_end() };
-        names.push(name);
-        names.extend(name.rsplit(['.', ':', '#']).next().filter(|_| is_call));
-    }
-    if let Some((first, rest)) = plain.split_once(' ') {
-        if leading_digits(first.trim_start_matches(['v', '['])) > 0 {
-            names.push(first.trim_matches(['[', ']', '.']));
-            names.extend(
-                Some(rest.trim_end_matches('.')).filter(|rest| rest.starts_with(char::is_alphabetic)),
-            );
-        } else if first.ends_with(':') {
-            names.push(rest.trim_matches('\''));
-        }
-    }
-    let mut others: Vec<String> = Vec::new();
-    for name in names {
-        if !name.is_empty() && name != title && !others.iter().any(|other| other == name) {
-            others.push(name.to_owned());
-        }
-    }
-    others
+    let callee = title.split_once('(').and_then(|(before, _)| before.rsplit(' ').next());
+    let labelled =
+        title.split_once(' ').and_then(|(first, rest)| match first.trim_matches(['[', ']', '.']) {
+            number if leading_digits(number.trim_start_matches('v')) > 0 => Some(number),
+            _ => first.ends_with(':').then(|| rest.trim_matches('\'')),
+        });
+    callee.into_iter().chain(labelled).filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }

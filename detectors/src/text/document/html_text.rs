@@ -6,6 +6,7 @@ use html5gum::emitters::callback::{CallbackEmitter, CallbackEvent};
 use html5gum::{Span, Tokenizer};
 use smol_str::SmolStr;
 
+use crate::text::lines::without_bom;
 use crate::text::sentences::{Passage, Voice};
 
 /// Elements that are on a page but are not what it says.
@@ -91,7 +92,7 @@ impl TagReader<'_> {
                 return Some(Token::Close { name: SmolStr::new(String::from_utf8_lossy(name)) });
             }
             CallbackEvent::String { value } => {
-                return Some(Token::Text(String::from_utf8_lossy(value).into_owned()));
+                return Some(Token::Text(without_bom(&String::from_utf8_lossy(value)).to_owned()));
             }
             _ => {}
         }

@@ -308,13 +308,13 @@ struct FrontMatter {
 }
 
 fn front_matter(source: &str, range: Range<usize>) -> Option<FrontMatter> {
-    let (mark, kind, separator) = match without_bom(source.get(range.clone())?).get(..3)? {
+    let (mark, kind, separator) = match without_bom(source.get(range.clone())?).trim_ascii_start().get(..3)? {
         "---" => ("---", Kind::Yaml, ':'),
         "+++" => ("+++", Kind::Toml, '='),
         _ => return None,
     };
     let mut lines = lines(source, range).take(500);
-    let open = lines.next().filter(|line| line.text.trim_end() == mark)?;
+    let open = lines.find(|line| !line.is_blank()).filter(|line| line.text.trim_end() == mark)?;
     lines.next().filter(|line| line.text.contains(separator))?;
     let close = lines.find(|line| line.text.trim_end() == mark)?;
     Some(FrontMatter { content: open.end..close.start, kind, end: close.end })

@@ -16,7 +16,7 @@ pub(super) use markdown::{Markdown, atx_level};
 pub(super) use plain::{Prose, Rst};
 pub(super) use plain_headings::starts_with_underlined_heading;
 
-use super::lines::{excerpt, head, without_bom};
+use super::lines::{excerpt, head, head_lines, without_bom};
 use super::sentences::{Passage, Voice, choose, describe};
 use super::tiles::{Clock, LARGE, format};
 use crate::detector::{Detector, first_to_last};
@@ -171,7 +171,9 @@ fn read(syntax: &dyn Syntax, section: &Section, text: &str, max_bytes: usize) ->
     let dialect = section.format.dialect.as_str();
     let mut label = Label::default();
     for size in SAMPLES {
-        let sample = head(text, size + max_bytes.min(size) * 2);
+        let most = size + max_bytes.min(size) * 2;
+        let sample =
+            Some(head_lines(text, most)).filter(|lines| lines.len() > most / 2).unwrap_or(head(text, most));
         let is_whole = sample.len() == text.len();
         let mut passages = syntax.passages(sample);
         if let Some(last) = passages.last_mut().filter(|_| !is_whole) {

@@ -41,6 +41,8 @@ enum State {
     Panic,
     /// A test runner's report of one failure: all up to the next banner.
     Report,
+    /// A linter's findings under a file's name, or a Go test's output. The worst of them speaks for all.
+    Findings,
 }
 
 struct Entry {
@@ -67,7 +69,13 @@ pub(super) fn split(source: &str, range: Range<usize>, clock: &mut Clock) -> Res
         }
         let next = Next { message, has_stamp: stamp.is_some(), is_stamped, follows_blank };
         follows_blank = false;
-        if !current.as_mut().is_some_and(|entry| entry.takes(&next)) {
+        if let Some(entry) = &mut current
+            && entry.takes(&next)
+        {
+            if let Some(section) = tiles.last().filter(|_| entry.state == State::Findings) {
+                section.format = super::entry_format(entry.severity);
+            }
+        } else {
             let entry = Entry::new(&next);
             tiles.cut(line.start, super::entry_format(entry.severity));
             current = Some(entry);
@@ -78,8 +86,8 @@ pub(super) fn split(source: &str, range: Range<usize>, clock: &mut Clock) -> Res
 
 /// Whether the entries of this log start with a time, so that a line without one goes with the one before.
 fn is_stamped(text: &str) -> bool {
-    let sample = filled_lines(head_lines(text, 8_000)).filter(|line| indent(line) == 0);
-    sample.clone().filter(|line| stamp(&readable(line)).is_some()).count() * 2 > sample.count()
+    let outer = filled_lines(head_lines(text, 8_000)).map(readable).filter(|line| indent(line) == 0);
+    outer.clone().filter(|line| stamp(line).is_some()).count() * 3 > outer.count()
 }
 
 /// A line that is not blank, and what is around it.
@@ -93,8 +101,11 @@ struct Next<'a> {
 impl Entry {
     fn new(line: &Next) -> Self {
         let (text, indent) = (line.message.trim_ascii(), indent(line.message));
-        let state = if is_report_banner(text) {
+        let is_file = indent == 0 && text.contains(['/', '\\']) && !text.contains([' ', ':']);
+        let state = if is_report_banner(line.message) {
             State::Report
+        } else if is_file || text.starts_with("=== RUN") {
+            State::Findings
         } else if is_traceback(text) {
             State::Traceback(indent)
         } else if starts_with_any(text, &["thread '", "panic: ", "fatal error: "]) {
@@ -110,7 +121,14 @@ impl Entry {
         let (text, indent) = (line.message.trim_ascii(), indent(line.message));
         self.lines += 1;
         match self.state {
-            State::Report => !(is_report_banner(text) || ends_reports(text)),
+            State::Report => !(is_report_banner(line.message) || ends_reports(text)),
+            State::Findings => {
+                let takes = !line.follows_blank && (indent > self.indent || text.starts_with("--- "));
+                if takes {
+                    self.severity = self.severity.max(severity(text));
+                }
+                takes
+            }
             State::Traceback(outer) => {
                 self.state = if indent > outer { self.state } else { State::Plain };
                 indent > outer || !line.has_stamp || level(text).is_none_or(|level| level >= Severity::Error)
@@ -133,13 +151,15 @@ impl Entry {
 
     fn takes_plainly(&self, line: &Next, text: &str, indent: usize) -> bool {
         let is_trouble = self.severity > Severity::Normal;
-        if is_sequel(text) && (is_trouble || !line.follows_blank) {
+        // Some formats part the time from the level with a bar, as a compiler quotes source.
+        let is_field = line.has_stamp && line.message.starts_with('|');
+        if is_sequel(text) && !is_field && (is_trouble || !line.follows_blank) {
             return true;
         }
         // After a time, one more space only pads the level.
         let is_indented = indent > self.indent + usize::from(line.has_stamp);
         let lacks_stamp = line.is_stamped && self.has_stamp && !line.has_stamp;
-        if !(lacks_stamp || (is_indented && !line.follows_blank)) || is_report_banner(text) {
+        if !(lacks_stamp || (is_indented && !line.follows_blank)) || is_report_banner(line.message) {
             return false;
         }
         if is_trouble {
@@ -164,15 +184,20 @@ fn is_traceback(text: &str) -> bool {
     text.starts_with("Traceback (most recent")
 }
 
-fn is_sequel(text: &str) -> bool {
-    // A compiler quotes source as `12 |     code`.
-    let is_quoted_source = text[leading_digits(text)..].trim_ascii_start().starts_with('|');
-    is_quoted_source || starts_with_any(text, SEQUELS) || text == "..."
+/// A compiler quotes source as `12 |     code`.
+pub(super) fn is_quoted_source(text: &str) -> bool {
+    text[leading_digits(text)..].trim_ascii_start().starts_with('|')
 }
 
-/// The line that opens the report of one failed test, in pytest, cargo, Jest or unittest.
-pub(super) fn is_report_banner(text: &str) -> bool {
+fn is_sequel(text: &str) -> bool {
+    is_quoted_source(text) || starts_with_any(text, SEQUELS) || text == "..."
+}
+
+/// The line that opens the report of one failed test, in pytest, cargo, Jest, Mocha or unittest.
+pub(super) fn is_report_banner(message: &str) -> bool {
+    let text = message.trim_ascii();
     match text.as_bytes().first() {
+        Some(b'1'..=b'9') => indent(message) == 2 && text[leading_digits(text)..].starts_with(") "),
         Some(b'_') => {
             text.starts_with("__") && text.ends_with("__") && text.contains("_ ") && !text.contains("_ _ _")
         }
@@ -185,6 +210,16 @@ pub(super) fn is_report_banner(text: &str) -> bool {
 fn ends_reports(text: &str) -> bool {
     starts_with_any(
         text,
-        &["====", "failures:", "test result:", "PASS ", "FAIL ", "Test Suites:", "Ran ", "##["],
+        &[
+            "====",
+            "failures:",
+            "test result:",
+            "PASS ",
+            "FAIL ",
+            "Test Suites:",
+            "Ran ",
+            "Finished in ",
+            "##[",
+        ],
     )
 }

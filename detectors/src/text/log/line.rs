@@ -63,7 +63,7 @@ fn date_start(before: &str) -> usize {
     let length =
         rest.bytes().rev().take_while(|byte| byte.is_ascii_alphanumeric() || b"-/.".contains(byte)).count();
     let (earlier, date) = rest.split_at(rest.len() - length);
-    if length > 11 || !date.ends_with(|c: char| c.is_ascii_digit()) {
+    if length > 11 || leading_digits(date) == 0 {
         return before.len();
     }
     let earlier_words = earlier.trim_ascii_end();

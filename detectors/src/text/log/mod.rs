@@ -12,7 +12,8 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::lines::{
-    excerpt, filled_lines, first_line, head_lines, indent, line_count, lines, starts_with_any, tail_lines,
+    excerpt, filled_lines, first_line, head_lines, indent, leading_digits, line_count, lines,
+    starts_with_any, tail_lines, without_ansi,
 };
 use super::tiles::{Clock, LARGE, Tiles, format};
 use crate::detector::Detector;
@@ -65,6 +66,8 @@ const PROGRESS: &[&str] = &[
 const MAX_ERRORS: usize = 12;
 const MAX_OTHER_HIGHLIGHTS: usize = 3;
 const MAX_NOTES: usize = 6;
+/// What a program says as it starts is said once, and is no news.
+const BANNER_ENTRIES: usize = 5;
 
 pub(super) struct Log;
 
@@ -92,7 +95,7 @@ impl Detector for Log {
             STEP => {
                 let (name, role) = match first_line(text).split_once(STEP_MARK) {
                     Some((_, name)) => (excerpt(name, 100), Role::Named),
-                    None => (String::new(), Role::Content),
+                    None => (excerpt(first_line(text), 100), Role::Content),
                 };
                 let outcome = if text.contains("##[error]") { "failed" } else { "" };
                 Label { role, ..Label::new(name, join([outcome.to_owned(), count(lines, "line")])) }
@@ -256,7 +259,8 @@ fn notes(templates: &Templates, entries: usize) -> Vec<String> {
         templates.list.iter().filter(|template| template.count > 2.max(entries / 500)).collect();
     common.sort_by_key(|template| Reverse(template.count));
     let patterns = common.iter().map(|template| (template.count, template.pattern()));
-    let telling = patterns.filter(|(_, pattern)| pattern.contains(char::is_alphabetic));
+    let telling =
+        patterns.filter(|(_, pattern)| pattern.contains(char::is_alphabetic) && pattern.contains(' '));
     telling
         .take(MAX_NOTES)
         .map(|(count, pattern)| format!("{}× {}", thousands(count), clip(&pattern, 140)))
@@ -265,7 +269,11 @@ fn notes(templates: &Templates, entries: usize) -> Vec<String> {
 
 /// In a log that says the same few things over and over, the lines that are like no other.
 fn rarities(source: &str, entries: &[Section], templates: &Templates) -> Vec<Highlight> {
-    let rare: Vec<_> = templates.list.iter().filter(|template| template.count == 1).collect();
+    let rare: Vec<_> = templates
+        .list
+        .iter()
+        .filter(|template| template.count == 1 && template.first >= BANNER_ENTRIES)
+        .collect();
     if rare.len() > MAX_OTHER_HIGHLIGHTS || entries.len() < 500 {
         return Vec::new();
     }
@@ -286,13 +294,13 @@ fn verdict(source: &str, entries: &[Section]) -> Option<Highlight> {
         "error: could not compile",
         "error: test failed",
         "FAILED (",
-        "##[error]Process completed",
     ];
     let is_verdict = |entry: &&Section| {
         let line = readable(first_line(entry.text(source)));
         let text = message(&line, stamp(&line).as_ref()).trim_start_matches(['=', ' ']);
         let text = text.strip_prefix("[INFO] ").unwrap_or(text);
-        let is_count = text.starts_with(|c: char| c.is_ascii_digit())
+        let is_count = leading_digits(text) > 0
+            && text[leading_digits(text)..].starts_with(' ')
             && [" passed", " failed", " passing", " failing", " error"]
                 .iter()
                 .any(|word| text.contains(word));
@@ -344,11 +352,11 @@ fn is_tool_line(line: &str) -> bool {
         "Traceback (most",
         "##[",
     ];
-    let line = readable(line);
     let text = line.trim_ascii();
     starts_with_any(text, STARTS)
         || starts_with_any(text, PROGRESS)
-        || (text.starts_with("at ") && indent(&line) > 0)
+        || (text.starts_with("at ") && indent(line) > 0)
+        || (indent(line) > 0 && entries::is_quoted_source(text) && !text.ends_with('|'))
         || text.ends_with("%]")
         || [" ... ok", ": error", ": warning", " PASSED", " FAILED"].iter().any(|sign| text.contains(sign))
 }
@@ -361,15 +369,20 @@ pub(super) fn sniff(sample: &str) -> Option<Format> {
         "TAP version 1",
         "\nerror: could not compile",
     ];
-    let lines = || filled_lines(sample).take(400);
-    let is_table = lines().next().is_some_and(|header| header.contains('\t') && !is_log_line(header));
+    let sample = without_ansi(sample);
+    let lines = || filled_lines(&sample).take(400);
+    let is_table = lines().next().is_some_and(|header| {
+        let has_columns = header.contains(['\t', '|'])
+            || header.trim().split("  ").filter(|cell| !cell.is_empty()).count() > 2;
+        has_columns && !is_log_line(header)
+    });
     let (all, outer) = (lines().count(), lines().filter(|line| indent(line) == 0).count());
     let logged = lines().filter(|line| is_log_line(line)).count();
     let from_tools = lines().filter(|line| is_tool_line(line)).count();
     let is_log = (logged >= 3 && logged * 2 > outer && !is_table)
         || (from_tools >= 5 && (logged + from_tools) * 5 >= all * 2)
         || (from_tools >= 3
-            && lines().any(|line| readable(line).trim_start().starts_with("--> "))
+            && lines().any(|line| line.trim_start().starts_with("--> "))
             && sample.contains("  |"))
         || BANNERS
             .iter()

@@ -27,7 +27,7 @@ impl Template {
     pub fn pattern(&self) -> String {
         let mut words: Vec<String> = Vec::new();
         for token in &self.tokens {
-            let is_open = token.is_empty() || token.ends_with('=');
+            let is_open = token.is_empty() || (token.ends_with('=') && !token.starts_with('='));
             if !(token.is_empty() && words.last().is_none_or(|last| last == WILDCARD)) {
                 words.push(format!("{token}{}", if is_open { WILDCARD } else { "" }));
             }

@@ -45,10 +45,17 @@ fn cause(first: &str, rest: &[&str]) -> Option<String> {
         let told = told.take(4).map(|line| line.split_once("panicked at ").map_or(*line, |(_, place)| place));
         return Some(told.collect::<Vec<_>>().join(" "));
     }
+    if let Some(verdict) = starting(&["--- FAIL"]).next() {
+        return Some(
+            rest.first()
+                .filter(|said| *said != verdict)
+                .map_or(verdict.to_string(), |said| format!("{said} … {verdict}")),
+        );
+    }
     let mut errors =
         rest.iter().filter(|line| level(line) >= Some(Severity::Error) && !line.starts_with("Traceback"));
     let is_python = first.contains("Traceback (most") || starting(&["Traceback (most"]).next().is_some();
-    let is_report = is_report_banner(message(first, stamp(first).as_ref()).trim());
+    let is_report = is_report(first);
     let line = starting(&["E  "])
         .next()
         .or_else(|| starting(&["--> "]).next())
@@ -112,7 +119,9 @@ pub(super) fn highlights<'a>(
             is_report(entry.text(source)) || !first_line(entry.text(source)).contains("FAILED")
         });
     }
-    shown.sort_by_key(|&(round, entry, _)| (Reverse(severity_of(entry)), round, entry.range.start));
+    shown.sort_by_cached_key(|&(round, entry, _)| {
+        (Reverse(severity_of(entry)), !is_report(entry.text(source)), round, entry.range.start)
+    });
     // What ended a run is at its end.
     if shown.len() > limit
         && let Some(last) =
@@ -129,7 +138,7 @@ pub(super) fn highlights<'a>(
 
 fn is_report(entry: &str) -> bool {
     let first = readable(filled_lines(entry).next().unwrap_or_default());
-    is_report_banner(message(&first, stamp(&first).as_ref()).trim())
+    is_report_banner(message(&first, stamp(&first).as_ref()))
 }
 
 impl<'a> Group<'a> {

@@ -42,7 +42,8 @@ impl Passage {
     }
 
     fn is_links(&self) -> bool {
-        self.links > 0 && self.linked_bytes * 10 >= self.text.len() * 6
+        let own_bytes = self.text.len().saturating_sub(self.linked_bytes);
+        self.links > 0 && (own_bytes * 10 <= self.text.len() * 4 || own_bytes < self.links * 3)
     }
 }
 
@@ -204,10 +205,10 @@ fn merit(text: &str, voice: Voice) -> f32 {
     // Scripts without spaces take about six bytes a word.
     let words = text.split(' ').count().max(text.bytes().filter(|byte| !byte.is_ascii()).count() / 6);
     let signs = [
-        (words < 4, -1.5),
-        (text.ends_with(':') && words < 10, -1.0),
+        (words < 4, if voice == Voice::Item { -0.4 } else { -1.5 }),
+        (text.ends_with(':') && words < 7, -1.0),
         (text.ends_with('?'), -0.7),
-        (voice == Voice::Paragraph && !is_finished(text) && words < 10, -0.7),
+        (voice == Voice::Paragraph && !is_finished(text) && words < 7, -0.7),
         (starts_with_any(text, DEPENDENT) || text.contains("more information"), -1.2),
         (DEFINING.iter().any(|verb| text.contains(verb)), 0.3),
     ];
@@ -240,14 +241,15 @@ fn is_finished(text: &str) -> bool {
     text.trim_end_matches(['"', ')', '”']).ends_with(['.', '!', '?', '。', '！', '？'])
 }
 
-/// Whether `text` is made of words, as against a bare address, numbers or a line of dots.
+/// Whether `text` is made of words, as against a bare address or numbers.
 fn is_wording(text: &str) -> bool {
     let letters = text.bytes().filter(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()).count();
     let is_address = text.contains("://") && !text.contains(' ');
-    letters * 5 >= text.len() * 2 && !is_address && !text.contains("....") && !text.contains(". . .")
+    letters * 5 >= text.len() * 2 && !is_address
 }
 
 fn is_boilerplate(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
-    text.len() < 400 && BOILERPLATE.iter().any(|sign| lower.contains(sign))
+    let has_leaders = text.contains("....") || text.contains(". . . .");
+    has_leaders || (text.len() < 400 && BOILERPLATE.iter().any(|sign| lower.contains(sign)))
 }
