@@ -4,6 +4,7 @@
 mod app;
 mod cli;
 mod config;
+mod inspector;
 mod logging;
 mod observe;
 mod paths;
@@ -11,6 +12,7 @@ mod platform;
 mod runtime;
 mod serve;
 mod toolset;
+mod usage;
 
 use std::process::ExitCode;
 

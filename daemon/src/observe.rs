@@ -109,6 +109,7 @@ impl SectionRead {
 /// Hands `events`, oldest first, to each part that keeps records. Those log their own failures.
 pub async fn record(app: &App, events: &[Event]) {
     crate::toolset::narrative::record(app, events).await;
+    crate::usage::record(app, events).await;
 }
 
 /// Events on their way to [`record`].

@@ -3,23 +3,22 @@
 use std::sync::Arc;
 
 use foldout_cache::{Amount, Keep, Shelf, Store, StoreConfig};
+use foldout_test_support::Valkey;
 use tempfile::TempDir;
 
-use crate::valkey::Server;
 use crate::{SHELF, entries, handles, result};
 
 /// Somewhere to store things. Each `open` stands for another process.
 enum Place {
     Memory(Arc<dyn Store>),
     Disk(TempDir),
-    Valkey(Server),
+    Valkey(Valkey),
 }
 
 impl Place {
     /// A store that can never be opened, so that all goes to its fallback.
     fn broken() -> Self {
-        let url = Some("not a URL".into());
-        Self::Memory(foldout_cache::open(&StoreConfig { url, ..StoreConfig::default() }, "unused".as_ref()))
+        Self::Memory(crate::valkey::open_with("not a URL".into(), StoreConfig::default()))
     }
 
     fn open(&self) -> Arc<dyn Store> {
@@ -30,7 +29,7 @@ impl Place {
         match self {
             Self::Memory(store) => store.clone(),
             Self::Disk(directory) => foldout_cache::open(&config, directory.path()),
-            Self::Valkey(server) => server.open(config),
+            Self::Valkey(server) => crate::valkey::open_with(server.url(), config),
         }
     }
 
@@ -75,8 +74,8 @@ macro_rules! contract {
             suite!(Place::Disk(tempfile::tempdir().unwrap()), [$($case),* $(, $limited)*]);
         }
         mod valkey {
-            use super::{Place, Server};
-            suite!(Place::Valkey(Server::start()), #[ignore = "needs valkey-server"] [$($case),* $(, $limited)*]);
+            use super::{Place, Valkey};
+            suite!(Place::Valkey(Valkey::start()), #[ignore = "needs valkey-server"] [$($case),* $(, $limited)*]);
         }
     };
 }

@@ -1,10 +1,15 @@
 //! The command line. Each command has a module with its `Args` and its `run`.
 
 mod analyze;
+mod cache;
 mod models;
 mod outline;
+mod owner;
 mod read;
+mod stats;
 mod summarize;
+mod table;
+mod ui;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -51,6 +56,12 @@ enum Command {
     Models(models::Args),
     /// Tell the story of past calls, as JSON
     Summarize(summarize::Args),
+    /// Show the tokens that folding saved, by server and tool
+    Stats(stats::Args),
+    /// Open the inspector: what agents saw, beside the originals
+    Ui(ui::Args),
+    /// List or remove stored results
+    Cache(cache::Args),
     /// Parse and run jq for another foldout process, which can then kill it
     #[command(hide = true)]
     Worker,
@@ -67,6 +78,9 @@ impl Cli {
             Command::Analyze(args) => block_on(analyze::run(app()?, args))?,
             Command::Models(args) => block_on(models::run(paths()?, args))?,
             Command::Summarize(args) => block_on(summarize::run(app()?, args))?,
+            Command::Stats(args) => block_on(stats::run(app()?, args))?,
+            Command::Ui(args) => ui::run(&*app()?, args)?,
+            Command::Cache(args) => block_on(cache::run(app()?, args))?,
             Command::Worker => foldout_stages::serve_worker()?,
         }
         Ok(ExitCode::SUCCESS)

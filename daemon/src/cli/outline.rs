@@ -9,6 +9,7 @@ use foldout_stages::{Block, Hints, Query};
 
 use super::print;
 use crate::app::{App, LOCAL_OWNER};
+use crate::usage;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,9 +30,13 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     }
     let file_name = file.and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
     let block = Block { range: 0..text.len(), title: None, hints: Hints { mime: None, file_name } };
+    let text_bytes = text.len();
     let handle = app.engine.put(LOCAL_OWNER, text, vec![block], model).await?;
     let reply = app.engine.read(LOCAL_OWNER, &handle, &Query { shell: true, ..Query::default() }).await?;
-    Ok(print(&reply.to_string())?)
+    let outline = reply.to_string();
+    print(&outline)?;
+    usage::record_shell_fold(&app, "outline", &handle, text_bytes, &outline).await;
+    Ok(())
 }
 
 pub(super) fn read(file: Option<&Path>) -> anyhow::Result<Vec<u8>> {

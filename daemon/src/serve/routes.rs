@@ -11,7 +11,7 @@ use crate::app::App;
 
 /// Every set of pages. They are made once, and outlive a reload of the config.
 pub fn all() -> Vec<Arc<dyn Routes>> {
-    vec![]
+    vec![Arc::new(crate::inspector::Inspector), Arc::new(crate::usage::metrics::Metrics)]
 }
 
 /// A set of pages. Host and Origin are checked before any is asked.

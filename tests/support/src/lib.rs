@@ -8,6 +8,7 @@ mod http;
 mod llm;
 mod reply;
 mod sandbox;
+mod valkey;
 
 use std::time::{Duration, Instant};
 
@@ -17,6 +18,7 @@ pub use http::{HttpResponse, HttpStream, http};
 pub use llm::{LlmRequest, LlmResponse, MockLlm};
 pub use reply::Reply;
 pub use sandbox::{Output, Sandbox, repository};
+pub use valkey::Valkey;
 
 /// How long anything may take. Generous, since tests share a loaded machine.
 pub const PATIENCE: Duration = Duration::from_secs(90);

@@ -1,0 +1,90 @@
+//! `foldout cache`.
+
+use std::io::IsTerminal;
+use std::sync::Arc;
+
+use anyhow::{bail, ensure};
+use foldout_cache::Amount;
+use foldout_detectors::{count, size};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::owner::OwnerArg;
+use super::print;
+use super::table::table;
+use crate::app::App;
+use crate::usage::folds::{self, Listed};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List stored results, the most recently used first
+    List(OwnerArg),
+    /// Remove every owner's results, summaries and call records; analyses and usage figures stay
+    Clear {
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Remove what is past store.maxBytes or store.keepDays, and give the space back
+    Gc,
+}
+
+pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
+    let removed = match args.action {
+        Action::List(owner) => return list(&app, &owner.resolve(&app)?).await,
+        Action::Clear { yes } => {
+            if !yes {
+                confirm(&app).await?;
+            }
+            app.store.purge().await?
+        }
+        Action::Gc => app.store.gc().await?,
+    };
+    Ok(print(&format!("Removed {}.", describe(removed)))?)
+}
+
+async fn list(app: &App, owner: &str) -> anyhow::Result<()> {
+    let results = folds::recent(&*app.store, owner, usize::MAX).await?;
+    let status = app.store.status().await;
+    if results.is_empty() {
+        if let Some(fault) = status.fault {
+            bail!("the store at {} is unavailable: {fault}", status.location);
+        }
+    } else {
+        let heading = ["RESULT", "LAST USED", "SERVER", "TOOL", "SIZE"].map(String::from);
+        let rows: Vec<_> = std::iter::once(heading).chain(results.into_iter().map(row)).collect();
+        print(&table(&rows, 4))?;
+    }
+    let limit = size(app.config.store.max_bytes as usize);
+    eprintln!("{} holds {}; the limit is {limit}.", status.location, describe(status.held));
+    Ok(())
+}
+
+fn row(result: Listed) -> [String; 5] {
+    let used = Timestamp::from_millisecond(result.used).unwrap_or_default().to_zoned(TimeZone::system());
+    let (server, tool) = result.fold.map_or(("-".into(), "-".into()), |fold| (fold.server, fold.tool));
+    [result.handle, used.strftime("%F %R").to_string(), server, tool, size(result.bytes as usize)]
+}
+
+async fn confirm(app: &App) -> anyhow::Result<()> {
+    let status = app.store.status().await;
+    let what = format!("{} from {}", describe(status.held), status.location);
+    ensure!(std::io::stdin().is_terminal(), "this would remove {what}; add --yes to go ahead");
+    eprint!("Remove {what}? Agents will no longer be able to read them. [y/N] ");
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    ensure!(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"), "nothing was removed");
+    Ok(())
+}
+
+fn describe(amount: Amount) -> String {
+    let (results, entries) =
+        (count(amount.results as usize, "result"), count(amount.entries as usize, "other entry"));
+    format!("{results} and {entries} ({})", size(amount.bytes as usize))
+}

@@ -1,0 +1,77 @@
+// The daemon's API, and the token that opens it.
+
+/**
+ * @typedef {{server: ?string, tool: ?string, arguments: ?string, header: ?string}} Call
+ * @typedef {Call & {handle: string, bytes: number, time: number}} Listed
+ * @typedef {{section: ?string, search: ?string, jq: ?string, header: string, shown: string[], bytes: number}} Read
+ * @typedef {{id: string, title: string, summary: string, bytes: number}} Child
+ * @typedef {{section?: ?string, search?: ?string, jq?: ?string, page?: number}} Query
+ *
+ * @typedef {{in: number, out: number, reads: number, toolLists: number, saved: number}} Tokens
+ * @typedef {{calls: number, folds: number, reads: number, estimatedTokens: Tokens}} Figures
+ * @typedef {Figures & {tool: string, readBack: ?{percent: number, place: string, line: string}}} ToolRow
+ * @typedef {Figures & {server: string, tools: ToolRow[]}} ServerRow
+ * @typedef {Figures & {start: string}} HourRow
+ * @typedef {{since: string, bytesPerToken: number, total: Figures, servers: ServerRow[], hours: HourRow[]}} Usage
+ *
+ * @typedef {{name: string, state: string, running: number, starts: number, failures: number, lastError: ?string}} Server
+ * @typedef {{endpoint: string, model: string, state: string, calls: number, failures: number, lastError: ?string}} Llm
+ * @typedef {{location: string, fault: ?string, results: number, bytes: number, maxBytes: number}} Store
+ *
+ * @typedef {object} Answers
+ * @property {Listed[]} results
+ * @property {{outline: string, recorded: boolean, reads: Read[]}} result
+ * @property {{count: number, children: Child[]}} children
+ * @property {{header: string, body: string}} read
+ * @property {Usage} usage
+ * @property {{version: string, sessions: number, servers: Server[], llm: ?Llm, store: Store}} health
+ */
+
+const TOKEN = "foldout-token";
+
+/** The daemon did not accept the token. */
+export class Unauthorized extends Error {}
+
+/** Keeps the token until this tab closes. @param {string} token */
+export function signIn(token) {
+  sessionStorage.setItem(TOKEN, token.trim());
+}
+
+export function hasToken() {
+  return sessionStorage.getItem(TOKEN) !== null;
+}
+
+/**
+ * @template {keyof Answers} Name
+ * @param {Name} name
+ * @param {Record<string, string | number | null | undefined>} parameters
+ * @returns {Promise<Answers[Name]>}
+ */
+export async function ask(name, parameters = {}) {
+  const token = sessionStorage.getItem(TOKEN) ?? "";
+  // No other token can be put in a header.
+  if (!/^[ -~]+$/.test(token)) throw new Unauthorized();
+  const query = new URLSearchParams(Object.entries(parameters).map(([key, value]) => [key, String(value ?? "")]));
+  const response = await fetch(`api/${name}?${query}`, { headers: { Authorization: `Bearer ${token}` } }).catch(() => {
+    throw new Error("The daemon does not answer. Start it again with `foldout ui`.");
+  });
+  if (response.status === 401) throw new Unauthorized("The daemon does not accept this token.");
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+/**
+ * The pairs in a reply's first line, `[foldout result=… view=…]`.
+ * @param {?string} reply
+ * @returns {Record<string, string | undefined>}
+ */
+export function headerOf(reply) {
+  const line = reply?.split("\n", 1)[0] ?? "";
+  return Object.fromEntries([...line.matchAll(/ (\w+)=([^ \]]*)/g)].map(([, key, value]) => [key, value]));
+}
+
+/** The page that a header names, and the number of pages. @param {string} header */
+export function pageOf(header) {
+  const [page, pages] = (headerOf(header).page ?? "1/1").split("/").map(Number);
+  return { page, pages };
+}
