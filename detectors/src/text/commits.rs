@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::diff::Changes;
-use super::lines::{excerpt, filled_lines, first_line, head, head_lines, lines, without_ansi};
+use super::diff::{self, Changes};
+use super::lines::{excerpt, filled_lines, first_line, head, head_lines, lines, lines_of, without_ansi};
 use super::tiles::{Clock, Tiles, format};
 use crate::detector::Detector;
 use crate::{Digest, Fallback, Format, Kind, Label, Limits, Role, Section, clip, count, thousands};
@@ -39,7 +39,9 @@ impl Detector for Commits {
             COMMIT => {
                 if let Some(patch) = lines.find(|line| plain(line.text).starts_with("diff --")) {
                     tiles.cut(section.range.start, format(Kind::Log, MESSAGE));
-                    tiles.cut(patch.start, Kind::Diff.into());
+                    for file in diff::files(source, patch.start..section.range.end, &mut clock)? {
+                        tiles.cut(file.range.start, file.format);
+                    }
                 }
             }
             _ => {}
@@ -90,10 +92,13 @@ impl Detector for Commits {
     fn describe_runs(
         &self,
         source: &str,
-        _: &Section,
+        parent: &Section,
         children: &[Section],
         runs: &[Range<usize>],
     ) -> Vec<String> {
+        if parent.format.dialect != HISTORY {
+            return diff::Diff.describe_runs(source, parent, children, runs);
+        }
         runs.iter().map(|run| span(source, children.get(run.clone()).unwrap_or_default())).collect()
     }
 }
@@ -186,10 +191,7 @@ fn oneline(line: &str) -> Option<&str> {
 pub(super) fn sniff(text: &str) -> Option<Format> {
     let sample = without_ansi(head_lines(text, 4_000));
     let is_history = if filled_lines(&sample).take(3).any(|line| heading(line).is_some()) {
-        super::lines::lines_of(head(text, 1 << 20))
-            .filter(|line| heading(&plain(line.text)).is_some())
-            .nth(1)
-            .is_some()
+        lines_of(head(text, 1 << 20)).filter(|line| heading(&plain(line.text)).is_some()).nth(1).is_some()
     } else {
         let hashes: Vec<&str> = filled_lines(&sample).filter_map(oneline).collect();
         let lettered = hashes.iter().filter(|hash| hash.contains(char::is_alphabetic)).count();

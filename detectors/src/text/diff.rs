@@ -55,7 +55,7 @@ impl Detector for Diff {
                 Label { names, role: Role::Named, ..Label::new(path, facts.join("; ")) }
             }
             HUNK => {
-                let summary = format!("{}: {}", Changes::in_hunk(text), first_change(text));
+                let summary = format!("{}: {}", Changes::of(text), first_change(text));
                 Label::new(excerpt(first_line(text), 120), summary)
             }
             STRETCH => Label::new("", excerpt(first_line(text), 120)),
@@ -157,6 +157,12 @@ fn cut_at(
     Ok(tiles.several())
 }
 
+/// A section for each file of a patch that starts with one.
+pub(super) fn files(source: &str, range: Range<usize>, clock: &mut Clock) -> Result<Vec<Section>, Fallback> {
+    let files = cut_at(source, range.clone(), Mark::File, [PREAMBLE, FILE], clock)?;
+    Ok(if files.is_empty() { vec![Section::new(range, format(Kind::Diff, FILE))] } else { files })
+}
+
 /// Cuts a long hunk where the text in it starts something new: after a blank line, and not far indented.
 fn stretches(source: &str, range: Range<usize>) -> Vec<Section> {
     let mut tiles = Tiles::new(range.clone());
@@ -199,10 +205,6 @@ impl Changes {
         changes
     }
 
-    fn in_hunk(text: &str) -> Self {
-        Self { hunks: 1, ..Self::of(text) }
-    }
-
     pub fn with_files(&self) -> String {
         if self.files > 1 { format!("{}, {self}", count(self.files, "file")) } else { self.to_string() }
     }
@@ -242,14 +244,19 @@ fn file(text: &str) -> (String, String) {
             .and_then(|names| names.rsplit_once(" b/").or(names.rsplit_once(' ')))
             .map(|(_, path)| path)
     };
-    let path =
-        field("rename to ").or(new).or(old).or_else(named).or(header.first().copied()).unwrap_or_default();
-
     let first_hunk = filled_lines(&start).find(|line| line.starts_with("@@")).unwrap_or_default();
+    let is_deleted = field("deleted file").is_some() || first_hunk.contains(" +0,0 @@");
+    let path = field("rename to ")
+        .or(new.filter(|_| !is_deleted))
+        .or(old)
+        .or_else(named)
+        .or(header.first().copied())
+        .unwrap_or_default();
+
     let status = match field("rename from ") {
         Some(from) => format!("renamed from {from}"),
         None if field("new file").is_some() || first_hunk.starts_with("@@ -0,0 ") => "new".to_owned(),
-        None if field("deleted file").is_some() || first_hunk.contains(" +0,0 @@") => "deleted".to_owned(),
+        None if is_deleted => "deleted".to_owned(),
         None if field("Binary files").or(field("GIT binary")).is_some() => "binary".to_owned(),
         None => field("new mode ").map(|mode| format!("mode {mode}")).unwrap_or_default(),
     };

@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::lines::{excerpt, filled_lines, head, leading_digits, lines, lines_of, without_ansi};
+use super::lines::{
+    Line, excerpt, filled_lines, first_line, head, leading_digits, lines, lines_of, without_ansi,
+};
 use super::tiles::{Clock, Tiles, format};
 use crate::detector::{Detector, first_to_last};
 use crate::{Digest, Fallback, Format, Kind, Label, Limits, Role, Section, count, thousands};
@@ -27,7 +29,7 @@ pub(super) fn reads(format: &Format) -> bool {
     format.dialect.starts_with("list-")
 }
 
-/// A dialect is a style and then, if the parent names a long directory, how much of each path that is.
+/// A dialect is a style and then, below the top, how much of each path the parent has named.
 fn style(section: &Section) -> (&str, usize) {
     let dialect = section.format.dialect.as_str();
     dialect.split_once(' ').map_or((dialect, 0), |(style, known)| (style, known.parse().unwrap_or_default()))
@@ -43,8 +45,8 @@ impl Detector for Listing {
         }
         let (style, _) = style(section);
         let shared = shared_directory(entries(source, section.range.clone(), style));
-        let known = if shared.len() > SHORT_DIRECTORY { shared.len() } else { 0 };
-        let group = Format::new(Kind::Tree, format!("{style} {known}"));
+
+        let group = Format::new(Kind::Tree, format!("{style} {}", shared.len()));
         let mut tiles = Tiles::new(section.range.clone());
         let mut current = None;
         for Entry { start, path, .. } in entries(source, section.range.clone(), style) {
@@ -75,7 +77,8 @@ impl Detector for Listing {
         let shared = shared_directory(entries());
         let is_one_path = entries().all(|entry| entry.path == first.path);
         let path = if is_one_path { first.path } else { shared };
-        let title = excerpt(path.get(known..).filter(|rest| !rest.is_empty()).unwrap_or(path), MAX_PATH);
+        let own = path.get(known..).filter(|own| !own.is_empty());
+        let title = excerpt(own.filter(|_| known > SHORT_DIRECTORY).unwrap_or(path), MAX_PATH);
         let summary = match style {
             PATHS if is_one_path => String::new(),
             _ if is_one_path => {
@@ -87,7 +90,11 @@ impl Detector for Listing {
         };
         let bare = path.trim_end_matches(SEPARATORS);
         let names = [bare, bare.trim_start_matches("./"), bare.rsplit(SEPARATORS).next().unwrap_or(bare)];
-        let role = if summary.is_empty() { Role::Content } else { Role::Named };
+        let role = match own {
+            _ if !summary.is_empty() => Role::Named,
+            None => Role::Lead,
+            Some(_) => Role::Content,
+        };
         Label { names: names.map(str::to_owned).into(), role, ..Label::new(title.as_str(), summary) }
     }
 
@@ -224,7 +231,7 @@ fn narrowed<'a>(mut directory: &'a str, path: &str) -> &'a str {
 fn noun(source: &str, section: &Section) -> &'static str {
     match style(section).0 {
         HITS => "hit",
-        HEADED if !super::lines::first_line(section.text(source)).ends_with(':') => "hit",
+        HEADED if !first_line(section.text(source)).ends_with(':') => "hit",
         _ => "entry",
     }
 }
@@ -234,7 +241,9 @@ fn contents<'a>(entries: impl Iterator<Item = Entry<'a>>, directory: &str, noun:
     const MAX_STEPS: usize = 2_000;
     let (mut items, mut files, mut last) = (0, 0, "");
     let mut steps = IndexMap::<&str, (&str, usize), foldhash::fast::RandomState>::default();
-    for Entry { path, .. } in entries.filter(|entry| entry.is_item) {
+    for Entry { path, .. } in entries
+        .filter(|entry| entry.is_item && (entry.path.len() > directory.len() || !entry.rest.is_empty()))
+    {
         items += 1;
         files += usize::from(std::mem::replace(&mut last, path) != path);
         let step = path.get(directory.len()..).and_then(|rest| rest.split_inclusive(SEPARATORS).next());
@@ -303,7 +312,7 @@ pub(super) fn sniff(sample: &str) -> Option<Format> {
 fn is_headed(sample: &str) -> bool {
     let lines: Vec<_> = lines_of(sample).take(400).collect();
     let groups = || lines.split(|line| line.is_blank()).filter(|group| !group.is_empty());
-    let is_group = |group: &[super::lines::Line]| match group[0].text.strip_suffix(':') {
+    let is_group = |group: &[Line]| match group[0].text.strip_suffix(':') {
         Some(directory) => directory == "." || (is_path(directory) && directory.contains(SEPARATORS)),
         None => {
             is_path(group[0].text)

@@ -70,7 +70,9 @@ pub(crate) fn guess(text: &str) -> Option<Format> {
     let is_text = markup.foreign * 3 <= markup.lines;
     let kind = if is_text && rst_signs(sample) >= 3 && rst_signs(sample) > markup.signs {
         Kind::Rst
-    } else if markup.fences > 0 || (is_text && (markup.headings > 0 || markup.signs >= 3)) {
+    } else if markup.fences > 0
+        || (is_text && (markup.headings > 0 || markup.signs >= 3 || markup.items * 2 > markup.lines))
+    {
         Kind::Markdown
     } else if log::is_repetitive(sample) || log::sniff(tail_lines(text, SAMPLE)).is_some() {
         Kind::Log
@@ -93,6 +95,8 @@ struct Markup {
     /// Lines with links or bold type.
     signs: usize,
     sentences: usize,
+    /// Items of a top-level list.
+    items: usize,
     /// Lines of code, configuration or logs.
     foreign: usize,
 }
@@ -127,6 +131,7 @@ impl Markup {
                 _ if log::is_log_line(text) => markup.foreign += usize::from(!markup.opens_with_heading),
                 _ => {
                     markup.signs += usize::from(text.contains("](") || has_bold(text));
+                    markup.items += usize::from(line.text.starts_with("- ") || line.text.starts_with("* "));
                     markup.sentences += usize::from(text.ends_with(['.', '。']) && text.len() > 20);
                 }
             }

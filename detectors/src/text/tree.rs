@@ -103,7 +103,12 @@ impl Detector for Tree {
         let roles: Vec<_> =
             roles.iter().take(10).map(|(role, nodes)| format!("{role} {}", thousands(*nodes))).collect();
         let notes = (parent.format.dialect.is_empty() && !roles.is_empty()).then(|| roles.join(", "));
-        Digest { notes: notes.into_iter().collect(), highlights, ..Digest::default() }
+        let role_of = |section: &Section| role(first_line(section.text(source)));
+        let uniform = children.len() > 40
+            && children[1..]
+                .iter()
+                .all(|child| role_of(child) == role_of(last) && is_element(first_line(child.text(source))));
+        Digest { notes: notes.into_iter().collect(), highlights, uniform, ..Digest::default() }
     }
 
     fn describe_runs(

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Parts, Syntax, part};
 use crate::text::lines::{excerpt, lines};
+use crate::text::sniff;
 use crate::text::tiles::{Clock, LARGE, Tiles, format};
 use crate::{Format, Hints, Kind, Label, Role, Section, detect};
 
@@ -71,12 +72,12 @@ pub(super) fn enclosed(section: &Section, content: Range<usize>, inner: Format) 
 fn join_output(source: &str, parts: &mut Vec<Section>) {
     let [heading, first, .., last] = parts.as_slice() else { return };
     let body = first.range.start..last.range.end;
-    if body.len() > LARGE && parts.iter().all(|part| part.format.kind == heading.format.kind) {
-        let found = detect(source, body.clone(), &Hints::default());
-        if matches!(found.kind, Kind::Log | Kind::Diff | Kind::Tree) {
-            parts.truncate(1);
-            parts.push(Section::new(body, found));
-        }
+    if body.len() > LARGE
+        && parts.iter().all(|part| part.format.kind == heading.format.kind)
+        && let Some(found) = sniff(&source[body.clone()]).filter(|found| !found.kind.is_prose())
+    {
+        parts.truncate(1);
+        parts.push(Section::new(body, found));
     }
 }
 
@@ -123,7 +124,8 @@ fn show_text_around_data(source: &str, kind: Kind, total: usize, parts: &mut [Se
         let is_bare_heading = section.format.dialect == part::OPENING
             && text.lines().skip(1).all(|line| line.trim().is_empty() || line.starts_with("```"));
         if section.format.dialect != part::DELIMITER && !is_bare_heading {
-            let label = Label { role: Role::Value, ..Label::new("", excerpt(text, SHORT)) };
+            let words = text.rsplit_once("\n```").map_or(text, |(words, _)| words);
+            let label = Label { role: Role::Value, ..Label::new("", excerpt(words, SHORT)) };
             section.known.get_or_insert_default().label = Some(label);
         }
     }

@@ -6,13 +6,13 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use super::blocks::{EMBEDDED, enclosed};
 use super::headings::{Heading, Headings};
-use super::{Parts, SUMMARY_BYTES, Syntax, markdown_text, part};
+use super::{Parts, SUMMARY_BYTES, Syntax, extract, markdown_text, part};
 use crate::text::lines::{
     Fences, excerpt, filled_lines, first_line, head, head_lines, indent, leading_digits, lines, lines_of,
     list_item, starts_with_any, without_bom,
 };
 use crate::text::sentences::Passage;
-use crate::text::tiles::{Clock, Tiles, format};
+use crate::text::tiles::{Clock, LARGE, Tiles, format};
 use crate::text::tree;
 use crate::{Fallback, Format, Hints, Kind, Label, Section, detect};
 
@@ -20,6 +20,8 @@ use crate::{Fallback, Format, Hints, Kind, Label, Section, detect};
 const WINDOW: usize = 128 * 1_024;
 
 const LIST: &str = "list";
+/// An item of a list so long that it stands for a section.
+const ITEM: &str = "item";
 const FRONT_MATTER: &str = "front-matter";
 
 pub(in crate::text) struct Markdown;
@@ -91,6 +93,12 @@ impl Syntax for Markdown {
                 }
                 Shape::Fence | Shape::Rule if follows_short_text => {}
                 Shape::Table => tiles.cut(range.start, table(source, range)),
+                Shape::List if range.len() > LARGE => {
+                    tiles.cut(range.start, own(LIST));
+                    for item in items(source, range) {
+                        tiles.cut(item.range.start, own(ITEM));
+                    }
+                }
                 Shape::List => tiles.cut(range.start, own(LIST)),
                 _ => tiles.cut(range.start, own(part::BLOCK)),
             }
@@ -119,12 +127,18 @@ impl Syntax for Markdown {
     fn split_own(&self, source: &str, section: &Section, _: &mut Clock) -> Parts {
         Ok(match (section.format.dialect.as_str(), front_matter(source, section.range.clone())) {
             (FRONT_MATTER, Some(matter)) => enclosed(section, matter.content, matter.kind.into()),
-            (LIST, _) => items(source, section.range.clone()),
+            (LIST | ITEM, _) => items(source, section.range.clone()),
             _ => Vec::new(),
         })
     }
 
     fn label_own(&self, source: &str, section: &Section) -> Option<Label> {
+        if section.format.dialect == ITEM {
+            let term = term(section.text(source))?;
+            let summary = extract(source, section, SUMMARY_BYTES);
+            let rest = summary.trim_start_matches('`').strip_prefix(term).unwrap_or(&summary);
+            return Some(Label::new(term, rest.trim_start_matches(['`', ':', ' ', '-'])));
+        }
         let matter =
             front_matter(source, section.range.clone()).filter(|_| section.format.dialect == FRONT_MATTER)?;
         let fields: Vec<&str> = filled_lines(&source[matter.content]).take(12).collect();
@@ -299,6 +313,14 @@ fn items(source: &str, range: Range<usize>) -> Vec<Section> {
         tiles.cut(line.start, format(Kind::Markdown, LIST));
     }
     tiles.several()
+}
+
+/// The code or bold words that an item starts with: the option or the like that it defines.
+fn term(item: &str) -> Option<&str> {
+    let text = list_item(first_line(item))?.trim_start();
+    let mark = ["`", "**"].into_iter().find(|mark| text.starts_with(mark))?;
+    let (term, _) = text[mark.len()..].split_once(mark)?;
+    Some(term.trim_matches(['`', ':'])).filter(|term| (1..=60).contains(&term.len()))
 }
 
 struct FrontMatter {

@@ -107,7 +107,10 @@ impl<S: Syntax> Detector for Document<S> {
                 label.names = headings::other_names(&label.title);
                 label.role = Role::Named;
             }
-            part::LEAD if text.len() > LARGE => label.title = "(introduction)".to_owned(),
+            part::LEAD if text.len() > LARGE => {
+                label.names = vec![label.title.clone()];
+                label.title = format!("{} (introduction)", clip(&label.title, 60));
+            }
             part::LEAD | part::OPENING => label.role = Role::Lead,
             _ if label.summary.is_empty() => label.summary = excerpt(text, 80),
             _ => {}
@@ -128,8 +131,8 @@ impl<S: Syntax> Detector for Document<S> {
         runs: &[Range<usize>],
     ) -> Vec<String> {
         let title = |section: &Section| {
-            let is_named = matches!(section.format.dialect.as_str(), part::BRANCH | part::LEAF);
-            is_named.then(|| clip(&crate::label(source, section).title, 48).into_owned())
+            let title = crate::label(source, section).title;
+            (!title.is_empty()).then(|| clip(&title, 48).into_owned())
         };
         let describe = |run: &[Section]| match run {
             [first, .., last] => Some(format!("{} … {}", title(first)?, title(last)?)),

@@ -192,7 +192,13 @@ fn candidates(passages: &[Passage]) -> Vec<Candidate<'_>> {
             let merit = merit(text, passage.voice);
             let is_opening = !has_opening && merit >= 0.0 && passage.voice == Voice::Paragraph;
             has_opening |= is_opening;
-            let place = if is_opening { 1.5 } else { 0.0 } + if index == 0 { 0.7 } else { 0.0 };
+            let place = if is_opening {
+                1.5
+            } else if candidates.is_empty() {
+                0.3
+            } else {
+                0.0
+            } + if index == 0 { 0.7 } else { 0.0 };
             candidates.push(Candidate { text, position, score: base + merit + place - distance.min(2.0) });
         }
         distance += 0.2;

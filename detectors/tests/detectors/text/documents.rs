@@ -89,6 +89,14 @@ fn a_heading_answers_to_the_name_in_it() {
 }
 
 #[test]
+fn the_items_of_a_long_list_are_titled_by_what_they_define() {
+    let items: String = (0..200).map(|n| format!("- `limit{n}`: The most jobs that may wait.\n")).collect();
+    let text = format!("## Options\n\n{items}");
+    let item = label(&text, &top(&text, "a.md")[8]);
+    assert_eq!((item.title.as_str(), item.summary.as_str()), ("limit7", "The most jobs that may wait."));
+}
+
+#[test]
 fn numbered_clauses_are_sections_but_a_short_list_is_not() {
     let terms = "You may copy the work as long as you keep this notice with it,\nand give the same right to others.\n\n".repeat(2);
     let licence: String = (1..=6).map(|n| format!("  {n}. {terms}")).collect();
