@@ -33,7 +33,9 @@ impl Filter {
         let mut tests = Vec::new();
         for (field, wanted) in conditions {
             if OPERATORS.contains(&field.as_str()) {
-                return Err(error!("`{field}` cannot stand for a field; write {{\"field\": {{\"$gt\": 1}}}}"));
+                return Err(error!(
+                    "`{field}` cannot stand for a field; write {{\"field\": {{\"$gt\": 1}}}}"
+                ));
             }
             match wanted.as_object().filter(|object| object.keys().any(|key| key.starts_with('$'))) {
                 Some(operators) => {
@@ -68,7 +70,8 @@ impl Filter {
 
 impl Test {
     fn parse(operator: &str, operand: &Value) -> Result<Self> {
-        let beyond = |side, or_equal| Ok(Self::Beyond { bound: Bound::parse(operator, operand)?, side, or_equal });
+        let beyond =
+            |side, or_equal| Ok(Self::Beyond { bound: Bound::parse(operator, operand)?, side, or_equal });
         match (operator, operand) {
             ("$gt", _) => beyond(Ordering::Greater, false),
             ("$gte", _) => beyond(Ordering::Greater, true),
@@ -133,7 +136,9 @@ fn cell_contains(cell: Cell<'_>, wanted: &Value) -> bool {
         (Kind::Text, Value::String(text)) => cell.text == text,
         (Kind::Number, Value::Number(number)) => compare_numbers(cell.text, number) == Some(Ordering::Equal),
         (Kind::Bool, Value::Bool(flag)) => (cell.text == "true") == *flag,
-        (Kind::List | Kind::Object, _) => serde_json::from_str(cell.text).is_ok_and(|had| contains(&had, wanted)),
+        (Kind::List | Kind::Object, _) => {
+            serde_json::from_str(cell.text).is_ok_and(|had| contains(&had, wanted))
+        }
         _ => false,
     }
 }

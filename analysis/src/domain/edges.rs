@@ -84,7 +84,8 @@ impl Domain {
         }
         if follow == Follow::DeclaredAndKeys {
             let declared: Vec<_> = links.iter().map(|link| link.field.name).collect();
-            let keys = records.data_fields().filter(|field| field.is_reference() && !declared.contains(&field.name));
+            let keys =
+                records.data_fields().filter(|field| field.is_reference() && !declared.contains(&field.name));
             links.extend(keys.filter_map(foreign_key));
         }
         links
@@ -92,7 +93,13 @@ impl Domain {
 }
 
 impl Association {
-    fn link<'a>(&self, edge_type: String, model: &str, usual: &[String], records: &'a Records) -> Option<Link<'a>> {
+    fn link<'a>(
+        &self,
+        edge_type: String,
+        model: &str,
+        usual: &[String],
+        records: &'a Records,
+    ) -> Option<Link<'a>> {
         let values = |name: &String| records.field(&format!("{name}[]")).or_else(|| records.field(name));
         let field = self.field.as_ref().map_or_else(|| usual.iter().find_map(values), values)?;
         Some(Link { edge_type, target: self.model.as_deref().unwrap_or(model).to_owned(), field })

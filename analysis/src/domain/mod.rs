@@ -168,7 +168,9 @@ impl Domain {
                 let key = format!("domain.models.{name}.children.{resource}");
                 list.check(&key)?;
                 if list.parent_argument.is_none() {
-                    return Err(error!("`{key}` needs `parentArgument`, the argument that takes the parent's id"));
+                    return Err(error!(
+                        "`{key}` needs `parentArgument`, the argument that takes the parent's id"
+                    ));
                 }
             }
         }
@@ -206,5 +208,7 @@ impl ListTool {
 
 fn no_repeats<'a>(key: &str, mut names: impl Iterator<Item = &'a String>) -> Result<()> {
     let mut seen = HashSet::new();
-    names.find(|name| !seen.insert(*name)).map_or(Ok(()), |name| Err(error!("`{key}` has two named `{name}`")))
+    names
+        .find(|name| !seen.insert(*name))
+        .map_or(Ok(()), |name| Err(error!("`{key}` has two named `{name}`")))
 }

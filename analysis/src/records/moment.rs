@@ -14,7 +14,8 @@ pub(crate) struct Moment(SignedDuration);
 impl Moment {
     /// Whether `text` starts `YYYY-MM-DD`, be that a real day or not.
     pub fn is_shaped(text: &str) -> bool {
-        let fits = |(byte, shape): (&u8, &u8)| if *shape == b'-' { *byte == b'-' } else { byte.is_ascii_digit() };
+        let fits =
+            |(byte, shape): (&u8, &u8)| if *shape == b'-' { *byte == b'-' } else { byte.is_ascii_digit() };
         text.len() >= 10 && text.as_bytes().iter().zip(b"YYYY-MM-DD").all(fits)
     }
 

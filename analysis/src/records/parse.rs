@@ -63,7 +63,8 @@ impl Builder<'_> {
     fn add(&mut self, name: &str, value: &str, depth: usize, many: bool) {
         let Some(index) = self.column(name, depth, many) else { return };
         let Some(kind) = Kind::of(value) else { return };
-        let Range { start, end } = if kind == Kind::Text { self.content(value) } else { span(self.text, value) };
+        let Range { start, end } =
+            if kind == Kind::Text { self.content(value) } else { span(self.text, value) };
         let column = &mut self.columns[index];
         if !column.many {
             // Of a repeated key, the last counts.
@@ -72,7 +73,9 @@ impl Builder<'_> {
         column.slots.push(Slot { row: self.row, kind, start: start as u32, end: end as u32 });
         match kind {
             Kind::Object if depth < MAX_DEPTH => {
-                json::each_member(value, |key, member| self.add(&[name, &key].join("."), member, depth + 1, many));
+                json::each_member(value, |key, member| {
+                    self.add(&[name, &key].join("."), member, depth + 1, many)
+                });
             }
             Kind::List if depth < MAX_DEPTH => {
                 let name = [name, "[]"].concat();

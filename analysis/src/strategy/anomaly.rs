@@ -45,7 +45,8 @@ impl Strategy for Anomaly {
         let mut metadata = json!({"z_threshold": number(Z_THRESHOLD), "rare_value_rate": RARE_RATE});
         if total < MIN_RECORDS {
             metadata["insufficient_data"] = true.into();
-            let finding = format!("Too few to judge anomalies: {}, of {MIN_RECORDS} needed.", input.subject());
+            let finding =
+                format!("Too few to judge anomalies: {}, of {MIN_RECORDS} needed.", input.subject());
             return Ok(Finding::new(finding, metadata));
         }
 
@@ -64,7 +65,8 @@ impl Strategy for Anomaly {
         }
         rare.sort_by_key(|rare| rare.count);
 
-        metadata["numeric_outliers"] = outliers.iter().take(SHOWN).map(|found| found.figures(input)).collect();
+        metadata["numeric_outliers"] =
+            outliers.iter().take(SHOWN).map(|found| found.figures(input)).collect();
         metadata["numeric_outlier_count"] = outliers.len().into();
         metadata["robust_threshold"] = ROBUST_THRESHOLD.into();
         metadata["robust_outliers"] = robust.iter().take(SHOWN).map(|found| found.figures(input)).collect();
@@ -126,7 +128,12 @@ fn beyond<'a>(
     let Some((centre, spread)) = centre_and_spread else { return Vec::new() };
     let outlier = |(&row, &value): (&usize, &f64)| {
         let z = (value - centre) / spread;
-        (z.is_finite() && z.abs() > threshold).then(|| Outlier { field: field.name, row, value, z: round(z, 2) })
+        (z.is_finite() && z.abs() > threshold).then(|| Outlier {
+            field: field.name,
+            row,
+            value,
+            z: round(z, 2),
+        })
     };
     rows.iter().zip(values).filter_map(outlier).collect()
 }
@@ -147,7 +154,9 @@ fn about_outliers(input: &Input, outliers: &[Outlier<'_>], robust: &[Outlier<'_>
     };
     match (outliers.len(), robust.len()) {
         (0, 0) => "No numeric outliers.".into(),
-        (0, extreme) => format!("{} far from the median: {}.", count(extreme, "unusual number"), worst(robust)),
+        (0, extreme) => {
+            format!("{} far from the median: {}.", count(extreme, "unusual number"), worst(robust))
+        }
         (all, extreme) => format!(
             "{} beyond 2 standard deviations (as 5% of normal data is), and {} extreme by the median. Most unusual: {}.",
             count(all, "numeric outlier"),
@@ -158,7 +167,8 @@ fn about_outliers(input: &Input, outliers: &[Outlier<'_>], robust: &[Outlier<'_>
 }
 
 fn about_rare_values(rare: &[Rare<'_>]) -> String {
-    let clause = |rare: &Rare<'_>| format!("{} {} ({})", short(rare.field), short(&rare.value), thousands(rare.count));
+    let clause =
+        |rare: &Rare<'_>| format!("{} {} ({})", short(rare.field), short(&rare.value), thousands(rare.count));
     match rare {
         [] => "No rare values.".into(),
         _ => format!("Rare values: {}.", clauses(rare.iter().map(clause), SHOWN)),

@@ -79,7 +79,8 @@ fn seeds(points: &[Point<'_>], k: usize) -> Vec<Vec<f32>> {
                 left < 0.0
             })?;
             let seed = points[at].1;
-            let narrowed = points.iter().zip(&gaps).map(|((_, vector), gap)| distance(vector, seed).clamp(0.0, *gap));
+            let narrowed =
+                points.iter().zip(&gaps).map(|((_, vector), gap)| distance(vector, seed).clamp(0.0, *gap));
             let narrowed: Vec<_> = narrowed.collect();
             Some((narrowed.iter().sum::<f64>(), seed, narrowed))
         });

@@ -43,7 +43,8 @@ impl Strategy for ConceptTouch {
             for target in &targets {
                 by_target.add(*target, (0..total).filter(|&row| reaches(row, target)).count());
             }
-            let missing: Vec<_> = (0..total).filter(|&row| !targets.iter().any(|to| reaches(row, to))).collect();
+            let missing: Vec<_> =
+                (0..total).filter(|&row| !targets.iter().any(|to| reaches(row, to))).collect();
             let touched = total - missing.len();
             sentences.push(format!(
                 "{} ({}) is touched by {}, missing in {}",

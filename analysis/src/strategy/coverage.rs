@@ -43,16 +43,21 @@ impl Strategy for Coverage {
         let (sparse, patchy) = gaps.split_at(gaps.partition_point(|gap| gap.rate >= SPARSE_RATE));
 
         let complete = coverage.len() - gaps.len();
-        let mut finding =
-            format!("Missing data in {}: {complete} of {} fields are always filled.", input.subject(), coverage.len());
+        let mut finding = format!(
+            "Missing data in {}: {complete} of {} fields are always filled.",
+            input.subject(),
+            coverage.len()
+        );
         for (about, gaps) in [("Sparse fields, empty in half or more", sparse), ("Sometimes empty", patchy)] {
-            let rates = gaps.iter().map(|gap| format!("{} {}", short(gap.field), percent(gap.missing, total)));
+            let rates =
+                gaps.iter().map(|gap| format!("{} {}", short(gap.field), percent(gap.missing, total)));
             if !gaps.is_empty() {
                 finding += &format!(" {about}: {}.", list(rates, FIELDS_SHOWN));
             }
         }
         let sparse: Vec<_> = sparse.iter().map(|gap| gap.field).collect();
-        let metadata = json!({"coverage": coverage, "sparse_threshold": SPARSE_RATE, "sparse_fields": sparse});
+        let metadata =
+            json!({"coverage": coverage, "sparse_threshold": SPARSE_RATE, "sparse_fields": sparse});
         Ok(Finding::new(finding, metadata))
     }
 }

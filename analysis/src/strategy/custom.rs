@@ -101,7 +101,9 @@ impl Strategy for Custom {
         match self.run("finding", &self.finding, input)? {
             Value::String(finding) => Ok(Finding::new(finding, json!({}))),
             other => serde_json::from_value(other).map_err(|cause| {
-                NoFinding::Failed(format!("`finding` must give a string or {{finding, metadata, category}}: {cause}"))
+                NoFinding::Failed(format!(
+                    "`finding` must give a string or {{finding, metadata, category}}: {cause}"
+                ))
             }),
         }
     }

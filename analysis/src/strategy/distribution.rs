@@ -94,7 +94,10 @@ fn statistics(field: Field<'_>) -> Option<(Value, String)> {
     let max = number(values.iter().copied().reduce(f64::max)?);
     let (avg, median) = (rounded(mean(&values), 2), median(&mut values));
     let clause = format!("{min} to {max}, average {avg}, median {}", rounded(median, 6));
-    Some((json!({"min": min, "max": max, "avg": avg, "median": number(median), "count": values.len()}), clause))
+    Some((
+        json!({"min": min, "max": max, "avg": avg, "median": number(median), "count": values.len()}),
+        clause,
+    ))
 }
 
 fn date_range(field: Field<'_>) -> Option<(Value, String)> {

@@ -22,7 +22,8 @@ impl Strategy for EntityExtraction {
 
     fn gate(&self, input: &Input) -> Result<(), NoFinding> {
         skip_unless(input.records.data_fields().any(Field::is_reference), || {
-            "no field refers to other records, as customer_id, customerId, customer.id or tag_ids would".into()
+            "no field refers to other records, as customer_id, customerId, customer.id or tag_ids would"
+                .into()
         })
     }
 
@@ -37,7 +38,8 @@ impl Strategy for EntityExtraction {
                 "unique_refs": tally.len(),
                 "top": top.iter().map(|(id, count)| json!({"id": id, "count": count})).collect::<Value>(),
             });
-            if field.is_many() { &mut list_fields } else { &mut fields }.insert(field.name.to_owned(), figures);
+            if field.is_many() { &mut list_fields } else { &mut fields }
+                .insert(field.name.to_owned(), figures);
 
             let mut sentence = format!("{} has {}", short(field.name), count(tally.total(), "reference"));
             if !top.is_empty() {
@@ -46,7 +48,8 @@ impl Strategy for EntityExtraction {
             }
             sentences.push(sentence);
         }
-        let finding = format!("Entities referred to by {}: {}.", input.subject(), clauses(sentences, FIELDS_SHOWN));
+        let finding =
+            format!("Entities referred to by {}: {}.", input.subject(), clauses(sentences, FIELDS_SHOWN));
         Ok(Finding::new(finding, json!({"fields": fields, "list_fields": list_fields})))
     }
 }

@@ -151,12 +151,14 @@ impl Input {
         let output = tokio::runtime::Handle::current().block_on(self.engine.jq(program, json));
         let output = output.map_err(|cause| cause.to_string())?;
         let values = serde_json::Deserializer::from_str(&output).into_iter();
-        values.collect::<Result<_, _>>().map_err(|cause| format!("jq gave something other than JSON: {cause}"))
+        values
+            .collect::<Result<_, _>>()
+            .map_err(|cause| format!("jq gave something other than JSON: {cause}"))
     }
 
-    /// `200 ticket records`, to open a finding with.
+    /// How many records of which model, to open a finding with.
     fn subject(&self) -> String {
-        count(self.records.len(), &format!("{} record", short(&self.model)))
+        count(self.records.len(), &format!("`{}` record", short(&self.model)))
     }
 
     fn needs_records(&self) -> Result<(), NoFinding> {

@@ -82,7 +82,8 @@ impl Strategies {
 
     /// Adds the strategy in a YAML file, or those in every such file of a folder.
     pub fn load(&mut self, path: &Path) -> Result<()> {
-        let unreadable = |cause: std::io::Error| error!("cannot read strategies from {}: {cause}", path.display());
+        let unreadable =
+            |cause: std::io::Error| error!("cannot read strategies from {}: {cause}", path.display());
         if !path.is_dir() {
             let owner = path.display().to_string();
             let custom = Custom::parse(&std::fs::read_to_string(path).map_err(unreadable)?);
@@ -90,7 +91,9 @@ impl Strategies {
         }
         let entries = std::fs::read_dir(path).map_err(unreadable)?;
         let mut files: Vec<_> = entries.filter_map(|entry| Some(entry.ok()?.path())).collect();
-        files.retain(|file| file.is_file() && file.extension().is_some_and(|end| end == "yaml" || end == "yml"));
+        files.retain(|file| {
+            file.is_file() && file.extension().is_some_and(|end| end == "yaml" || end == "yml")
+        });
         files.sort();
         files.iter().try_for_each(|file| self.load(file))
     }

@@ -36,7 +36,10 @@ impl Strategy for RuleViolation {
     fn gate(&self, input: &Input) -> Result<(), NoFinding> {
         input.needs_records()?;
         skip_unless(input.domain.rules_of(&input.model).next().is_some(), || {
-            format!("no entry of `domain.rules` in the config has the model `{}` in its scope", short(&input.model))
+            format!(
+                "no entry of `domain.rules` in the config has the model `{}` in its scope",
+                short(&input.model)
+            )
         })
     }
 
@@ -81,7 +84,8 @@ impl Failures {
         let Some(first) = self.rows.first() else { return "holds for all".into() };
         let failed = self.rows.len();
         let first = short(&input.records.id(*first));
-        let mut clause = format!("is broken by {} ({}), first by {first}", thousands(failed), percent(failed, total));
+        let mut clause =
+            format!("is broken by {} ({}), first by {first}", thousands(failed), percent(failed, total));
         if self.messages.len() > 0 {
             clause += &format!(": {}", list(self.examples().map(|message| short(message)), MESSAGES_KEPT));
         }
@@ -102,7 +106,8 @@ fn failures(rule: &Rule, input: &Input) -> Result<Failures, String> {
     let mut failures = Failures::default();
     for batch in rows.chunks(BATCH) {
         let outputs = input.jq(&program, json::array(batch.iter().map(|&row| input.records.json(row))))?;
-        let verdicts = outputs.first().and_then(Value::as_array).filter(|verdicts| verdicts.len() == batch.len());
+        let verdicts =
+            outputs.first().and_then(Value::as_array).filter(|verdicts| verdicts.len() == batch.len());
         for (row, verdict) in batch.iter().zip(verdicts.ok_or("it stopped before the last record")?) {
             if *verdict != true {
                 failures.rows.push(*row);

@@ -45,7 +45,9 @@ impl Strategy for SemanticCluster {
         for members in &mut themes {
             members.sort_by(|a, b| a.1.total_cmp(&b.1).then_with(|| id(a.0).cmp(&id(b.0))));
         }
-        let sizes = themes.iter().map(|members| format!("{} like {}", thousands(members.len()), input.mention(members[0].0)));
+        let sizes = themes
+            .iter()
+            .map(|members| format!("{} like {}", thousands(members.len()), input.mention(members[0].0)));
         let partly = match input.records.len() - points.len() {
             0 => String::new(),
             left => format!(" ({} not embedded)", thousands(left)),
@@ -57,7 +59,8 @@ impl Strategy for SemanticCluster {
             figures
         });
         let themes: Value = themes.collect();
-        let metadata = json!({"embedded_count": points.len(), "k": k, "themes": themes, "clusters": clusters});
+        let metadata =
+            json!({"embedded_count": points.len(), "k": k, "themes": themes, "clusters": clusters});
         Ok(Finding::new(finding, metadata))
     }
 }

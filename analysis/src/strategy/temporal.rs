@@ -38,7 +38,8 @@ impl Strategy for Temporal {
                 sentences.push(format!("{} {}", short(field.name), timeline.clause()));
             }
         }
-        let finding = format!("Activity over time in {}: {}.", input.subject(), clauses(sentences, FIELDS_SHOWN));
+        let finding =
+            format!("Activity over time in {}: {}.", input.subject(), clauses(sentences, FIELDS_SHOWN));
         Ok(Finding::new(finding, json!({"fields": fields})))
     }
 }
@@ -120,7 +121,8 @@ impl Timeline {
             *counts.entry(bucket.number(*day)).or_default() += count;
         }
         let neighbours = counts.keys().zip(counts.keys().skip(1));
-        let mut gaps: Vec<_> = neighbours.map(|(a, b)| (a + 1, b - 1)).filter(|(from, to)| from <= to).collect();
+        let mut gaps: Vec<_> =
+            neighbours.map(|(a, b)| (a + 1, b - 1)).filter(|(from, to)| from <= to).collect();
         gaps.sort_by_key(|(from, to)| Reverse(to - from));
         let (earliest, latest) = (Moment::date_of(first), Moment::date_of(last));
         Some(Self { earliest, latest, span_days, bucket, counts, gaps, invalid })
@@ -128,7 +130,8 @@ impl Timeline {
 
     fn figures(&self) -> Value {
         let key = |number: i64| self.bucket.key(number);
-        let gap = |&(from, to): &(i64, i64)| json!({"from": key(from), "to": key(to), "buckets": to - from + 1});
+        let gap =
+            |&(from, to): &(i64, i64)| json!({"from": key(from), "to": key(to), "buckets": to - from + 1});
         json!({
             "earliest": self.earliest.to_string(),
             "latest": self.latest.to_string(),
@@ -147,7 +150,9 @@ impl Timeline {
         if let Some((busiest, most)) = self.counts.iter().rev().max_by_key(|(_, count)| **count) {
             clause += &format!(", busiest {unit} {} with {}", key(*busiest), thousands(*most));
         }
-        let gap = |&(from, to): &(i64, i64)| if from == to { key(from) } else { format!("{} to {}", key(from), key(to)) };
+        let gap = |&(from, to): &(i64, i64)| {
+            if from == to { key(from) } else { format!("{} to {}", key(from), key(to)) }
+        };
         clause += &match self.gaps.as_slice() {
             [] => format!(", no empty {unit}"),
             gaps => format!(", gaps with no records in {unit} {}", list(gaps.iter().map(gap), GAPS_SHOWN)),

@@ -50,7 +50,9 @@ pub(super) fn parse<T: DeserializeOwned>(mut arguments: Map<String, Value>) -> R
 /// What a value of the wrong type likely stands for: `"5"` and `5.0` for 5, `"a"` for `["a"]`.
 fn respell(value: &Value) -> Option<Value> {
     match value {
-        Value::String(text) => Some(serde_json::from_str(text).unwrap_or_else(|_| vec![text.as_str()].into())),
+        Value::String(text) => {
+            Some(serde_json::from_str(text).unwrap_or_else(|_| vec![text.as_str()].into()))
+        }
         Value::Number(number) if number.is_f64() => number.as_f64().map(crate::words::number),
         Value::Number(number) => Some(number.to_string().into()),
         _ => None,
@@ -58,7 +60,11 @@ fn respell(value: &Value) -> Option<Value> {
 }
 
 /// The strategies that either of two arguments names, such as `strategy` and `strategies`.
-pub(super) fn one_or_several(names: [&str; 2], one: Option<String>, several: Vec<String>) -> Result<Vec<String>> {
+pub(super) fn one_or_several(
+    names: [&str; 2],
+    one: Option<String>,
+    several: Vec<String>,
+) -> Result<Vec<String>> {
     match one {
         Some(_) if !several.is_empty() => Err(error!("give `{}` or `{}`, not both", names[0], names[1])),
         Some(one) => Ok(vec![one]),

@@ -41,15 +41,22 @@ pub(super) fn is_of_a_page(key: &str) -> bool {
     key.starts_with("page/")
 }
 
-pub(super) async fn remember(shelves: Shelves<'_>, model: &str, scope: Scope<'_>, outcomes: &[Outcome]) -> Result<()> {
-    let memory = |outcome: &Outcome| Some(entry(&scope.key(model, &outcome.strategy), outcome.result.as_ref().ok()?));
+pub(super) async fn remember(
+    shelves: Shelves<'_>,
+    model: &str,
+    scope: Scope<'_>,
+    outcomes: &[Outcome],
+) -> Result<()> {
+    let memory =
+        |outcome: &Outcome| Some(entry(&scope.key(model, &outcome.strategy), outcome.result.as_ref().ok()?));
     shelves.set(Part::Memories, outcomes.iter().filter_map(memory).collect(), Keep::Usual).await
 }
 
 /// Drops what is known of the pages of an earlier ingest, which may have been cut otherwise.
 pub(super) async fn forget_pages(shelves: Shelves<'_>, model: &str) -> Result<()> {
     let (prefix, entries) = (pages_of(model), shelves.list(Part::Memories).await?);
-    let keys: Vec<_> = entries.into_iter().map(|(key, _)| key).filter(|key| key.starts_with(&prefix)).collect();
+    let keys: Vec<_> =
+        entries.into_iter().map(|(key, _)| key).filter(|key| key.starts_with(&prefix)).collect();
     shelves.remove(Part::Memories, &keys).await
 }
 
@@ -64,7 +71,9 @@ pub(super) async fn store(call: &Call<'_>, arguments: StoreArguments) -> Result<
     let StoreArguments { mut findings, persistent } = arguments;
     at_most("findings", findings.len(), MAX_FINDINGS)?;
     if findings.is_empty() || findings.iter().any(|found| found.finding.trim().is_empty()) {
-        return Err(error!("`findings` takes 1 to {MAX_FINDINGS} of {{finding, category, metadata}}, each with a text"));
+        return Err(error!(
+            "`findings` takes 1 to {MAX_FINDINGS} of {{finding, category, metadata}}, each with a text"
+        ));
     }
     // A lasting finding has another id than its twin, so that storing that one cannot make it expire.
     let (prefix, keep) = if persistent { ("kept", Keep::Forever) } else { ("note", Keep::Usual) };

@@ -37,7 +37,12 @@ pub trait Caller: Send + Sync {
     fn progress(&self, _message: &str) {}
 
     /// Calls a tool that the config names, and gives the texts of its result, the likeliest JSON first.
-    async fn call_tool(&self, _server: Option<&str>, tool: &str, _arguments: Value) -> Result<Vec<String>, String> {
+    async fn call_tool(
+        &self,
+        _server: Option<&str>,
+        tool: &str,
+        _arguments: Value,
+    ) -> Result<Vec<String>, String> {
         Err(format!("no server is connected that has `{tool}`"))
     }
 }
@@ -81,7 +86,12 @@ struct Call<'a> {
 
 impl Analyses {
     /// Checks the settings. `engine` must be on the same store.
-    pub fn new(store: Arc<dyn Store>, engine: Engine, embedder: Arc<dyn Embedder>, settings: Settings) -> Result<Self> {
+    pub fn new(
+        store: Arc<dyn Store>,
+        engine: Engine,
+        embedder: Arc<dyn Embedder>,
+        settings: Settings,
+    ) -> Result<Self> {
         let Settings { domain, strategies, embed_time } = settings;
         domain.check()?;
         Ok(Self { store, engine, embedder, domain: Arc::new(domain), strategies, embed_time })
@@ -98,7 +108,12 @@ impl Analyses {
     }
 
     /// Runs one of [`Self::tools`], and gives its reply.
-    pub async fn call(&self, tool: &str, arguments: Map<String, Value>, caller: &dyn Caller) -> Result<String> {
+    pub async fn call(
+        &self,
+        tool: &str,
+        arguments: Map<String, Value>,
+        caller: &dyn Caller,
+    ) -> Result<String> {
         let (id, arguments) = arguments::split(arguments)?;
         let mut call = self.start(&id, caller, self.embed_time);
         match tool {

@@ -63,7 +63,9 @@ impl Report {
         if !self.set_aside.is_empty() {
             let json = Value::from(self.set_aside).to_string();
             lines.push(match call.analyses.engine.put(call.caller.owner(), json, Vec::new(), "tree").await {
-                Ok(handle) => format!("Long metadata is in read_section(result=\"{handle}\"), at the section named."),
+                Ok(handle) => {
+                    format!("Long metadata is in read_section(result=\"{handle}\"), at the section named.")
+                }
                 Err(cause) => format!("Long metadata is left out: {cause}."),
             });
         }

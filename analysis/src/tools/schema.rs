@@ -35,18 +35,29 @@ pub(super) fn tools(analyses: &Analyses) -> Vec<Tool> {
             ingest(analyses),
             &[],
         ),
-        tool(SUMMARIZE, "Run more strategies over ingested records, with no new fetch.", summarize(analyses), &[]),
+        tool(
+            SUMMARIZE,
+            "Run more strategies over ingested records, with no new fetch.",
+            summarize(analyses),
+            &[],
+        ),
         Tool {
             read_only: true,
             ..tool(QUERY, "Ask about ingested records and stored findings.", query(), &["mode"])
         },
         tool(STORE, "Keep your own findings, to recall later with analysis_query.", store(), &["findings"]),
-        Tool { destructive: true, ..tool(CLEAR, "Delete an analysis: its records, edges and findings.", json!({}), &[]) },
+        Tool {
+            destructive: true,
+            ..tool(CLEAR, "Delete an analysis: its records, edges and findings.", json!({}), &[])
+        },
     ]
 }
 
 fn tool(name: &'static str, description: &'static str, properties: Value, required: &[&str]) -> Tool {
-    let mut all = serde_json::Map::from_iter([("analysis_id".to_owned(), text("A name of your choice for the analysis"))]);
+    let mut all = serde_json::Map::from_iter([(
+        "analysis_id".to_owned(),
+        text("A name of your choice for the analysis"),
+    )]);
     all.extend(properties.as_object().cloned().unwrap_or_default());
     let required = [&["analysis_id"], required].concat();
     let parameters = json!({"type": "object", "properties": all, "required": required});
@@ -74,7 +85,10 @@ fn one_of(values: &[&str], description: &str) -> Value {
 }
 
 fn conditions() -> Value {
-    typed("object", "All must hold: {\"status\":\"open\",\"user.age\":{\"$gte\":18}}. Operators: $gt $gte $lt $lte $ne $in")
+    typed(
+        "object",
+        "All must hold: {\"status\":\"open\",\"user.age\":{\"$gte\":18}}. Operators: $gt $gte $lt $lte $ne $in",
+    )
 }
 
 fn options() -> Value {
@@ -85,20 +99,25 @@ fn options() -> Value {
 fn strategies(analyses: &Analyses) -> (Value, Value) {
     let all = || analyses.strategies.iter();
     let names: Vec<_> = all().map(|strategy| strategy.name()).collect();
-    let lines: Vec<_> = all().map(|strategy| format!("{}: {}", strategy.name(), strategy.description())).collect();
+    let lines: Vec<_> =
+        all().map(|strategy| format!("{}: {}", strategy.name(), strategy.description())).collect();
     let several = json!({"type": "array", "items": {"type": "string", "enum": names}, "description": "Several, in place of one"});
     (one_of(&names, &format!("Default distribution.\n{}", lines.join("\n"))), several)
 }
 
 fn ingest(analyses: &Analyses) -> Value {
     let models = &analyses.domain.models;
-    let listable: Vec<_> = models.iter().filter(|(_, model)| model.list.is_some()).map(|(name, _)| &**name).collect();
+    let listable: Vec<_> =
+        models.iter().filter(|(_, model)| model.list.is_some()).map(|(name, _)| &**name).collect();
     let model = match listable.as_slice() {
         [] => "A name for the records of `result`".to_owned(),
         names => format!("To fetch: {}. With `result`, a name for its records", names.join(", ")),
     };
-    let children = models.iter().flat_map(|(name, model)| model.children.keys().map(move |child| format!("{child} (of {name})")));
-    let children: Vec<_> = ["Records to fetch under each parent".to_owned()].into_iter().chain(children).collect();
+    let children = models
+        .iter()
+        .flat_map(|(name, model)| model.children.keys().map(move |child| format!("{child} (of {name})")));
+    let children: Vec<_> =
+        ["Records to fetch under each parent".to_owned()].into_iter().chain(children).collect();
     let (one, several) = strategies(analyses);
     json!({
         "result": text("Handle of a folded result that holds an array of objects or a table"),

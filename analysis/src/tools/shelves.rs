@@ -96,7 +96,10 @@ impl<'a> Shelves<'a> {
     }
 
     /// The entries of a shelf of JSON. Any that cannot be read count as gone.
-    pub async fn values<T: DeserializeOwned, C: FromIterator<(String, T)>>(self, part: Part<'_>) -> Result<C> {
+    pub async fn values<T: DeserializeOwned, C: FromIterator<(String, T)>>(
+        self,
+        part: Part<'_>,
+    ) -> Result<C> {
         let entries = self.list(part).await?.into_iter();
         Ok(entries.filter_map(|(key, bytes)| Some((key, serde_json::from_slice(&bytes).ok()?))).collect())
     }
@@ -122,7 +125,10 @@ impl<'a> Shelves<'a> {
     pub async fn missing(self) -> Error {
         let ids = self.store.list(self.shelf(ROOT)).await.unwrap_or_default();
         if ids.iter().any(|(id, _)| id == self.id) {
-            return error!("the analysis `{}` holds no records; add some with analysis_ingest", short(self.id));
+            return error!(
+                "the analysis `{}` holds no records; add some with analysis_ingest",
+                short(self.id)
+            );
         }
         let cause = unknown("analysis", self.id, ids.iter().map(|(id, _)| id.as_str()));
         error!("{cause}. analysis_ingest starts one")
@@ -180,11 +186,14 @@ impl Call<'_> {
         if models.is_empty() {
             return Err(self.shelves.missing().await);
         }
-        let ingested: Vec<_> = models.iter().filter(|(_, state)| state.ingested).map(|(name, _)| name).collect();
+        let ingested: Vec<_> =
+            models.iter().filter(|(_, state)| state.ingested).map(|(name, _)| name).collect();
         let model = match (model, ingested.as_slice()) {
             (Some(model), _) => model.to_owned(),
             (None, [only]) => (*only).clone(),
-            (None, _) => return Err(error!("`model` is needed; this analysis has {}", list(models.keys(), 20))),
+            (None, _) => {
+                return Err(error!("`model` is needed; this analysis has {}", list(models.keys(), 20)));
+            }
         };
         match models.shift_remove(&model) {
             Some(state) => self.load(model, state).await,
@@ -193,15 +202,21 @@ impl Call<'_> {
     }
 
     pub(super) async fn load(&mut self, model: String, state: ModelState) -> Result<Set> {
-        let (keys, texts): (Vec<_>, Vec<_>) = self.shelves.list(Part::Records(&model)).await?.into_iter().unzip();
-        let records = blocking(move || Records::parse(String::from_utf8_lossy(&texts.join(&b'\n')).into_owned()));
+        let (keys, texts): (Vec<_>, Vec<_>) =
+            self.shelves.list(Part::Records(&model)).await?.into_iter().unzip();
+        let records =
+            blocking(move || Records::parse(String::from_utf8_lossy(&texts.join(&b'\n')).into_owned()));
         let records = records.await?.with_id(self.analyses.domain.id_field(&model));
         if records.len() != keys.len() {
-            return Err(error!("the stored records are damaged; call analysis_clear, then ingest them again"));
+            return Err(error!(
+                "the stored records are damaged; call analysis_clear, then ingest them again"
+            ));
         }
         if keys.len() < state.count {
             let (lost, all) = (thousands(state.count - keys.len()), count(state.count, "record"));
-            self.note(format!("{lost} of the {all} of `{model}` have expired from the store; ingest them again."));
+            self.note(format!(
+                "{lost} of the {all} of `{model}` have expired from the store; ingest them again."
+            ));
         }
         Ok(Set { model, state, records: Arc::new(records), keys })
     }

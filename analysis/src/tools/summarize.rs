@@ -11,7 +11,7 @@ use super::shelves::Set;
 use crate::error::{Error, Result};
 use crate::filter::Filter;
 use crate::strategy::{Chosen, Input, NoFinding, Outcome, Requirement};
-use crate::words::{count, thousands};
+use crate::words::{count, short, thousands};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -26,7 +26,11 @@ pub(super) struct Arguments {
 
 pub(super) async fn run(call: &mut Call<'_>, arguments: Arguments) -> Result<String> {
     let Arguments { model, strategy, strategies, r#where, max_records, options } = arguments;
-    let chosen = call.analyses.strategies.choose(&one_or_several(["strategy", "strategies"], strategy, strategies)?)?;
+    let chosen = call.analyses.strategies.choose(&one_or_several(
+        ["strategy", "strategies"],
+        strategy,
+        strategies,
+    )?)?;
     let filter = Filter::parse(&r#where)?;
     let set = call.open(model.as_deref()).await?;
     let stored = set.keys.len();
@@ -36,7 +40,7 @@ pub(super) async fn run(call: &mut Call<'_>, arguments: Arguments) -> Result<Str
     let set = set.only(&rows);
 
     let mut picked = Map::new();
-    let mut opening = count(matched, &format!("{} record", set.model));
+    let mut opening = count(matched, &format!("`{}` record", short(&set.model)));
     if !r#where.is_empty() {
         opening += &format!(" of {} that match `where`", thousands(stored));
         picked.insert("where".into(), r#where.into());

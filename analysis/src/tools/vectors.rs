@@ -30,7 +30,12 @@ pub(super) struct Vectors<'a> {
 }
 
 impl<'a> Vectors<'a> {
-    pub fn new(embedder: &'a dyn Embedder, shelves: Shelves<'a>, caller: &'a dyn Caller, time: Duration) -> Self {
+    pub fn new(
+        embedder: &'a dyn Embedder,
+        shelves: Shelves<'a>,
+        caller: &'a dyn Caller,
+        time: Duration,
+    ) -> Self {
         Self { embedder, shelves, caller, time_left: time, failure: None, pending: 0 }
     }
 
@@ -66,7 +71,8 @@ impl<'a> Vectors<'a> {
     /// A vector for each text that is not empty, as far as time allows.
     pub async fn of_texts(&mut self, texts: &[String]) -> Result<Vec<Option<Vector>>> {
         let mut vectors = self.stored(texts).await?;
-        let lacking = texts.iter().zip(&vectors).filter(|(text, vector)| vector.is_none() && !text.is_empty());
+        let lacking =
+            texts.iter().zip(&vectors).filter(|(text, vector)| vector.is_none() && !text.is_empty());
         let mut lacking: Vec<_> = lacking.map(|(text, _)| (self.key(text), text)).collect();
         // In the order of their hashes, so that those done in time are a fair sample.
         lacking.sort_unstable();
@@ -78,10 +84,16 @@ impl<'a> Vectors<'a> {
                 break;
             }
             made.extend(batch.iter().map(|(_, text)| *text).zip(self.embed(batch).await?));
-            self.caller.progress(&format!("embedded {} of {}", thousands(made.len()), thousands(lacking.len())));
+            self.caller.progress(&format!(
+                "embedded {} of {}",
+                thousands(made.len()),
+                thousands(lacking.len())
+            ));
         }
         self.pending = 0;
-        for (text, vector) in texts.iter().zip(&mut vectors).filter(|(text, vector)| vector.is_none() && !text.is_empty()) {
+        for (text, vector) in
+            texts.iter().zip(&mut vectors).filter(|(text, vector)| vector.is_none() && !text.is_empty())
+        {
             *vector = made.get(text).cloned();
             self.pending += usize::from(vector.is_none());
         }
@@ -119,7 +131,9 @@ impl<'a> Vectors<'a> {
 /// What is embedded for each record: its plain values, or those of `fields`, by sorted key.
 pub(super) fn record_texts(records: &Records, fields: Option<&[String]>) -> Vec<String> {
     let is_wanted = |key: &str| {
-        Some(key) != records.id_field() && !is_reference(key) && fields.is_none_or(|fields| fields.iter().any(|f| f == key))
+        Some(key) != records.id_field()
+            && !is_reference(key)
+            && fields.is_none_or(|fields| fields.iter().any(|f| f == key))
     };
     let nested: Vec<_> = fields.unwrap_or_default().iter().filter(|name| name.contains(['.', '['])).collect();
     let text = |row: usize| {

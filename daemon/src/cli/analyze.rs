@@ -55,7 +55,8 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     let records = records.with_context(|| format!("cannot analyse {}", args.file.display()))?;
 
     let shell = Shell(ProgressBar::new_spinner());
-    let outcomes = app.analyses.analyze(&model, records, &strategies, args.options.into_iter().collect(), &shell).await;
+    let outcomes =
+        app.analyses.analyze(&model, records, &strategies, args.options.into_iter().collect(), &shell).await;
     shell.0.finish_and_clear();
     let outcomes = outcomes?;
     print(&if args.json { as_json(&outcomes)? } else { as_text(&outcomes) })?;
@@ -107,11 +108,18 @@ impl Caller for Shell {
 
 fn as_json(outcomes: &[Outcome]) -> serde_json::Result<String> {
     let member = |outcome: &Outcome| {
-        (outcome.strategy.clone(), outcome.result.as_ref().map_or_else(|none| json!(none), |found| json!(found)))
+        (
+            outcome.strategy.clone(),
+            outcome.result.as_ref().map_or_else(|none| json!(none), |found| json!(found)),
+        )
     };
     serde_json::to_string_pretty(&outcomes.iter().map(member).collect::<Value>())
 }
 
 fn as_text(outcomes: &[Outcome]) -> String {
-    outcomes.iter().map(|outcome| format!("## {}\n{outcome}\n", outcome.strategy)).collect::<Vec<_>>().join("\n")
+    outcomes
+        .iter()
+        .map(|outcome| format!("## {}\n{outcome}\n", outcome.strategy))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -32,7 +32,12 @@ pub(super) struct Hops {
 
 impl Hops {
     /// Follows the edges of one page.
-    pub async fn follow(&mut self, call: &Call<'_>, arguments: &Arguments, edges: &[Vec<Edge>]) -> Result<()> {
+    pub async fn follow(
+        &mut self,
+        call: &Call<'_>,
+        arguments: &Arguments,
+        edges: &[Vec<Edge>],
+    ) -> Result<()> {
         if arguments.hop_depth == 0 {
             return Ok(());
         }
@@ -40,7 +45,8 @@ impl Hops {
         for _ in 0..arguments.hop_depth {
             let mut by_model = OrderedMap::<String, Vec<Edge>>::default();
             for edge in std::mem::take(&mut level) {
-                let is_allowed = arguments.hop_models.as_ref().is_none_or(|models| models.contains(&edge.dst_model));
+                let is_allowed =
+                    arguments.hop_models.as_ref().is_none_or(|models| models.contains(&edge.dst_model));
                 if is_allowed && self.visited.insert(target(&edge)) {
                     self.left_out.remove(&target(&edge));
                     by_model.entry(edge.dst_model.clone()).or_default().push(edge);
@@ -54,10 +60,17 @@ impl Hops {
     }
 
     /// Fetches those targets in one model that are not stored, and gives the edges that leave them all.
-    async fn reach(&mut self, call: &Call<'_>, arguments: &Arguments, model: &str, edges: Vec<Edge>) -> Result<Vec<Edge>> {
+    async fn reach(
+        &mut self,
+        call: &Call<'_>,
+        arguments: &Arguments,
+        model: &str,
+        edges: Vec<Edge>,
+    ) -> Result<Vec<Edge>> {
         let ids: Vec<_> = edges.iter().map(|edge| edge.dst_id.clone()).collect();
         let stored = call.shelves.get(Part::Records(model), &ids).await?;
-        let mut wanted: Vec<_> = edges.into_iter().zip(stored).filter(|(_, had)| had.is_none()).map(|(edge, _)| edge).collect();
+        let mut wanted: Vec<_> =
+            edges.into_iter().zip(stored).filter(|(_, had)| had.is_none()).map(|(edge, _)| edge).collect();
         let config = call.analyses.domain.models.get(model);
         match config.and_then(|config| Some((config.server.as_deref(), config.get.as_ref()?))) {
             _ if wanted.is_empty() => {}
@@ -83,13 +96,16 @@ impl Hops {
         get: &GetTool,
         edges: &[Edge],
     ) -> Result<()> {
-        let calls: Vec<_> = edges.iter().map(|edge| upstream.get(get, edge.argument(), arguments.user_id.as_ref())).collect();
+        let calls: Vec<_> =
+            edges.iter().map(|edge| upstream.get(get, edge.argument(), arguments.user_id.as_ref())).collect();
         let results: Vec<_> = stream::iter(calls).buffered(AT_ONCE).collect().await;
         let mut found = Vec::new();
         for (edge, result) in edges.iter().zip(results) {
             match result {
                 Ok(record) => found.push((edge, record)),
-                Err(cause) => self.failures.push(format!("{} {}: {cause}", edge.dst_model, short(&edge.dst_id))),
+                Err(cause) => {
+                    self.failures.push(format!("{} {}: {cause}", edge.dst_model, short(&edge.dst_id)))
+                }
             }
         }
         let Some(model) = found.first().map(|(edge, _)| &edge.dst_model) else { return Ok(()) };
@@ -99,7 +115,10 @@ impl Hops {
         if !call.shelves.models().await?.contains_key(model) {
             call.shelves.save_model(model, &ModelState::default()).await?;
         }
-        let rows = found.iter().zip(&onward).map(|((edge, record), edges)| (edge.dst_id.clone(), &**record, &**edges));
+        let rows = found
+            .iter()
+            .zip(&onward)
+            .map(|((edge, record), edges)| (edge.dst_id.clone(), &**record, &**edges));
         let rows = rows.collect();
         call.shelves.save_records(model, rows).await?;
         self.fetched.add(model.clone(), found.len());
@@ -109,7 +128,8 @@ impl Hops {
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if self.fetched.len() > 0 {
-            let counts = self.fetched.iter().map(|(model, fetched)| format!("{model} {}", thousands(fetched)));
+            let counts =
+                self.fetched.iter().map(|(model, fetched)| format!("{model} {}", thousands(fetched)));
             notes.push(format!("Hops fetched: {}.", list(counts, 20)));
         }
         if let Some(first) = self.failures.first() {
@@ -117,10 +137,14 @@ impl Hops {
         }
         if !self.left_out.is_empty() {
             let left_out = count(self.left_out.len(), "target");
-            notes.push(format!("Hops left out {left_out}, past {MAX_FETCHES} a page; ingest again for more."));
+            notes
+                .push(format!("Hops left out {left_out}, past {MAX_FETCHES} a page; ingest again for more."));
         }
         if !self.without_get.is_empty() {
-            notes.push(format!("No hops to models without `get` in the config: {}.", list(&self.without_get, 20)));
+            notes.push(format!(
+                "No hops to models without `get` in the config: {}.",
+                list(&self.without_get, 20)
+            ));
         }
         notes
     }

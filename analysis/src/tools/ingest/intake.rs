@@ -52,13 +52,29 @@ pub(super) struct Intake<'a> {
 }
 
 impl<'a> Intake<'a> {
-    pub async fn start(call: &Call<'_>, arguments: &'a Arguments, model: &'a str, chosen: Chosen) -> Result<Self> {
+    pub async fn start(
+        call: &Call<'_>,
+        arguments: &'a Arguments,
+        model: &'a str,
+        chosen: Chosen,
+    ) -> Result<Self> {
         let mut state = call.shelves.models().await?.shift_remove(model).unwrap_or_default();
         state.ingested = true;
         state.embed_fields = arguments.embed_fields.clone().or(state.embed_fields);
         let unseen_fields = arguments.fields.iter().chain(&arguments.embed_fields).flatten().collect();
         let (hops, keys) = (Hops::default(), HashSet::new());
-        Ok(Self { arguments, model, state, chosen, hops, pages: 0, records: 0, edges: 0, keys, unseen_fields })
+        Ok(Self {
+            arguments,
+            model,
+            state,
+            chosen,
+            hops,
+            pages: 0,
+            records: 0,
+            edges: 0,
+            keys,
+            unseen_fields,
+        })
     }
 
     pub async fn add(&mut self, call: &mut Call<'_>, mut page: Page) -> Result<()> {
@@ -77,7 +93,8 @@ impl<'a> Intake<'a> {
         let edges = domain.edges(model, &whole, self.arguments.hop_follow);
         page.records = self.pick_fields(whole)?;
 
-        let rows = edges.iter().enumerate().map(|(row, edges)| (page.key(row), page.records.json(row), &**edges));
+        let rows =
+            edges.iter().enumerate().map(|(row, edges)| (page.key(row), page.records.json(row), &**edges));
         let rows: Vec<_> = rows.collect();
         self.keys.extend(rows.iter().map(|(key, ..)| key.clone()));
         call.shelves.save_records(model, rows).await?;
@@ -90,7 +107,8 @@ impl<'a> Intake<'a> {
         // A lone page is covered by the summary of the whole.
         if total_pages != Some(1) && !records.is_empty() {
             let mut input = call.analyses.input(model, Arc::new(records), &self.arguments.options);
-            (input.analysis_id, input.page, input.total_pages) = (call.shelves.id.to_owned(), number, total_pages);
+            (input.analysis_id, input.page, input.total_pages) =
+                (call.shelves.id.to_owned(), number, total_pages);
             input.edges = edges;
             self.add_vectors(call, &mut input).await?;
             remember(call.shelves, model, Scope::Page(number), &self.chosen.run(input).await).await?;
@@ -105,9 +123,12 @@ impl<'a> Intake<'a> {
         let Some(fields) = &self.arguments.fields else { return Ok(records) };
         let names = || fields.iter().map(String::as_str).chain(records.id_field()).chain([PARENT_FIELD]);
         let is_kept = |key: &str| {
-            names().filter_map(|name| name.strip_prefix(key)).any(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+            names()
+                .filter_map(|name| name.strip_prefix(key))
+                .any(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
         };
-        let picked = Records::parse(json::array(records.all_json().map(|record| json::pick(record, is_kept))))?;
+        let picked =
+            Records::parse(json::array(records.all_json().map(|record| json::pick(record, is_kept))))?;
         Ok(picked.with_id(records.id_field()))
     }
 
@@ -163,7 +184,9 @@ impl<'a> Intake<'a> {
             notes.push(format!("No record has these fields: {}.", list(names, 10)));
         }
         if self.arguments.hop_depth > 0 && self.edges == 0 {
-            notes.push("There were no edges to hop along; see `hop_follow` and the model's `associations`.".into());
+            notes.push(
+                "There were no edges to hop along; see `hop_follow` and the model's `associations`.".into(),
+            );
         }
         notes
     }

@@ -61,17 +61,22 @@ impl Arguments {
             (Some(handle), None, None) => Ok((Source::Stored { handle }, model.unwrap_or(DEFAULT_MODEL))),
             (Some(_), ..) => Err(error!("give `result`, or `parent_model` and `child_resource`, not both")),
             (None, ..) if self.section.is_some() => Err(error!("`section` needs `result`")),
-            (None, Some(parent), Some(resource)) => Ok((Source::Nested { parent, resource }, model.unwrap_or(resource))),
-            (None, None, None) if self.parent_ids.is_none() => model.map(|model| (Source::Listed, model)).ok_or_else(|| {
-                error!("give `result`, the handle of a folded result, or `model`, one of `domain.models`")
-            }),
+            (None, Some(parent), Some(resource)) => {
+                Ok((Source::Nested { parent, resource }, model.unwrap_or(resource)))
+            }
+            (None, None, None) if self.parent_ids.is_none() => {
+                model.map(|model| (Source::Listed, model)).ok_or_else(|| {
+                    error!("give `result`, the handle of a folded result, or `model`, one of `domain.models`")
+                })
+            }
             (None, ..) => Err(error!("nested records need both `parent_model` and `child_resource`")),
         }
     }
 }
 
 pub(super) async fn run(call: &mut Call<'_>, mut arguments: Arguments) -> Result<String> {
-    let (one, several) = (arguments.summary_strategy.take(), std::mem::take(&mut arguments.summary_strategies));
+    let (one, several) =
+        (arguments.summary_strategy.take(), std::mem::take(&mut arguments.summary_strategies));
     let names = one_or_several(["summary_strategy", "summary_strategies"], one, several)?;
     let chosen = call.analyses.strategies.choose(&names)?;
     at_most("hop_depth", arguments.hop_depth, MAX_HOP_DEPTH)?;

@@ -33,11 +33,20 @@ pub(in crate::tools) struct Bookmark {
 }
 
 impl Bookmark {
-    pub(super) fn at(list: &ListTool, arguments: Map<String, Value>, page: usize, per_page: usize) -> Result<Self> {
+    pub(super) fn at(
+        list: &ListTool,
+        arguments: Map<String, Value>,
+        page: usize,
+        per_page: usize,
+    ) -> Result<Self> {
         if page > 1 && list.paging.as_ref().is_none_or(|paging| paging.kind == PagingKind::Cursor) {
-            return Err(error!("`{}` cannot go to a page by its number; use `ingest_all` or `resume`", list.tool));
+            return Err(error!(
+                "`{}` cannot go to a page by its number; use `ingest_all` or `resume`",
+                list.tool
+            ));
         }
-        let before = page.saturating_sub(1).checked_mul(per_page).filter(|before| u32::try_from(*before).is_ok());
+        let before =
+            page.saturating_sub(1).checked_mul(per_page).filter(|before| u32::try_from(*before).is_ok());
         let before = before.ok_or_else(|| error!("`page` is too large"))?;
         Ok(Self { arguments, per_page, page, before, skipped: page > 1, cursor: None })
     }
@@ -47,7 +56,9 @@ impl Bookmark {
         arguments.extend(list.arguments.clone());
         let Some(paging) = &list.paging else { return arguments };
         let (usual, place) = match paging.kind {
-            PagingKind::Number => ("page", Some((self.page.saturating_sub(1) + paging.first.unwrap_or(1)).into())),
+            PagingKind::Number => {
+                ("page", Some((self.page.saturating_sub(1) + paging.first.unwrap_or(1)).into()))
+            }
             PagingKind::Offset => ("offset", Some((self.before + paging.first.unwrap_or(0)).into())),
             PagingKind::Cursor => ("cursor", self.cursor.clone()),
         };
@@ -84,13 +95,16 @@ impl<'a> Pager<'a> {
         let paging = self.list.paging.as_ref();
         let result = self.upstream.call(&self.list.tool, self.bookmark.arguments_for(self.list)).await?;
         let text = self.list.records_in(&result)?;
-        let mut records = Records::parse(text.to_owned()).map_err(|cause| error!("`{}`: {cause}", self.list.tool))?;
+        let mut records =
+            Records::parse(text.to_owned()).map_err(|cause| error!("`{}`: {cause}", self.list.tool))?;
         if !records.is_empty() && !self.seen.insert(digest(text)) {
             (self.repeated, records) = (true, records.subset(&[]));
         }
 
-        let value = |pointer: Option<&Pointer>| serde_json::from_str::<Value>(json::at(&result, &pointer?.0)?).ok();
-        let total = value(self.list.total.as_ref()).and_then(|total| total.to_string().trim_matches('"').parse().ok());
+        let value =
+            |pointer: Option<&Pointer>| serde_json::from_str::<Value>(json::at(&result, &pointer?.0)?).ok();
+        let total = value(self.list.total.as_ref())
+            .and_then(|total| total.to_string().trim_matches('"').parse().ok());
         let cursor = paging.and_then(|paging| value(paging.next.as_ref()));
         let cursor = cursor.filter(|cursor| !cursor.is_null() && cursor != "" && *cursor != false);
         let has_more = paging.and_then(|paging| value(paging.has_more.as_ref())?.as_bool());
@@ -107,7 +121,9 @@ impl<'a> Pager<'a> {
             };
         let total_pages = match self.left {
             _ if self.ended => Some(number),
-            Some(left) if !records.is_empty() => Some(number.saturating_add(left.div_ceil(records.len()).max(1))),
+            Some(left) if !records.is_empty() => {
+                Some(number.saturating_add(left.div_ceil(records.len()).max(1)))
+            }
             _ => None,
         };
         if !self.ended {

@@ -18,20 +18,32 @@ use crate::words::{count, thousands};
 pub(super) async fn stored(call: &mut Call<'_>, intake: &mut Intake<'_>, handle: &str) -> Result<()> {
     let arguments = intake.arguments;
     let filter = Filter::parse(&arguments.filters)?;
-    let text = call.analyses.engine.records(call.caller.owner(), handle.trim(), arguments.section.as_deref()).await?;
+    let text = call
+        .analyses
+        .engine
+        .records(call.caller.owner(), handle.trim(), arguments.section.as_deref())
+        .await?;
     let source = digest(&format!("{} {}", digest(&text), Value::from(arguments.filters.clone())));
     let records = blocking(move || Records::parse(text)).await?;
     let rows = filter.rows(&records)?;
 
-    let per_page = arguments.per_page.or(arguments.page.map(|_| DEFAULT_PER_PAGE)).unwrap_or(usize::MAX).max(1);
+    let per_page =
+        arguments.per_page.or(arguments.page.map(|_| DEFAULT_PER_PAGE)).unwrap_or(usize::MAX).max(1);
     let total = rows.len().div_ceil(per_page).max(1);
     let first = arguments.page.unwrap_or(1);
     let last = if arguments.page.is_some() && !arguments.ingest_all { first } else { total };
     if !(1..=total).contains(&first) {
-        return Err(error!("there is no page {first}: the result has {} of {per_page} records", count(total, "page")));
+        return Err(error!(
+            "there is no page {first}: the result has {} of {per_page} records",
+            count(total, "page")
+        ));
     }
-    let page = |number: usize, records| {
-        Page { records, number, total_pages: Some(total), source: source.clone(), before: (number - 1) * per_page }
+    let page = |number: usize, records| Page {
+        records,
+        number,
+        total_pages: Some(total),
+        source: source.clone(),
+        before: (number - 1) * per_page,
     };
     if total == 1 && rows.len() == records.len() {
         return intake.add(call, page(1, records)).await;
@@ -49,10 +61,13 @@ pub(super) async fn stored(call: &mut Call<'_>, intake: &mut Intake<'_>, handle:
 /// The pages of a model's list tool. What was read is kept if a later page fails.
 pub(super) async fn listed(call: &mut Call<'_>, intake: &mut Intake<'_>) -> Result<()> {
     let (arguments, models) = (intake.arguments, &call.analyses.domain.models);
-    let Some((model, list)) = models.get(intake.model).and_then(|model| Some((model, model.list.as_ref()?))) else {
+    let Some((model, list)) = models.get(intake.model).and_then(|model| Some((model, model.list.as_ref()?)))
+    else {
         let listable = models.iter().filter(|(_, model)| model.list.is_some()).map(|(name, _)| name.as_str());
         let cause = unknown("listable model", intake.model, listable);
-        return Err(error!("{cause}. Give `result` for a folded result, or add to `domain.models` in the config"));
+        return Err(error!(
+            "{cause}. Give `result` for a folded result, or add to `domain.models` in the config"
+        ));
     };
     let upstream = Upstream { caller: call.caller, server: model.server.as_deref() };
     let mut pager = Pager::new(upstream, list, starting_point(intake, list)?);
@@ -84,12 +99,18 @@ fn about_the_rest(pager: &Pager<'_>) -> Option<String> {
     let page = pager.bookmark.page;
     let left = pager.left.filter(|left| *left > 0).map(|left| count(left, "more record"));
     if pager.repeated {
-        Some(format!("Page {page} repeated an earlier one. If there are more records, check `paging` in the config."))
+        Some(format!(
+            "Page {page} repeated an earlier one. If there are more records, check `paging` in the config."
+        ))
     } else if pager.ended {
-        left.map(|left| format!("Incomplete: the tool counts {left} than it gave. Check `paging` in the config."))
+        left.map(|left| {
+            format!("Incomplete: the tool counts {left} than it gave. Check `paging` in the config.")
+        })
     } else {
         let left = left.unwrap_or_else(|| "more".into());
-        Some(format!("Incomplete: {left} may follow. Call again with `resume: true` to go on from page {page}."))
+        Some(format!(
+            "Incomplete: {left} may follow. Call again with `resume: true` to go on from page {page}."
+        ))
     }
 }
 
@@ -101,16 +122,28 @@ fn starting_point(intake: &Intake<'_>, list: &ListTool) -> Result<Bookmark> {
             Err(error!("the ingest to resume had other `filters` or `user_id`; leave out those, or `resume`"))
         }
         Some(bookmark) => Ok(bookmark),
-        None => Bookmark::at(list, chosen, arguments.page.unwrap_or(1), arguments.per_page.unwrap_or(DEFAULT_PER_PAGE)),
+        None => Bookmark::at(
+            list,
+            chosen,
+            arguments.page.unwrap_or(1),
+            arguments.per_page.unwrap_or(DEFAULT_PER_PAGE),
+        ),
     }
 }
 
 /// The children of several parents, as one page. It is an error only if every parent fails.
-pub(super) async fn nested(call: &mut Call<'_>, intake: &mut Intake<'_>, parent: &str, resource: &str) -> Result<()> {
+pub(super) async fn nested(
+    call: &mut Call<'_>,
+    intake: &mut Intake<'_>,
+    parent: &str,
+    resource: &str,
+) -> Result<()> {
     let (arguments, models) = (intake.arguments, &call.analyses.domain.models);
-    let model = models.get(parent).ok_or_else(|| unknown("model", parent, models.keys().map(String::as_str)))?;
+    let model =
+        models.get(parent).ok_or_else(|| unknown("model", parent, models.keys().map(String::as_str)))?;
     let list = model.children.get(resource);
-    let list = list.ok_or_else(|| unknown("child resource", resource, model.children.keys().map(String::as_str)))?;
+    let list =
+        list.ok_or_else(|| unknown("child resource", resource, model.children.keys().map(String::as_str)))?;
     let chosen = list.chosen_arguments(&arguments.filters, arguments.user_id.as_ref())?;
     let ids = match &arguments.parent_ids {
         Some(ids) => ids.clone(),
@@ -119,7 +152,8 @@ pub(super) async fn nested(call: &mut Call<'_>, intake: &mut Intake<'_>, parent:
 
     let upstream = Upstream { caller: call.caller, server: model.server.as_deref() };
     let per_page = arguments.per_page.unwrap_or(DEFAULT_PER_PAGE);
-    let fetches: Vec<_> = ids.iter().map(|id| children(upstream, list, chosen.clone(), id, per_page)).collect();
+    let fetches: Vec<_> =
+        ids.iter().map(|id| children(upstream, list, chosen.clone(), id, per_page)).collect();
     let mut fetches = stream::iter(fetches).buffered(AT_ONCE).enumerate();
     let (mut records, mut failures) = (Vec::new(), Vec::new());
     while let Some((at, fetched)) = fetches.next().await {
@@ -133,7 +167,11 @@ pub(super) async fn nested(call: &mut Call<'_>, intake: &mut Intake<'_>, parent:
         if failures.len() == ids.len() {
             return Err(error!("every parent failed; {first}"));
         }
-        call.note(format!("{} of {} failed; the first was {first}", failures.len(), count(ids.len(), "parent")));
+        call.note(format!(
+            "{} of {} failed; the first was {first}",
+            failures.len(),
+            count(ids.len(), "parent")
+        ));
     }
     let source = digest(&format!("{} {}", list.tool, Value::from(ids.clone())));
     let records = Records::parse(json::array(records))?;
@@ -142,7 +180,9 @@ pub(super) async fn nested(call: &mut Call<'_>, intake: &mut Intake<'_>, parent:
 
 async fn stored_ids(call: &mut Call<'_>, model: &str) -> Result<Vec<Value>> {
     let records = call.open(Some(model)).await?.records;
-    Ok((0..records.len()).filter_map(|row| serde_json::from_str(&records.own_id(row)?.to_json()).ok()).collect())
+    Ok((0..records.len())
+        .filter_map(|row| serde_json::from_str(&records.own_id(row)?.to_json()).ok())
+        .collect())
 }
 
 /// Every child of one parent, each marked with its parent's id.

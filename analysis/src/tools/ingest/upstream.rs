@@ -29,9 +29,10 @@ impl Upstream<'_> {
             // Some SDKs send an empty list as no content at all.
             return Ok("[]".into());
         }
-        texts.iter().find_map(|text| as_json(text)).ok_or_else(|| {
-            error!("`{tool}` gave no JSON, but: {}", clip(&texts[0], QUOTED_BYTES))
-        })
+        texts
+            .iter()
+            .find_map(|text| as_json(text))
+            .ok_or_else(|| error!("`{tool}` gave no JSON, but: {}", clip(&texts[0], QUOTED_BYTES)))
     }
 
     /// One record.
@@ -47,7 +48,8 @@ impl Upstream<'_> {
 }
 
 fn as_json(text: &str) -> Option<String> {
-    let values = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter::<&RawValue>();
+    let values =
+        serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter::<&RawValue>();
     match values.collect::<Result<Vec<_>, _>>().ok()?.as_slice() {
         [only] => Some(only.get().to_owned()),
         lines => Some(json::array(lines.iter().map(|line| line.get()))),
@@ -56,7 +58,11 @@ fn as_json(text: &str) -> Option<String> {
 
 impl ListTool {
     /// The arguments that the agent chose, with which every page is asked for.
-    pub(super) fn chosen_arguments(&self, filters: &Map<String, Value>, user: Option<&Value>) -> Result<Map<String, Value>> {
+    pub(super) fn chosen_arguments(
+        &self,
+        filters: &Map<String, Value>,
+        user: Option<&Value>,
+    ) -> Result<Map<String, Value>> {
         let mut arguments = match &self.filters_argument {
             Some(name) if !filters.is_empty() => Map::from_iter([(name.clone(), filters.clone().into())]),
             _ => filters.clone(),
@@ -66,7 +72,8 @@ impl ListTool {
         }
         if let Some(user) = user {
             let name = self.user_argument.clone();
-            let name = name.ok_or_else(|| error!("`user_id` needs `userArgument` for `{}` in the config", self.tool))?;
+            let name = name
+                .ok_or_else(|| error!("`user_id` needs `userArgument` for `{}` in the config", self.tool))?;
             arguments.insert(name, user.clone());
         }
         Ok(arguments)
@@ -76,12 +83,17 @@ impl ListTool {
     pub(super) fn records_in<'a>(&self, result: &'a str) -> Result<&'a str> {
         let found = match &self.records {
             _ if result == "[]" => Some(result),
-            Some(Pointer(pointer)) => json::at(result, pointer).map(|value| if value == "null" { "[]" } else { value }),
+            Some(Pointer(pointer)) => {
+                json::at(result, pointer).map(|value| if value == "null" { "[]" } else { value })
+            }
             None => longest_array(result, SEARCH_DEPTH),
         };
         found.filter(|value| value.starts_with('[')).ok_or_else(|| {
             let start = clip(result, QUOTED_BYTES);
-            error!("`{}` gave no array of records; check `records` in the config. It gave: {start}", self.tool)
+            error!(
+                "`{}` gave no array of records; check `records` in the config. It gave: {start}",
+                self.tool
+            )
         })
     }
 }

@@ -60,7 +60,8 @@ async fn describe(call: &Call<'_>, set: &Set) -> Result<Value> {
 /// A `where` for a word, for a number and for a date, each of which matches something.
 fn sample_filters(records: &Records) -> Vec<Value> {
     let word = |field: Field<'_>| {
-        let (_, cell) = field.cells().find(|(_, cell)| cell.kind == Kind::Text && (1..60).contains(&cell.text.len()))?;
+        let (_, cell) =
+            field.cells().find(|(_, cell)| cell.kind == Kind::Text && (1..60).contains(&cell.text.len()))?;
         field.tally(MAX_DISTINCT).map(|_| json!({field.name: cell.text}))
     };
     let quantity = |field: Field<'_>| {
@@ -72,5 +73,8 @@ fn sample_filters(records: &Records) -> Vec<Value> {
         Some(json!({field.name: {"$gte": moment.utc().date().to_string()}}))
     };
     let fields = || records.data_fields();
-    [fields().find_map(word), fields().find_map(quantity), fields().find_map(date)].into_iter().flatten().collect()
+    [fields().find_map(word), fields().find_map(quantity), fields().find_map(date)]
+        .into_iter()
+        .flatten()
+        .collect()
 }

@@ -85,7 +85,10 @@ pub(super) async fn run(call: &mut Call<'_>, arguments: Arguments) -> Result<Str
 
 /// An array is counted by its elements, so a record may be in several groups.
 async fn aggregate(call: &mut Call<'_>, arguments: &Arguments) -> Result<String> {
-    let name = arguments.group_by.as_ref().ok_or_else(|| error!("the mode `aggregate` needs `group_by`, a field"))?;
+    let name = arguments
+        .group_by
+        .as_ref()
+        .ok_or_else(|| error!("the mode `aggregate` needs `group_by`, a field"))?;
     let (set, rows) = arguments.select(call).await?;
     let mut field = set.records.named_field(name)?;
     if field.kind() == Some(Kind::List) {
@@ -103,7 +106,8 @@ async fn aggregate(call: &mut Call<'_>, arguments: &Arguments) -> Result<String>
     }
 
     let ranked = tally.ranked();
-    let mut head = json!({"model": set.model, "group_by": name, "matched": rows.len(), "distinct": ranked.len()});
+    let mut head =
+        json!({"model": set.model, "group_by": name, "matched": rows.len(), "distinct": ranked.len()});
     let groups = arguments.window(&ranked, DEFAULT_GROUPS, &mut head).iter().map(|(value, count)| {
         let value = value.as_ref().map_or("null".into(), |(kind, text)| Cell { kind: *kind, text }.to_json());
         let percent = rounded(100.0 * share(*count, rows.len()), 1);
@@ -123,7 +127,12 @@ async fn filter(call: &mut Call<'_>, arguments: &Arguments) -> Result<String> {
 }
 
 /// `head`, the call's notes, and under `key` the items, which are JSON already, one to a line.
-fn listing<T: AsRef<str>>(call: &mut Call<'_>, mut head: Value, key: &str, items: impl Iterator<Item = T>) -> String {
+fn listing<T: AsRef<str>>(
+    call: &mut Call<'_>,
+    mut head: Value,
+    key: &str,
+    items: impl Iterator<Item = T>,
+) -> String {
     let notes = call.take_notes();
     if !notes.is_empty() {
         head["notes"] = notes.into();

@@ -19,7 +19,12 @@ pub(super) struct Ranking {
 }
 
 /// If time is short, the first `urgent` texts are embedded before the others.
-pub(super) async fn rank(vectors: &mut Vectors<'_>, query: &str, texts: &[String], urgent: usize) -> Result<Ranking> {
+pub(super) async fn rank(
+    vectors: &mut Vectors<'_>,
+    query: &str,
+    texts: &[String],
+    urgent: usize,
+) -> Result<Ranking> {
     let wanted = match vectors.unavailable() {
         Some(reason) => Err(reason),
         None => vectors.of_query(query).await,
@@ -29,14 +34,17 @@ pub(super) async fn rank(vectors: &mut Vectors<'_>, query: &str, texts: &[String
             vectors.of_texts(&texts[..urgent]).await?;
             by_meaning(&wanted, &vectors.of_texts(texts).await?)
         }
-        Err(reason) => Ranking { hits: by_words(query, texts), method: format!("by words, not meaning, since {reason}") },
+        Err(reason) => {
+            Ranking { hits: by_words(query, texts), method: format!("by words, not meaning, since {reason}") }
+        }
     };
     ranking.hits.sort_by(|a, b| b.1.total_cmp(&a.1));
     Ok(ranking)
 }
 
 fn by_meaning(wanted: &Vector, vectors: &[Option<Vector>]) -> Ranking {
-    let scores = vectors.iter().enumerate().filter_map(|(at, vector)| Some((at, dot(wanted, vector.as_ref()?))));
+    let scores =
+        vectors.iter().enumerate().filter_map(|(at, vector)| Some((at, dot(wanted, vector.as_ref()?))));
     let mut hits: Vec<_> = scores.filter(|(_, score)| *score >= MIN_COSINE_OF_CLOSEST).collect();
     if hits.is_empty() || hits.iter().any(|(_, score)| *score >= MIN_COSINE) {
         hits.retain(|(_, score)| *score >= MIN_COSINE);
@@ -44,7 +52,10 @@ fn by_meaning(wanted: &Vector, vectors: &[Option<Vector>]) -> Ranking {
     }
     hits.sort_by(|a, b| b.1.total_cmp(&a.1));
     hits.truncate(CLOSEST);
-    Ranking { hits, method: format!("by meaning; none reaches cosine {MIN_COSINE}, so these are only the closest") }
+    Ranking {
+        hits,
+        method: format!("by meaning; none reaches cosine {MIN_COSINE}, so these are only the closest"),
+    }
 }
 
 /// BM25 over stemmed words.
@@ -61,7 +72,10 @@ fn by_words(query: &str, texts: &[String]) -> Vec<(usize, f64)> {
 
     let mut scores = vec![0.0; documents.len()];
     for term in &wanted {
-        let counts: Vec<_> = documents.iter().map(|terms| terms.iter().filter(|other| *other == term).count() as f64).collect();
+        let counts: Vec<_> = documents
+            .iter()
+            .map(|terms| terms.iter().filter(|other| *other == term).count() as f64)
+            .collect();
         let holders = counts.iter().filter(|count| **count > 0.0).count() as f64;
         let rarity = (1.0 + (total - holders + 0.5) / (holders + 0.5)).ln();
         for ((score, count), terms) in scores.iter_mut().zip(counts).zip(&documents) {

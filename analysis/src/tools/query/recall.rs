@@ -35,7 +35,9 @@ pub(super) async fn run(call: &mut Call<'_>, arguments: &Arguments) -> Result<St
     match (arguments.within, &arguments.query, &arguments.category) {
         (Within::Records, Some(query), _) => records(call, arguments, query).await,
         (Within::Records, None, _) => Err(error!("a search within records needs `query`")),
-        (Within::Findings, None, None) => Err(error!("the mode `semantic` needs `query`, `category` or both")),
+        (Within::Findings, None, None) => {
+            Err(error!("the mode `semantic` needs `query`, `category` or both"))
+        }
         (Within::Findings, ..) => findings(call, arguments).await,
     }
 }
@@ -52,7 +54,10 @@ async fn findings(call: &mut Call<'_>, arguments: &Arguments) -> Result<String> 
     if let Some(wanted) = &arguments.category {
         let categories: Tally<_> = memories.iter().map(|(_, found)| category(found)).collect();
         if !categories.contains(&wanted.as_str()) {
-            return Ok(format!("0 findings: {}.", unknown("category", wanted, categories.iter().map(|(name, _)| *name))));
+            return Ok(format!(
+                "0 findings: {}.",
+                unknown("category", wanted, categories.iter().map(|(name, _)| *name))
+            ));
         }
         memories.retain(|(_, found)| category(found) == wanted);
     }

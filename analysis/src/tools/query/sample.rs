@@ -93,17 +93,22 @@ impl Stratifier {
     }
 
     async fn by_concept(&self, call: &Call<'_>, set: &Set) -> Result<Vec<usize>> {
-        let name = self.concept.as_ref().ok_or_else(|| error!("a `concept` stratifier needs `concept`, its name"))?;
+        let name = self
+            .concept
+            .as_ref()
+            .ok_or_else(|| error!("a `concept` stratifier needs `concept`, its name"))?;
         let concepts = &call.analyses.domain.concepts;
         let concept = concepts.iter().find(|concept| concept.name == *name);
-        let concept = concept.ok_or_else(|| unknown("concept", name, concepts.iter().map(|concept| &*concept.name)))?;
+        let concept =
+            concept.ok_or_else(|| unknown("concept", name, concepts.iter().map(|concept| &*concept.name)))?;
         let targets = concept.targets(&set.model);
         let touches = |edges: &Vec<Edge>| edges.iter().any(|edge| targets.contains(&&*edge.dst_model));
         Ok(call.shelves.edges(set).await?.iter().map(|edges| usize::from(touches(edges))).collect())
     }
 
     fn by_edge(&self, edges: &[Vec<Edge>]) -> Result<Vec<usize>> {
-        let wanted = self.edge_type.as_deref().ok_or_else(|| error!("an `edge` stratifier needs `edge_type`"))?;
+        let wanted =
+            self.edge_type.as_deref().ok_or_else(|| error!("an `edge` stratifier needs `edge_type`"))?;
         let types: Tally<_> = edges.iter().flatten().map(|edge| edge.edge_type.as_str()).collect();
         if !types.contains(&wanted) {
             return Err(unknown("edge type", wanted, types.iter().map(|(name, _)| *name)));
