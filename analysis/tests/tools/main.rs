@@ -1,0 +1,11 @@
+//! Strategies and tools, through the crate's public interface.
+#![allow(clippy::unwrap_used)]
+
+mod custom;
+mod desk;
+mod embedding;
+mod fields;
+mod ingest;
+mod paging;
+mod query;
+mod reference;
