@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::json::{self, scan};
-use super::lines::{first_lines, lines};
+use super::lines::lines;
 use super::{Clock, SHORT_TEXT_BYTES, UNHURRIED, aside, describe, head, offset_in, xml, yaml};
 use crate::detector::Detector;
 use crate::{Digest, Fallback, Format, Highlight, Hints, Kind, Label, Limits, Role, Section, detect};
@@ -78,11 +78,8 @@ impl Detector for Wrapped {
         Ok(children)
     }
 
-    fn label(&self, source: &str, section: &Section) -> Label {
-        let first =
-            first_lines(source, section.range.clone(), PREAMBLE_BYTES).find(|line| !line.text.is_empty());
-        let first = first.map_or_else(|| head(section.text(source), 200), |line| line.text);
-        Label::new("", format!("{} after \"{}\"", section.format.kind.name(), crate::clip(first, 120)))
+    fn label(&self, _: &str, section: &Section) -> Label {
+        Label::new("", format!("{} with text around it", section.format.kind.name()))
     }
 
     fn digest(&self, source: &str, _: &Section, children: &[Section]) -> Digest {

@@ -53,7 +53,7 @@ fn a_long_result_shows_its_cursor_and_id_from_any_depth() {
     let text = json!({"data": {"update": {"board": board}}}).to_string();
     let tree = tree_to_depth(&text, "", 1);
     assert!(tree.contains("! paging.next: \"/p/2\"") && tree.contains("! board.id: \"b1\""), "{tree}");
-    assert!(!tree.contains("u7"), "{tree}");
+    assert!(!tree.contains("! owner.id"), "{tree}");
 }
 
 #[test]

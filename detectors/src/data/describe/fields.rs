@@ -114,6 +114,20 @@ impl Path {
         rank.filter(|_| self.distance() == 0)
     }
 
+    /// Whether a field with this value is there for programs, and tells a reader nothing.
+    pub fn is_bookkeeping(&self, value: &str) -> bool {
+        let is_hash = value.len() >= 32 && value.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+        is_hash
+            || value.starts_with("http")
+            || matches!(self.key().as_str(), "nodeid" | "resourceversion" | "etag" | "apiversion")
+    }
+
+    /// Where a state comes among the others: `status` before `type`.
+    pub fn state_rank(&self) -> Option<usize> {
+        let rank = |key: &String| STATES.iter().position(|state| plain(key).ends_with(state));
+        self.0.iter().filter_map(rank).min().filter(|_| self.is_state())
+    }
+
     /// Whether it holds an id of anything: `id`, `user_id`, `nodeId`.
     pub fn is_reference(&self) -> bool {
         self.0

@@ -7,7 +7,7 @@ use crate::data::value::{Shape, Value};
 use crate::{Hints, Kind, Label, Role, Step, clip, count, detect};
 
 /// A label looks no further into a value than this.
-const WINDOW_BYTES: usize = 512 * 1024;
+pub const WINDOW_BYTES: usize = 512 * 1024;
 const WHOLE_SCALAR_BYTES: usize = 200;
 const WHOLE_CONTAINER_BYTES: usize = 100;
 const SUMMARY_BYTES: usize = 240;
@@ -106,15 +106,16 @@ fn map_summary(map: Value<'_>, fields: &[(Path, Value<'_>)], in_title: &[usize],
         let (rank, fact) = match value.shape() {
             Shape::Null => continue,
             _ if is_short && (is_own || is_name_of_other || path.is_state()) => {
-                let rank = if path.is_state() { 0 } else { 1 + 2 * usize::from(is_code(path, *value)) };
-                (
-                    rank,
-                    format!(
-                        "{}: {}",
-                        path.name(),
-                        if value.is_empty() { value.0.into() } else { value.text() }
-                    ),
-                )
+                let text = if value.is_empty() { value.0.into() } else { value.text() };
+                let is_dull = path.is_reference() || path.is_bookkeeping(&text);
+                let rank = if path.is_state() {
+                    0
+                } else if is_dull {
+                    3
+                } else {
+                    1
+                };
+                (rank, format!("{}: {text}", path.name()))
             }
             Shape::Text
                 if in_title.is_empty() && (is_own && path.name_rank().is_some() || is_name_of_other) =>
@@ -143,12 +144,6 @@ fn map_summary(map: Value<'_>, fields: &[(Path, Value<'_>)], in_title: &[usize],
         return sample(map, SUMMARY_BYTES / 2);
     }
     clip(&facts.join(", "), SUMMARY_BYTES).into_owned()
-}
-
-/// An id or a hash, which tells a reader less than any other value.
-fn is_code(path: &Path, value: Value<'_>) -> bool {
-    let is_hash = value.0.len() > 30 && value.text().chars().all(|c| c.is_ascii_hexdigit() || c == '-');
-    is_hash || path.is_reference()
 }
 
 fn list_summary(list: Value<'_>, is_partial: bool) -> String {

@@ -23,8 +23,6 @@ use survey::Survey;
 
 /// Up to this many records, an agent would rather see each by its title.
 const FEW_RECORDS: usize = 25;
-/// Records this long are read one at a time, so more of them are worth naming.
-const LARGE_RECORD_BYTES: usize = 3000;
 /// Up to this many keys, a map is a structure and not a collection.
 const FEW_KEYS: usize = 40;
 /// Up to this many children, an outline may have room to name them all.
@@ -141,14 +139,26 @@ pub fn list(reader: &dyn Reader<'_>, records: &[&Section], noun: Option<&str>) -
     notes.extend(survey.other_keys());
     let mut highlights = highlights::at_the_ends(reader, records, &survey);
     highlights.extend(facts.failures);
-    let average_bytes = records.iter().map(|record| record.range.len()).sum::<usize>() / records.len().max(1);
     let sample = records.get(survey.fullest).filter(|_| records.len() > 1);
     Digest {
         summary: Some(summary),
         sample: sample.map(|record| sample::sample(reader.view(record).value(), SAMPLE_BYTES)),
         notes,
         highlights,
-        uniform: records.len() > if average_bytes > LARGE_RECORD_BYTES { NAMEABLE } else { FEW_RECORDS },
+        uniform: is_uniform(records, &survey),
+    }
+}
+
+/// Whether ranges serve better than titles. Long records are read one at a time, and ranges say little
+/// of records that are in no order.
+fn is_uniform(records: &[&Section], survey: &Survey) -> bool {
+    if records.len() <= FEW_RECORDS || records.len() > NAMEABLE {
+        return records.len() > NAMEABLE;
+    }
+    match records.iter().map(|record| record.range.len()).sum::<usize>() / records.len() {
+        0..1000 => true,
+        1000..3000 => !runs::telling_fields(survey, false).is_empty(),
+        _ => false,
     }
 }
 
@@ -165,7 +175,10 @@ fn map(reader: &dyn Reader<'_>, parent: &Section, members: &[&Section]) -> Diges
         }
         digest.uniform = members.len() > NAMEABLE;
     }
-    if members.len() > FEW_KEYS || parent.range.len() > CONVERTED_BYTES {
+    // Otherwise the label has seen every key, or the outline is of this map and lists them.
+    if members.len() > FEW_KEYS
+        || parent.range.len() > label::WINDOW_BYTES && !parent.format.dialect.is_empty()
+    {
         let shown = if members.len() > FEW_KEYS { 3 } else { 12 };
         let mut keys: Vec<_> = members.iter().take(shown).map(|member| key(member)).collect();
         keys.extend((members.len() > shown).then(|| "…".into()));

@@ -59,12 +59,15 @@ fn keys(reader: &dyn Reader<'_>, run: &[Section]) -> Option<String> {
 }
 
 /// The fields by which the records are ordered: at most one that identifies them, and one more.
-fn telling_fields(survey: &Survey, may_read_all: bool) -> Vec<(&Path, &Column)> {
+pub fn telling_fields(survey: &Survey, may_read_all: bool) -> Vec<(&Path, &Column)> {
     let is_roughly_ordered =
         |column: &Column| (column.is_dates() || column.is_numeric()) && column.is_ordered(8);
     let mut ordered: Vec<_> = survey
         .columns
         .iter()
+        .filter(|(path, column)| {
+            column.is_numeric() || column.is_dates() || !path.is_bookkeeping(&column.values[0])
+        })
         .filter(|(_, column)| column.values.len() * 10 >= survey.size * 9 && column.distinct() > 2)
         .filter(|(_, column)| column.is_ordered(1) || may_read_all && is_roughly_ordered(column))
         .collect();

@@ -88,7 +88,7 @@ fn choose(survey: &Survey) -> Vec<Tally<'_>> {
             && (path.is_state() && !column.has_long_values || is_word && distinct > 1 && !path.is_reference())
     };
     let mut enums: Vec<_> = survey.common_columns().filter(|(path, column)| is_enum(path, column)).collect();
-    enums.sort_by_key(|(path, column)| (!path.is_state(), column.distinct() == 1, path.distance()));
+    enums.sort_by_key(|(path, _)| (path.state_rank().unwrap_or(usize::MAX), path.distance()));
     enums.truncate(MAX_ENUMS);
     let mut ranges: Vec<_> = survey
         .common_columns()

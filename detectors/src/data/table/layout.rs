@@ -48,7 +48,8 @@ impl Layout {
         let layout =
             |style, line: &Line<'_>, has_header| Self { style, body: line.start..range.end, has_header };
         for (at, line) in lines.iter().enumerate().take(TITLE_LINES) {
-            if line.text.starts_with("```") || line.raw.len() > MAX_HEADER_BYTES {
+            if line.text.starts_with("```") || line.text.contains('\x1b') || line.raw.len() > MAX_HEADER_BYTES
+            {
                 break;
             }
             let rest = &lines[at..];

@@ -128,15 +128,11 @@ impl Detector for Xml {
         match section.format.dialect.as_str() {
             LEAF => leaf_label(text),
             ELEMENT => element_label(source, section),
-            _ => {
-                let sample = head(text, 64 * 1024);
-                let root = nodes(sample, 0..sample.len()).find_map(|node| name_of(&sample[node.range]));
-                Label::new("", root.map(|name| format!("<{}>", clip(name, 80))).unwrap_or_default())
-            }
+            _ => Label::new(root_tag(text).unwrap_or_default(), ""),
         }
     }
 
-    fn digest(&self, source: &str, _: &Section, children: &[Section]) -> Digest {
+    fn digest(&self, source: &str, parent: &Section, children: &[Section]) -> Digest {
         let mut by_name = by_name(source, children);
         by_name.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
         let mut digest = Digest::default();
@@ -160,6 +156,11 @@ impl Detector for Xml {
             Some(_) => digest.notes.insert(0, format!("also {others}")),
             None => digest.summary = Some(others),
         }
+        // The root's own tag is in none of its children.
+        let before = children.first().and_then(|first| source.get(parent.range.start..first.range.start));
+        let root =
+            before.filter(|_| parent.range.start == 0 && parent.format.dialect.is_empty()).and_then(root_tag);
+        digest.notes.extend(root.map(|tag| format!("in {tag}")));
         let singles: Vec<_> =
             by_name.values().filter(|elements| elements.len() == 1).map(|elements| elements[0]).collect();
         digest
@@ -184,6 +185,20 @@ impl Detector for Xml {
             |run: &[Section]| format!("{}: {}", count(run.len(), "node"), first_to_last(source, run));
         runs.iter().map(|run| describe(children.get(run.clone()).unwrap_or_default())).collect()
     }
+}
+
+/// The opening tag of the first element in `text`.
+fn root_tag(text: &str) -> Option<String> {
+    let sample = head(text, 64 * 1024);
+    let root = nodes(sample, 0..sample.len()).find(|node| node.kind == NodeKind::Element)?;
+    let root = &sample[root.range];
+    Some(words(&root[..nodes::tag(root)?.length], 160))
+}
+
+/// The start of `text`, with single spaces.
+fn words(text: &str, max_bytes: usize) -> String {
+    let words = head(text, 4096).split_whitespace().collect::<Vec<_>>().join(" ");
+    clip(&words, max_bytes).into_owned()
 }
 
 fn collect(source: &str, range: Range<usize>, clock: &mut Clock) -> Result<Vec<Node>, Fallback> {
@@ -247,12 +262,9 @@ fn element_label(source: &str, section: &Section) -> Label {
 }
 
 fn leaf_label(text: &str) -> Label {
-    let words = |text: &str| {
-        clip(&head(text, 1024).split_whitespace().collect::<Vec<_>>().join(" "), 120).into_owned()
-    };
     let role =
         if text.starts_with("<?") || text.starts_with("<!D") { Role::Boilerplate } else { Role::Content };
-    Label { role, ..Label::new("", words(text)) }
+    Label { role, ..Label::new("", words(text, 120)) }
 }
 
 /// An element on one line, with long texts cut.
@@ -260,9 +272,7 @@ fn sample(element: &str) -> String {
     let mut sample = String::new();
     for piece in head(element, 8192).split_inclusive('>') {
         let (text, tag) = piece.split_at(piece.find('<').unwrap_or(piece.len()));
-        for (part, max_bytes) in [(text, 32), (tag, 160)] {
-            sample.push_str(&clip(&part.split_whitespace().collect::<Vec<_>>().join(" "), max_bytes));
-        }
+        sample.extend([words(text, 32), words(tag, 160)]);
     }
     if element.len() > 8192 {
         sample.push('…');
