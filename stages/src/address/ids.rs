@@ -50,12 +50,13 @@ pub(super) fn resolve<'d>(root: &Node<'d>, path: &Path) -> Result<Span<'d>, Erro
 }
 
 fn no_such(parent: &Node<'_>, position: usize) -> Error {
-    let (name, count) = (parent.cite(), parent.children().len());
+    parent.cite_children();
+ let (name, count) = (parent.id().to_string(), parent.children().len());
     let asked = if name.is_empty() { position.to_string() } else { format!("{name}.{position}") };
     let advice = match count {
         0 if name.is_empty() => "This result has no sections: read it with page, or use search.".into(),
         0 => format!("Section {name} has no parts: read {name} itself."),
-        _ => format!("The sections there are {}.", Span::run(parent, 0..count).cite()),
+        _ => format!("The sections there are {}.", parent.id().of_run(&(0..count))),
     };
     Error::BadQuery(format!("No section {asked}. {advice}"))
 }

@@ -143,7 +143,7 @@ fn ambiguous(name: &str, found: &[Node<'_>]) -> Error {
     let listed: String =
         found.iter().take(10).map(|node| format!("\n[{}] {}", node.cite(), node.trail())).collect();
     let count =
-        if found.len() >= MAX_FOUND { format!("Over {}", MAX_FOUND - 1) } else { thousands(found.len()) };
+        if found.len() >= MAX_FOUND { format!("At least {MAX_FOUND}") } else { thousands(found.len()) };
     let more = if found.len() > 10 { "\n… use search or jq for them all." } else { "" };
     Error::BadQuery(format!("{count} sections are called {}. Give one's id:{listed}{more}", quoted(name)))
 }

@@ -104,8 +104,9 @@ fn compile(program: &str) -> Result<Filter<JustLut<Val>>, String> {
     let functions =
         jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs()).filter(|(name, ..)| *name != "env");
     let arena = Arena::default();
-    let modules =
-        Loader::new(definitions).load(&arena, File { code: program, path: () }).map_err(|errors| {
+    let loaded = Loader::new(definitions).load(&arena, File { code: program, path: () });
+    let without_files = |modules| load::import(&modules, |_| Err(String::new())).map(|()| modules);
+    let modules = loaded.and_then(without_files).map_err(|errors| {
             let problem = errors.into_iter().find_map(|(_, error)| match error {
                 load::Error::Io(errors) => {
                     errors.first().map(|(at, _)| (*at, "modules cannot be loaded".to_owned()))

@@ -3,15 +3,17 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use foldout_detectors::{Digest, Kind, Role, clip, count, one_line, requirements};
+use foldout_detectors::{Digest, Kind, Role, Step, clip, count, one_line, requirements};
 
 use super::line::{Lengths, Line, Opening, bytes};
 use crate::tree::{Level, Node, Span};
 
 /// More records than this are told better by a few ranges than by their names.
 const MAX_NAMED_RECORDS: usize = 40;
+const FEW: usize = 12;
 const RECORD_RANGES: usize = 3;
-const MAX_RANGES: usize = 16;
+const KEY_RANGES: usize = 6;
+const MAX_RANGES: usize = 20;
 const RANGE_BYTES: usize = 110;
 const PACKED_LINE_BYTES: usize = 240;
 /// A heading's lead-in that is longer than this gets a line of its own.
@@ -48,7 +50,10 @@ impl<'a, 'd> Listing<'a, 'd> {
     /// The richest form that fits `room`.
     pub fn fitted(&self, room: usize) -> Vec<Line<'d>> {
         self.with_notes(room, |room| match self.is_uniform() {
-            true => Some(self.named_records(room).unwrap_or_else(|| self.ranged(room))),
+            true => {
+                let keys = || self.is_map().then(|| self.packed(room))?;
+                Some(self.named_records(room).or_else(keys).unwrap_or_else(|| self.ranged(room)))
+            }
             false => self.named(room).or_else(|| self.packed(room)).or_else(|| Some(self.ranged(room))),
         })
         .unwrap_or_default()
@@ -67,7 +72,8 @@ impl<'a, 'd> Listing<'a, 'd> {
     /// A sample and whatever else the detector has to say, in about half of `room`.
     pub fn notes(&self, room: usize) -> Vec<Line<'d>> {
         let mut texts = Vec::new();
-        if self.indent == 0 {
+        // A few named children speak for themselves.
+        if self.indent == 0 && (self.is_uniform() || self.run.len() > FEW) {
             texts.extend(self.digest.summary.iter().map(|summary| (summary.clone(), 600)));
         }
         let lead = if self.indent == 0 {
@@ -169,8 +175,12 @@ impl<'a, 'd> Listing<'a, 'd> {
     }
 
     fn ranged(&self, room: usize) -> Vec<Line<'d>> {
-        let few = self.is_uniform() && !self.is_drill_down();
-        let wanted = (room / RANGE_BYTES).clamp(1, if few { RECORD_RANGES } else { MAX_RANGES });
+        let most = match self.is_uniform() && !self.is_drill_down() {
+            true if self.is_map() => KEY_RANGES,
+            true => RECORD_RANGES,
+            false => MAX_RANGES,
+        };
+        let wanted = (room / RANGE_BYTES).clamp(1, most);
         let mut stretches = self.stretches();
         if stretches.len() * RANGE_BYTES > room {
             stretches = vec![self.run.clone()];
@@ -201,7 +211,7 @@ impl<'a, 'd> Listing<'a, 'd> {
     fn stretches(&self) -> Vec<Range<usize>> {
         let least =
             (self.bytes() / if self.is_uniform() { 4 } else { 20 }).max(3 * self.bytes() / self.run.len());
-        let least = least.min(self.bytes() / 2);
+        let least = least.max(self.parent.document().model.tree.split_chars).min(self.bytes() / 2);
         let (mut stretches, mut start) = (Vec::new(), self.run.start);
         for index in self.run.clone().filter(|&index| self.children().sections[index].range.len() > least) {
             stretches.extend([start..index, index..index + 1]);
@@ -230,10 +240,10 @@ impl<'a, 'd> Listing<'a, 'd> {
     fn line(&self, index: usize) -> Line<'d> {
         let child = self.parent.child(index);
         let mut line = self.placed(Line::of_section(&child));
-        if self.is_uniform() && child.bytes() * 4 < self.bytes() {
+        if (self.is_uniform() || self.digest.sample.is_some()) && child.bytes() * 2 < self.bytes() {
             line.opening = Opening::Never;
             if !line.title.is_empty() {
-                line.lengths = Lengths::new(0, 60, if self.run.len() > 12 { 60 } else { 160 });
+                line.lengths = Lengths::new(0, 60, if self.run.len() > FEW { 60 } else { 160 });
             }
         }
         line
@@ -247,6 +257,10 @@ impl<'a, 'd> Listing<'a, 'd> {
 
     fn placed(&self, line: Line<'d>) -> Line<'d> {
         Line { indent: self.indent, level: self.level, ..line }
+    }
+
+    fn is_map(&self) -> bool {
+        matches!(self.children().label(self.run.start.midpoint(self.run.end)).step, Some(Step::Key(_)))
     }
 
     /// The agent chose this range, and now wants to see what is in it.

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use foldout_detectors::Role;
+use foldout_detectors::{Kind, Role};
 
 use super::line::{Line, Opening, bytes};
 use super::listing::Listing;
@@ -19,14 +19,21 @@ const MAX_INDENT: usize = 10;
 
 pub(super) fn lines<'d>(top: &Listing<'_, 'd>, room: usize) -> Vec<Line<'d>> {
     let mut lines = with_dominant_opened(top, room);
-    // Some room is left for summaries.
-    let room = room * 85 / 100;
-    for indent in 0..MAX_INDENT {
-        let spare = room.saturating_sub(bytes(&lines));
-        if spare < LEAST_ROOM {
-            break;
+    // Headings and names are worth more than summaries, and summaries more than a list of paragraphs.
+    for with_paragraphs in [false, true] {
+        for indent in 0..MAX_INDENT {
+            let for_summaries = match with_paragraphs {
+                true => lines
+                    .iter()
+                    .map(|line| line.summary.len().min(line.lengths.most).saturating_sub(line.lengths.shown))
+                    .sum(),
+                false => room * 15 / 100,
+            };
+            let spare = room.saturating_sub(bytes(&lines) + for_summaries);
+            if spare >= LEAST_ROOM {
+                open_tier(&mut lines, indent, spare, |node| with_paragraphs || !is_only_paragraphs(node));
+            }
         }
-        open_tier(&mut lines, indent, spare);
     }
     lines
 }
@@ -67,15 +74,30 @@ fn is_free(wrapper: &Node<'_>) -> bool {
     !is_heading && max_depth(wrapper) >= TreeConfig::default().max_depth
 }
 
+fn is_only_paragraphs(node: &Node<'_>) -> bool {
+    let level = node.children();
+    let is_text = node.kind().is_prose() || node.kind() == Kind::Diff;
+    is_text
+        && level.len() > 0
+        && level.label(level.len() - 1).title.is_empty()
+        && level.label(level.len() / 2).title.is_empty()
+}
+
 fn max_depth(node: &Node<'_>) -> usize {
     node.document().model.tree.max_depth
 }
 
 /// Opens the large sections at one indent: all in the same form if they fit, else the largest first.
-fn open_tier<'d>(lines: &mut Vec<Line<'d>>, indent: usize, room: usize) {
+fn open_tier<'d>(
+    lines: &mut Vec<Line<'d>>,
+    indent: usize,
+    room: usize,
+    is_wanted: impl Fn(&Node<'d>) -> bool,
+) {
     let closed = |(at, line): (usize, &Line<'d>)| {
         let node = line.node().filter(|_| line.indent == indent && line.opening == Opening::Closed)?;
-        (line.level < max_depth(node) && node.children().len() > 0).then(|| (at, node.clone(), line.level))
+        (line.level < max_depth(node) && node.children().len() > 0 && is_wanted(node))
+            .then(|| (at, node.clone(), line.level))
     };
     let mut sections: Vec<(usize, Node<'d>, usize)> = lines.iter().enumerate().filter_map(closed).collect();
     sections.sort_by_key(|(_, node, _)| Reverse(node.bytes()));

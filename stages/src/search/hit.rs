@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use foldout_detectors::{Kind, clip, one_line, size};
+use foldout_detectors::{Kind, Step, clip, one_line, size};
 
 use super::corpus::{Corpus, Shape};
 use super::matcher::Matcher;
@@ -51,7 +51,15 @@ impl<'d> Context<'_, 'd> {
             }
             id => id,
         };
-        let trail = if node.section().format.kind == Kind::Csv { String::new() } else { node.trail() };
+        let kind = node.section().format.kind;
+        let is_record = matches!(kind, Kind::Yaml | Kind::Toml | Kind::Xml) && unit.shape == Shape::Text;
+        let trail = match kind {
+            Kind::Csv => String::new(),
+            _ if is_record && node.label().step == Some(Step::Item) => {
+                format!("{} {}", node.trail(), one_line(&node.label().title))
+            }
+            _ => node.trail(),
+        };
         let mut head = format!("[{id}] {}", clip(&trail, room / 3)).trim_end().to_owned();
         let room = room.saturating_sub(head.len() + 2);
         let rows = match (unit.shape, found.offset) {
@@ -65,6 +73,7 @@ impl<'d> Context<'_, 'd> {
                 );
                 Vec::new()
             }
+            _ if is_record && unit.range.len() * 5 / 4 <= room => self.rows(found, room, true),
             (_, Some(offset)) if !is_roomy => vec![self.row(found.unit, offset..offset, room)],
             _ => self.rows(found, room, is_roomy),
         };

@@ -6,6 +6,7 @@ use super::corpus::{Corpus, Shape};
 use super::index::{Index, Likeness};
 use super::matcher::Matcher;
 use super::terms::Term;
+use super::words::{folded, for_each_word, is_filler, parts, stem};
 use crate::tree::Document;
 
 /// BM25's usual constants, but for a milder penalty on length.
@@ -13,6 +14,7 @@ const K1: f32 = 1.2;
 const B: f32 = 0.5;
 const PART_OF_QUERY_WEIGHT: f32 = 0.3;
 const TITLE_WEIGHT: f32 = 3.0;
+const EXACT_TITLE_FACTOR: f32 = 2.5;
 /// Terms this few tokens apart, in the query's order, count as a phrase.
 const NEIGHBOURHOOD: usize = 3;
 /// This many of the best hits have their own and their parents' titles looked at.
@@ -260,7 +262,20 @@ impl Scorer {
         sum * self.coverage(candidate.found).powi(2) * (1.0 + phrase)
     }
 
-    /// Above 1 for a record that the query names, and for a hit whose parents' titles have what it lacks.
+    /// Whether the query has every word of `title`, and the title most of the query.
+    fn is_all_of(&self, title: &str, matcher: &Matcher<'_>) -> bool {
+        let Matcher::Words { terms, .. } = matcher else { return false };
+        let asked: Vec<String> = terms.iter().map(|term| stem(&folded(&term.text)).into_owned()).collect();
+        let is_asked =
+            |word: &str| is_filler(&folded(word)) || asked.iter().any(|asked| *asked == stem(&folded(word)));
+        let mut has_all = true;
+        for_each_word(title, |word| {
+            has_all &= is_asked(&title[word.clone()]) || parts(&title[word]).into_iter().all(is_asked)
+        });
+        has_all && self.coverage(matcher.terms_in(title)) > 0.6
+    }
+
+    /// Above 1 for a definition, heading or record that the query names, and for a hit whose parents' titles have what it lacks.
     fn context_factor(
         &self,
         document: &Document,
@@ -276,6 +291,9 @@ impl Scorer {
         let named = if is_record { self.coverage(matcher.terms_in(&node.label().title)) } else { 0.0 };
         let parents = node.lineage().skip(1).filter(|parent| parent.depth() > 0);
         let with_parents = parents.fold(found, |found, parent| found | matcher.terms_in(parent.name()));
-        (1.0 + 1.2 * named) * (self.coverage(with_parents) / self.coverage(found).max(0.05)).powi(2).max(1.0)
+        let exact = if self.is_all_of(corpus.title_of(unit), matcher) { EXACT_TITLE_FACTOR } else { 1.0 };
+        exact
+            * (1.0 + 1.2 * named)
+            * (self.coverage(with_parents) / self.coverage(found).max(0.05)).powi(2).max(1.0)
     }
 }

@@ -49,10 +49,13 @@ impl<'d> Node<'d> {
 
     /// The id for a reply, which from now on means these bytes for good.
     pub fn cite(&self) -> String {
-        for ancestor in self.lineage().skip(1) {
-            self.document().levels.cite(ancestor.id(), ancestor.children());
-        }
+        self.parent().inspect(|parent| parent.cite_children());
         self.id().to_string()
+    }
+
+    /// Fixes for good which children it has, even if it has none.
+    pub fn cite_children(&self) {
+        self.lineage().for_each(|node| self.document().levels.cite(node.id(), node.children()));
     }
 
     pub fn depth(&self) -> usize {

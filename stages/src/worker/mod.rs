@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-use foldout_detectors::{Fallback, Limits, Section, size};
+use foldout_detectors::{Fallback, Limits, Section};
 use job::{Job, Outcome, Task};
 use process::{Failure, Worker};
 pub use serve::serve_worker;
@@ -71,10 +71,7 @@ impl Workers {
             Err(Failure::NotStarted(error)) => {
                 format!("jq cannot start its worker process: {error}. Restart foldout.")
             }
-            _ => format!(
-                "jq ran out of stack, or of its {} of memory. {advice}",
-                size(self.max_bytes as usize)
-            ),
+            _ => format!("jq ran out of stack, or of its {} MiB of memory. {advice}", self.max_bytes >> 20),
         };
         Err(Error::Failed(failure))
     }

@@ -1,0 +1,115 @@
+//! `search`.
+
+use foldout_stages::Query;
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::documents::{issues, log, manual, paragraph, python, records, word};
+use crate::{Folded, header, ids, section, top};
+
+fn search(words: &str) -> Query {
+    Query { search: Some(words.into()), ..top() }
+}
+
+#[tokio::test]
+async fn a_clear_winner_comes_alone_and_whole() {
+    let folded = Folded::new(&issues(900)).await;
+    assert_snapshot!(folded.shown(search(&format!("what is the state of ledger {}", word(8)))).await);
+}
+
+#[tokio::test]
+async fn a_large_record_shows_the_fields_that_match_and_those_that_identify_it() {
+    let mut rows = records(100);
+    rows[7]["body"] = json!(format!("{}\nThe quota is 512 widgets.\n{}", paragraph(0, 30), paragraph(1, 30)));
+    assert_snapshot!(Folded::new(&json!(rows).to_string()).await.shown(search("quota")).await);
+}
+
+#[tokio::test]
+async fn lines_are_verbatim_and_numbered_and_gaps_are_marked() {
+    let text = python(60)
+        .replace("ledger = value + 7\n", "ledger = zebra\n")
+        .replace("parser = value + 7\n", "parser = zebra\n");
+    assert_snapshot!(Folded::new(&text).await.shown(search("/zebra$/")).await);
+}
+
+#[tokio::test]
+async fn pages_of_a_phrase_show_every_line_once_and_in_order() {
+    let text = log(0..9000);
+    let folded = Folded::new(&text).await;
+    let first = folded.ask(search("\"IN 7 ms\"")).await;
+    assert!(first.body.starts_with("100 lines in "), "{first}");
+    let pages: usize =
+        header(&first, "page").and_then(|page| page.strip_prefix("1/")?.parse().ok()).expect("pages");
+    let mut shown = Vec::new();
+    for page in 1..=pages {
+        let reply = folded.ask(Query { page: Some(page), ..search("\"IN 7 ms\"") }).await;
+        assert!(reply.to_string().len() <= 2000);
+        shown.extend(reply.body.lines().filter_map(|line| Some(line.split_once(": ")?.1.to_owned())));
+    }
+    assert_eq!(shown, text.lines().filter(|line| line.ends_with("in 7 ms")).collect::<Vec<_>>());
+}
+
+#[tokio::test]
+async fn absence_shows_and_near_words_are_offered() {
+    let folded = Folded::new(&issues(300)).await;
+    assert_eq!(folded.body(search("ledgre")).await, "0 records\nBy word: ledgre 0 (near: ledger)");
+    let body = folded.body(search(&format!("{} {}", word(1), word(2)))).await;
+    assert!(body.contains("; no hit has them all"), "{body}");
+}
+
+#[tokio::test]
+async fn a_definition_outranks_its_uses_and_an_identifier_its_parts() {
+    let uses: String = (0..80)
+        .map(|at| format!("def use_{at}():\n    return parseHttpHeader({at}) + parseHttpHeader(0)\n\n\n"))
+        .collect();
+    let rest =
+        "def parse(http, header):\n    return header\n\n\ndef parseHttpHeader(line):\n    return 8675309\n";
+    let folded = Folded::new(&format!("{}{uses}{rest}", python(40))).await;
+    for words in ["parseHttpHeader", "parse http header", "parse_http_header"] {
+        let body = folded.body(search(words)).await;
+        assert!(folded.body(section(ids(&body)[0])).await.contains("8675309"), "{words}: {body}");
+    }
+}
+
+#[tokio::test]
+async fn words_match_across_escapes_accents_stems_colours_and_scripts() {
+    let odd =
+        r#"{"note":"first\nZ\u00fcrich \u001b[31mmigrations\u001b[0m 東京の天気は晴れ Ошибки PROJ-1234"}"#;
+    let folded = Folded::new(&format!("[{odd},{}", &json!(records(200)).to_string()[1..])).await;
+    for words in
+        ["zurich", "ZÜRICH", "migration", "天気", "晴", "ошибка", "proj-1234", "\"first Zürich\"", "/^Zü/"]
+    {
+        assert_eq!(ids(&folded.body(search(words)).await), ["1"], "{words}");
+    }
+    assert!(ids(&folded.body(search("PROJ-123")).await).is_empty());
+}
+
+#[tokio::test]
+async fn every_byte_is_searched() {
+    let key_of_a_large_value = json!({"needle": records(300)}).to_string();
+    let middle_of_one_line = format!("{0} needle {0}", "word ".repeat(40_000));
+    let attribute = format!("<feed kind=\"needle\">{}</feed>", "<entry>some text</entry>".repeat(2000));
+    for text in [key_of_a_large_value, middle_of_one_line, attribute] {
+        let folded = Folded::new(&text).await;
+        for words in ["needle", "/ne+dle/"] {
+            let body = folded.body(search(words)).await;
+            assert!(
+                body.lines().skip(1).any(|line| line.contains("needle") && !line.starts_with("By word")),
+                "{body}"
+            );
+            folded.ask(section(ids(&body)[0])).await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_section_narrows_the_search() {
+    let folded = Folded::new(&manual(6).replace("### Topic", "Zebra.\n\n### Topic")).await;
+    let body = folded.body(Query { section: Some("Chapter 4".into()), ..search("/Zebra/") }).await;
+    assert!(body.starts_with("3 lines in 3 sections") && body.contains("Chapter 4 > Topic 4.1"), "{body}");
+}
+
+#[tokio::test]
+async fn a_bad_pattern_says_what_is_wrong() {
+    assert!(Folded::new(&issues(300)).await.refusal(search("/(a/")).await.contains("unclosed group"));
+}
