@@ -2,7 +2,7 @@
 //! back on.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -17,6 +17,8 @@ use crate::store::{Amount, Entry, Keep, ResultInfo, Shelf, Status, Store, StoreE
 
 const RECENT_BYTES: u64 = 16 << 20;
 const SWEEP_EVERY: Duration = Duration::from_secs(3600);
+/// Lets the call that set off a sweep finish first.
+const SWEEP_DELAY: Duration = Duration::from_millis(200);
 
 pub(crate) struct Layered {
     backend: Arc<dyn Backend>,
@@ -54,19 +56,27 @@ impl Layered {
 
     /// Applies the age limit in the background, on the first write and then every so often.
     fn sweep_if_due(&self) {
-        let mut swept = self.swept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut swept = self.swept();
         if swept.is_some_and(|at| at.elapsed() < SWEEP_EVERY) {
             return;
         }
         *swept = Some(Instant::now());
-        // Even with `keepDays: 0`, a result must outlive the conversation that asked for it.
-        let (backend, cutoff) = (self.backend.clone(), ago(self.max_age.max(SWEEP_EVERY)));
+        let (backend, cutoff) = (self.backend.clone(), self.sweep_cutoff());
         tokio::spawn(async move {
-            tokio::time::sleep(Duration::from_millis(200)).await;
+            tokio::time::sleep(SWEEP_DELAY).await;
             if let Err(fault) = evict(&*backend, cutoff).await {
                 tracing::debug!("old results were not removed: {fault}");
             }
         });
+    }
+
+    fn sweep_cutoff(&self) -> Micros {
+        // Even with `keepDays: 0`, a result must outlive the conversation that asked for it.
+        ago(self.max_age.max(SWEEP_EVERY))
+    }
+
+    fn swept(&self) -> MutexGuard<'_, Option<Instant>> {
+        self.swept.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     async fn collect(&self, cutoff: Micros) -> Result<Amount, StoreError> {
@@ -241,6 +251,10 @@ impl Store for Layered {
 
     async fn flush(&self) {
         self.fallback.last_chance().await;
+        // A command that ends before its sweep begins does a share of it now.
+        if self.swept().is_some_and(|at| at.elapsed() < SWEEP_DELAY) {
+            self.fallback.route().await.write(self.backend.evict_some(self.sweep_cutoff())).await;
+        }
         self.backend.settle().await;
     }
 }

@@ -26,6 +26,7 @@ impl Error {
     }
 }
 
+pub(super) const FULL: &str = "the disk is full";
 pub(super) const LOCKED: &str = "another process has kept it locked";
 
 impl From<rusqlite::Error> for Error {
@@ -34,7 +35,7 @@ impl From<rusqlite::Error> for Error {
         match error.sqlite_error_code() {
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error.to_string()),
             Some(ErrorCode::DatabaseBusy) => Self::refused(LOCKED),
-            Some(ErrorCode::DiskFull) => Self::refused("the disk is full"),
+            Some(ErrorCode::DiskFull) => Self::refused(FULL),
             Some(ErrorCode::ReadOnly) => Self::refused("it is read-only"),
             Some(ErrorCode::SystemIoFailure) => Self::refused("disk I/O failed; the disk may be full"),
             None if matches!(error, FromSqlConversionFailure(..) | InvalidColumnType(..) | Utf8Error(..)) => {

@@ -15,6 +15,8 @@ use super::format;
 use crate::backend::{PATIENCE, now};
 
 const DATABASE: &str = "store.db";
+/// The endings of the files that SQLite keeps beside a database.
+const SIDE_FILES: [&str; 3] = ["-journal", "-wal", "-shm"];
 
 /// Tells a file from a later one of the same name.
 pub(super) type Identity = Option<u64>;
@@ -42,7 +44,19 @@ impl Files {
     }
 
     pub fn log_file_bytes(&self) -> u64 {
-        fs::metadata(self.directory.join(format!("{DATABASE}-wal"))).map_or(0, |metadata| metadata.len())
+        fs::metadata(self.path(DATABASE, "-wal")).map_or(0, |metadata| metadata.len())
+    }
+
+    /// How much more the disk will take, where that can be known.
+    pub fn free_bytes(&self) -> Option<u64> {
+        #[cfg(unix)]
+        return rustix::fs::statvfs(&self.directory)
+            .ok()
+            // Some file systems report no size at all.
+            .filter(|disk| disk.f_blocks > 0)
+            .map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize));
+        #[cfg(not(unix))]
+        return None;
     }
 
     /// Opens the store, first making one if there is none or it is damaged.
@@ -66,12 +80,18 @@ impl Files {
         if self.identity() == damaged { self.rename_all(reason) } else { Ok(()) }
     }
 
+    fn path(&self, name: &str, suffix: &str) -> PathBuf {
+        self.directory.join(format!("{name}{suffix}"))
+    }
+
     fn connect(&self) -> Result<Connection> {
         // SQLite gives its other files the mode of this one. It must never be opened if it exists:
         // closing it would drop every lock that this process holds on it.
         match owner_only().create_new(true).open(self.database()) {
-            Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error.into()),
-            _ => {}
+            // Someone deleted only the database. Its log must not be taken for the new one's.
+            Ok(_) => SIDE_FILES.iter().for_each(|suffix| drop(fs::remove_file(self.path(DATABASE, suffix)))),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(error.into()),
         }
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let mut db = Connection::open_with_flags(self.database(), flags)?;
@@ -91,9 +111,8 @@ impl Files {
     fn rename_all(&self, reason: &str) -> Result<()> {
         let aside = format!("damaged-{}.db", now());
         // The database goes last, so that a new one can never meet the old log.
-        for suffix in ["-journal", "-wal", "-shm", ""] {
-            let [from, to] = [DATABASE, &aside].map(|name| self.directory.join(format!("{name}{suffix}")));
-            match fs::rename(from, to) {
+        for suffix in SIDE_FILES.into_iter().chain([""]) {
+            match fs::rename(self.path(DATABASE, suffix), self.path(&aside, suffix)) {
                 Err(error) if error.kind() != ErrorKind::NotFound => {
                     return Err(Error::refused(format!("it is damaged and cannot be set aside: {error}")));
                 }

@@ -92,7 +92,13 @@ impl Backend for Sqlite {
         let (id, result, max_bytes) = (id.clone(), result.clone(), self.max_bytes);
         self.blocking(move |pool| {
             pool.catch_up();
-            pool.write(|db| results::put(db, &id, &result, max_bytes))
+            pool.write(|db| {
+                if results::touch(db, &id)? {
+                    return Ok(());
+                }
+                pool.ensure_room(result.text.len())?;
+                results::insert(db, &id, &result, max_bytes)
+            })
         })
         .await
     }

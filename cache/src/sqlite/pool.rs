@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-use super::error::{Error, LOCKED, Result};
+use super::error::{Error, FULL, LOCKED, Result};
 use super::file::{Files, Identity};
 use super::{format, log};
 use crate::backend::{Fault, Outcome};
@@ -83,6 +83,16 @@ impl Pool {
         if written.is_ok() {
             self.checkpoint_soon();
         }
+    }
+
+    /// Refuses `bytes` that would fill the disk, which would harm other programs and leave no room to
+    /// empty the log. They need space twice: in the log, and then in the database.
+    pub fn ensure_room(&self, bytes: usize) -> Result<()> {
+        let room = self
+            .files
+            .as_ref()
+            .and_then(|files| Some(files.free_bytes()?.saturating_add(files.log_file_bytes())));
+        if room.is_some_and(|room| room < 2 * bytes as u64) { Err(Error::refused(FULL)) } else { Ok(()) }
     }
 
     /// Empties the log now if writers have outrun the background checkpoints.

@@ -28,10 +28,7 @@ pub(super) fn touch(db: &Connection, id: &ResultId) -> Result<bool> {
     Ok(update.execute((&id.owner, &id.handle, now()))? > 0)
 }
 
-pub(super) fn put(db: &Connection, id: &ResultId, result: &StoredResult, max_bytes: u64) -> Result<()> {
-    if touch(db, id)? {
-        return Ok(());
-    }
+pub(super) fn insert(db: &Connection, id: &ResultId, result: &StoredResult, max_bytes: u64) -> Result<()> {
     let weight = result_weight(result);
     limits::shrink_to(db, max_bytes.saturating_sub(weight), Spare::Nothing)?;
     let row = db

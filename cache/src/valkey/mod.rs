@@ -16,7 +16,8 @@ use crate::backend::{
 use crate::store::{Amount, Entry, Keep, ResultInfo, StoredResult};
 
 /// Text travels in pieces, so that a large result holds up neither the server nor the connection.
-const CHUNK_BYTES: usize = 512 << 10;
+/// With its header, a piece just fits one of the server's allocation sizes; the next is 25% larger.
+const CHUNK_BYTES: usize = (512 << 10) - 256;
 
 static SCRIPT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("store.lua")));
 

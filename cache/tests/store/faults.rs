@@ -135,4 +135,9 @@ async fn a_store_deleted_while_open_is_made_again() {
     fs::remove_dir_all(&state).unwrap();
     store.put_result("me", "new", result("two")).await.unwrap();
     assert_eq!(handles(&*on_disk(&state)).await, ["new"]);
+
+    fs::remove_file(state.join("store.db")).unwrap();
+    on_disk(&state).put_result("me", "newer", result("three")).await.unwrap();
+    assert_eq!(handles(&*store).await, ["newer"]);
+    assert_eq!(set_aside(&state).len(), 0);
 }

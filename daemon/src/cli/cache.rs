@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::sync::Arc;
 
 use anyhow::{bail, ensure};
-use foldout_cache::Amount;
+use foldout_cache::{Amount, Status};
 use foldout_detectors::{count, size};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -25,7 +25,7 @@ pub struct Args {
 enum Action {
     /// List stored results, the most recently used first
     List(OwnerArg),
-    /// Remove every owner's results, summaries and call records; analyses and usage figures stay
+    /// Remove all results, summaries, records and analyses; persistent memories and usage figures stay
     Clear {
         /// Do not ask first
         #[arg(long, short)]
@@ -51,19 +51,26 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
 
 async fn list(app: &App, owner: &str) -> anyhow::Result<()> {
     let results = folds::recent(&*app.store, owner, usize::MAX).await?;
-    let status = app.store.status().await;
     if results.is_empty() {
-        if let Some(fault) = status.fault {
-            bail!("the store at {} is unavailable: {fault}", status.location);
-        }
+        ensure_available(app).await?;
     } else {
         let heading = ["RESULT", "LAST USED", "SERVER", "TOOL", "SIZE"].map(String::from);
         let rows: Vec<_> = std::iter::once(heading).chain(results.into_iter().map(row)).collect();
         print(&table(&rows, 4))?;
     }
-    let limit = size(app.config.store.max_bytes as usize);
+    let (status, limit) = (app.store.status().await, size(app.config.store.max_bytes as usize));
     eprintln!("{} holds {}; the limit is {limit}.", status.location, describe(status.held));
     Ok(())
+}
+
+/// Keeps a store that cannot be read from passing for an empty one.
+pub async fn ensure_available(app: &App) -> anyhow::Result<()> {
+    match app.store.status().await {
+        Status { location, fault: Some(fault), .. } => {
+            bail!("the store at {location} is unavailable: {fault}")
+        }
+        _ => Ok(()),
+    }
 }
 
 fn row(result: Listed) -> [String; 5] {

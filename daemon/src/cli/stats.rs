@@ -27,6 +27,9 @@ pub struct Args {
 
 pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     let report = Report::new(&app, &args.owner.resolve(&app)?, args.days).await?;
+    if report.servers.is_empty() {
+        super::cache::ensure_available(&app).await?;
+    }
     let text = if args.json { serde_json::to_string_pretty(&report)? } else { describe(&report, args.days)? };
     Ok(print(&text)?)
 }

@@ -2,11 +2,12 @@
 //! running totals for the hour, so processes need no lock and a repeated write counts nothing twice.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 
 use foldout_cache::{Keep, Shelf, Store, StoreError};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use tokio::sync::Mutex;
 
 use super::counts::{Counts, Tally, Tool};
 use crate::serve::access::random_id;
@@ -43,16 +44,15 @@ fn shelf_of(day: i64) -> String {
 pub async fn add(store: &dyn Store, owner: &str, counts: &[(Tool, Counts)]) -> Result<(), StoreError> {
     let now = Timestamp::now().as_second();
     let (start, today) = (now - now % HOUR, now / DAY);
-    let (is_new, key, hour) = {
-        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-        open.retain(|_, hour| hour.start == start);
-        let is_new = !open.contains_key(owner);
-        let new = || OpenHour { key: random_id(), start, tally: Tally::default() };
-        let hour = open.entry(owner.to_owned()).or_insert_with(new);
-        hour.tally.add(counts);
-        (is_new, hour.key.clone(), Hour { start, tools: hour.tally.0.clone().into_iter().collect() })
-    };
-    let entry = (key, serde_json::to_vec(&hour).unwrap_or_default());
+    // Held until the write is done, so that older totals never land on newer ones.
+    let mut open = OPEN.lock().await;
+    open.retain(|_, hour| hour.start == start);
+    let is_new = !open.contains_key(owner);
+    let new = || OpenHour { key: random_id(), start, tally: Tally::default() };
+    let OpenHour { key, tally, .. } = open.entry(owner.to_owned()).or_insert_with(new);
+    tally.add(counts);
+    let hour = Hour { start, tools: tally.0.clone().into_iter().collect() };
+    let entry = (key.clone(), serde_json::to_vec(&hour).unwrap_or_default());
     // Large results must not crowd the figures out, so they have an age limit of their own.
     store.set(Shelf { owner, name: &shelf_of(today) }, vec![entry], Keep::Forever).await?;
     if is_new { turn_over(store, owner, today).await } else { Ok(()) }
