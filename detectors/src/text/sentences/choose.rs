@@ -41,7 +41,7 @@ impl Passage {
         (self.links, self.linked_bytes) = (0, 0);
     }
 
-    fn is_links(&self) -> bool {
+    pub fn is_links(&self) -> bool {
         let own_bytes = self.text.len().saturating_sub(self.linked_bytes);
         self.links > 0 && (own_bytes * 10 <= self.text.len() * 4 || own_bytes < self.links * 3)
     }
@@ -113,6 +113,8 @@ const DEFINING: &[&str] = &[" is a ", " is an ", " is the ", " provides ", " let
 /// A sentence under this score is quoted only if it is the best there is.
 const WORTH_ADDING: f32 = 0.8;
 const MAX_CANDIDATES: usize = 80;
+/// A long list of parameters must not crowd out the paragraph after it.
+const MAX_ITEMS: usize = 10;
 
 struct Candidate<'a> {
     text: &'a str,
@@ -169,11 +171,11 @@ pub(in crate::text) fn describe(passages: &[Passage], max_bytes: usize) -> Strin
 
 fn candidates(passages: &[Passage]) -> Vec<Candidate<'_>> {
     let mut candidates: Vec<Candidate> = Vec::new();
-    let (mut position, mut distance, mut has_opening) = (0, 0.0_f32, false);
+    let (mut position, mut items, mut distance, mut has_opening) = (0, 0, 0.0_f32, false);
     for passage in passages {
         let base = match passage.voice {
             Voice::Paragraph if !passage.is_links() => 2.0,
-            Voice::Item if !passage.is_links() => 1.4,
+            Voice::Item if !passage.is_links() && items < MAX_ITEMS => { items += 1; 1.4 }
             voice => {
                 // What a section says before its first sub-heading speaks for all of it.
                 distance += if voice == Voice::Heading && has_opening { 1.0 } else { 0.0 };
@@ -201,7 +203,7 @@ fn candidates(passages: &[Passage]) -> Vec<Candidate<'_>> {
             } + if index == 0 { 0.7 } else { 0.0 };
             candidates.push(Candidate { text, position, score: base + merit + place - distance.min(2.0) });
         }
-        distance += 0.2;
+        distance += if passage.voice == Voice::Item { 0.05 } else { 0.2 };
     }
     candidates
 }
