@@ -222,7 +222,7 @@ impl<'a, 'd> Listing<'a, 'd> {
         stretches
     }
 
-    /// Under a heading's own line, its short lead-in needs none.
+    /// Under a heading's own line, its short lead-in needs none. Nor does a closing fence.
     fn listed(&self) -> Range<usize> {
         let first = self.parent.child(self.run.start);
         let has_requirements = || {
@@ -233,8 +233,11 @@ impl<'a, 'd> Listing<'a, 'd> {
             && self.run.len() > 1
             && first.label().role == Role::Lead
             && first.bytes() < SHORT_LEAD;
+        let last = self.parent.child(self.run.end - 1);
+        let is_closing_fence =
+            self.indent > 0 && self.run.len() > 2 && last.label().role == Role::Lead && last.bytes() < 16;
         self.run.start + usize::from(is_implied && first.kind() != Kind::Csv && !has_requirements())
-            ..self.run.end
+            ..self.run.end - usize::from(is_closing_fence)
     }
 
     fn line(&self, index: usize) -> Line<'d> {

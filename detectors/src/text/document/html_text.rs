@@ -75,8 +75,10 @@ impl TagReader<'_> {
                 };
             }
             CallbackEvent::AttributeName { name } => {
-                let is_box =
-                    matches!(self.name.as_str(), "div" | "section" | "aside" | "header" | "details" | "ul" | "table");
+                let is_box = matches!(
+                    self.name.as_str(),
+                    "div" | "section" | "aside" | "header" | "details" | "ul" | "table"
+                );
                 self.attribute_names_a_role = is_box && matches!(name, b"role" | b"id" | b"class");
             }
             CallbackEvent::AttributeValue { value } if self.attribute_names_a_role => {

@@ -189,11 +189,12 @@ fn read(syntax: &dyn Syntax, section: &Section, text: &str, max_bytes: usize) ->
             label.title = clip(&passages.remove(heading).text, TITLE_BYTES).into_owned();
         }
         let is_navigation = passages.len() > 3 && passages.iter().all(Passage::is_links);
-label.role = if is_navigation { Role::Boilerplate } else { Role::Content };
-let chosen = choose(&label.title, &passages, max_bytes);
-let has_paragraph = passages.iter().any(|passage| passage.voice == Voice::Paragraph && passage.text.len() > 30);
-let is_enough = chosen.is_some() && (has_paragraph || size > SAMPLES[0]);
-label.summary = chosen.unwrap_or_else(|| describe(&passages, max_bytes));
+        label.role = if is_navigation { Role::Boilerplate } else { Role::Content };
+        let chosen = choose(&label.title, &passages, max_bytes);
+        let has_paragraph =
+            passages.iter().any(|passage| passage.voice == Voice::Paragraph && passage.text.len() > 30);
+        let is_enough = chosen.is_some() && (has_paragraph || size > SAMPLES[0]);
+        label.summary = chosen.unwrap_or_else(|| describe(&passages, max_bytes));
         let is_data =
             passages.last().is_some_and(|last| last.voice == Voice::Verbatim && last.text.len() > size / 2);
         if is_enough || is_whole || is_data {

@@ -30,8 +30,8 @@ enum Style {
     Chapter,
     /// In capitals, centred, or to the left of its text.
     SetApart,
-/// A little to the left of its text, as in a manual page.
-Minor,
+    /// A little to the left of its text, as in a manual page.
+    Minor,
 }
 
 pub(super) struct Found<'a> {
@@ -84,7 +84,7 @@ pub(super) fn find(
                 }
             }
             Style::Minor => {}
-_ => set_apart.clear(),
+            _ => set_apart.clear(),
         }
         list.push(Heading { start: line.start, level });
     }
@@ -126,7 +126,7 @@ impl Levels {
             Style::Clause(_) => return None,
             Style::Chapter => CHAPTER_LEVEL,
             Style::SetApart => TOP_LEVEL,
-Style::Minor => return Some(u8::MAX),
+            Style::Minor => return Some(u8::MAX),
             Style::Numbered(number) => return self.numbered(number, indent, is_first),
         };
         self.may_restart = true;
@@ -169,7 +169,7 @@ pub(super) fn heading_at(text: &str, kind: Kind) -> Option<Found<'_>> {
     if let Some((number, words)) = numbered(title) {
         let is_list = next.is_some_and(|line| numbered(line.text.trim()).is_some());
         let stands_out = is_outdented || (words.ends_with('.') && is_title_case(words));
-let is_whole_line =
+        let is_whole_line =
             (is_alone || (stands_out && number.len() > 1)) && is_title(words.trim_end_matches('.'));
         let end = match words.split_once(". ") {
             _ if is_list => return None,
@@ -196,8 +196,16 @@ let is_whole_line =
     let is_centred = indent(first.text) >= 8 && (60..=84).contains(&(2 * indent(first.text) + title.len()));
     let style = match title.split_once(' ').and_then(|(word, rest)| division(word, rest)) {
         Some(style) if is_alone => style,
-        _ if !is_alone && is_outdented && (2..=4).contains(&indent(first.text)) && title.len() <= 60 && is_title_case(title) && !title.ends_with('.') => Style::Minor,
-_ if is_capitals && (is_alone || is_outdented) => Style::SetApart,
+        _ if !is_alone
+            && is_outdented
+            && (2..=4).contains(&indent(first.text))
+            && title.len() <= 60
+            && is_title_case(title)
+            && !title.ends_with('.') =>
+        {
+            Style::Minor
+        }
+        _ if is_capitals && (is_alone || is_outdented) => Style::SetApart,
         _ if is_alone && is_title_case(title) && !title.ends_with([':', '.']) => {
             (is_centred || (is_outdented && indent(first.text) == 0)).then_some(Style::SetApart)?
         }

@@ -64,8 +64,9 @@ impl Templates {
         let shape = hasher.finish();
         let index = match self.by_shape.get(&shape) {
             Some(&index) => index,
+            None if self.list.len() == MAX_TEMPLATES => return None,
             None => {
-                let index = self.place(line, number)?;
+                let index = self.place(line, number);
                 if self.by_shape.len() < MAX_SHAPES {
                     self.by_shape.insert(shape, index);
                 }
@@ -76,7 +77,7 @@ impl Templates {
         Some(index)
     }
 
-    fn place(&mut self, line: &str, number: usize) -> Option<usize> {
+    fn place(&mut self, line: &str, number: usize) -> usize {
         let tokens: Vec<&str> = tokens(line).collect();
         let peers = &mut self.by_length[tokens.len()];
         if let Some(&index) =
@@ -89,9 +90,9 @@ impl Templates {
                     own.clear();
                 }
             }
-            return Some(index);
+            return index;
         }
-        let index = Some(self.list.len()).filter(|&index| index < MAX_TEMPLATES)?;
+        let index = self.list.len();
         peers.push(index);
         self.list.push(Template {
             tokens: tokens.into_iter().map(str::to_owned).collect(),
@@ -99,7 +100,7 @@ impl Templates {
             count: 0,
             first: number,
         });
-        Some(index)
+        index
     }
 }
 

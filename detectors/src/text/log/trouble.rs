@@ -99,14 +99,18 @@ pub(super) fn highlights<'a>(
 ) -> Vec<Highlight> {
     let mut templates = Templates::default();
     let mut groups: Vec<Group> = Vec::new();
+    let mut last_ungrouped = None;
     for entry in entries {
         let text = headline(entry.text(source));
-        let Some(index) = templates.add(&text, 0) else { continue };
+        let Some(index) = templates.add(&text, 0) else {
+            last_ungrouped = Some((0, entry, 1));
+            continue;
+        };
         groups.resize_with(templates.list.len(), Group::default);
         groups[index].add(entry, &text);
     }
 
-    let mut shown: Vec<(usize, &Section, usize)> = Vec::new();
+    let mut shown: Vec<(usize, &Section, usize)> = last_ungrouped.into_iter().collect();
     for group in &groups {
         let variants = group.variants.iter().take(if group.is_varied { 1 } else { MAX_VARIANTS }).enumerate();
         let count = |variant: &Variant| if group.is_varied { group.count } else { variant.count };

@@ -175,7 +175,10 @@ fn candidates(passages: &[Passage]) -> Vec<Candidate<'_>> {
     for passage in passages {
         let base = match passage.voice {
             Voice::Paragraph if !passage.is_links() => 2.0,
-            Voice::Item if !passage.is_links() && items < MAX_ITEMS => { items += 1; 1.4 }
+            Voice::Item if !passage.is_links() && items < MAX_ITEMS => {
+                items += 1;
+                1.4
+            }
             voice => {
                 // What a section says before its first sub-heading speaks for all of it.
                 distance += if voice == Voice::Heading && has_opening { 1.0 } else { 0.0 };
@@ -197,7 +200,7 @@ fn candidates(passages: &[Passage]) -> Vec<Candidate<'_>> {
             let place = if is_opening {
                 1.5
             } else if candidates.is_empty() {
-                0.3
+                0.5
             } else {
                 0.0
             } + if index == 0 { 0.7 } else { 0.0 };

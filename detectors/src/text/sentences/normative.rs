@@ -36,9 +36,7 @@ pub fn requirements(source: &str, range: Range<usize>) -> Vec<Range<usize>> {
             continue;
         }
         let sentence = sentence_around(text, &word, done);
-        if text[sentence.start..word.start].matches('`').count() % 2 == 1 {
-            continue;
-        }
+
         done = sentence.end;
         if is_normative(&text[sentence.clone()]) {
             found.push(offset + sentence.start..offset + sentence.end);
@@ -71,7 +69,11 @@ fn is_normative(sentence: &str) -> bool {
     let is_disclaimer = sentence.len() > 100 && lower_case * 10 < sentence.len();
     let is_code = sentence.ends_with(['{', '}']) || sentence.ends_with(");") || sentence.starts_with(">>>");
     let has_words = sentence.contains(char::is_whitespace) || !sentence.is_ascii();
-    has_words && !(defines_key_words || is_disclaimer || is_code || sentence.starts_with('#'))
+    let is_outside_code =
+        sentence.split('`').step_by(2).any(|words| KEY_WORDS.iter().any(|word| words.contains(word)));
+    has_words
+        && is_outside_code
+        && !(defines_key_words || is_disclaimer || is_code || sentence.starts_with('#'))
 }
 
 /// The fenced and `<pre>` blocks that start before `until`, in order.

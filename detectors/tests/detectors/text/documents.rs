@@ -109,9 +109,11 @@ fn numbered_clauses_are_sections_but_a_short_list_is_not() {
 #[test]
 fn a_manual_page_is_split_at_its_capitals() {
     let body = "       Kettle keeps each job until a worker confirms it.\n".repeat(4);
-    let text = ["NAME", "DESCRIPTION", "SEE ALSO"].map(|name| format!("{name}\n{body}\n   Shell Variables\n{body}")).join("\n");
+    let text = ["NAME", "DESCRIPTION", "SEE ALSO"]
+        .map(|name| format!("{name}\n{body}\n   Shell Variables\n{body}"))
+        .join("\n");
     assert_eq!(titles(&text, &top(&text, "")), ["NAME", "DESCRIPTION", "SEE ALSO"]);
-assert_eq!(titles(&text, &children(&text, &top(&text, "")[1])), ["DESCRIPTION", "Shell Variables"]);
+    assert_eq!(titles(&text, &children(&text, &top(&text, "")[1])), ["DESCRIPTION", "Shell Variables"]);
 }
 
 #[test]

@@ -27,12 +27,13 @@ fn a_summary_reads_on_past_a_long_run_of_badges() {
 
 #[test]
 fn a_description_outranks_the_parameters_before_it() {
- let parameters = "* `lease` {number} How long a worker may hold the job.\n".repeat(80);
- let text = format!("{parameters}\nAdds one job to the end of the queue.\n");
- assert_eq!(summary(Kind::Markdown, &text, 100), "Adds one job to the end of the queue.");
+    let parameters = "* `lease` {number} How long a worker may hold the job.\n".repeat(80);
+    let text = format!("{parameters}\nAdds one job to the end of the queue.\n");
+    assert_eq!(summary(Kind::Markdown, &text, 100), "Adds one job to the end of the queue.");
 }
 
-#[test] fn a_summary_marks_what_it_leaves_out_and_keeps_to_its_size() {
+#[test]
+fn a_summary_marks_what_it_leaves_out_and_keeps_to_its_size() {
     let text = "A lease gives one worker a job. See below.\n\nEach lease lasts thirty seconds.";
     assert_eq!(
         summary(Kind::Prose, text, 200),
