@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 
-use super::item::GROUP;
+use super::item::{self, GROUP};
 use crate::{Label, Role, Section, clip, thousands};
 
 const LIST_BYTES: usize = 150;
@@ -20,15 +20,24 @@ pub(super) fn census(sections: &[Section]) -> Option<String> {
     (!counts.is_empty()).then(|| counts.join(", "))
 }
 
-/// Every name if they fit; otherwise the two ends, which is all that a sorted run needs, and the largest between.
+/// `6 methods, 2 fields: add, remove`, if there are definitions. Fields are named only if nothing else is.
+pub(super) fn members(sections: &[Section]) -> Option<String> {
+    let is_value = |(section, _): &(&Section, &str)| super::noun(&section.format).is_some_and(item::is_value);
+    let (values, others): (Vec<_>, Vec<_>) = definitions(sections).partition(is_value);
+    Some(format!("{}: {}", census(sections)?, name_list(if others.is_empty() { values } else { others })))
+}
+
+/// The names in a run or, if it has none, its first and last titles.
 pub(super) fn span(sections: &[Section]) -> String {
-    let mut named: Vec<_> = definitions(sections).collect();
+    let named: Vec<_> = definitions(sections).collect();
+    if named.is_empty() { titles(sections) } else { name_list(named) }
+}
+
+/// Every name if they fit; otherwise the two ends, which are all that a sorted run needs, and the largest.
+fn name_list(mut named: Vec<(&Section, &str)>) -> String {
     named.dedup_by_key(|(_, name)| *name);
     let list =
         |names: &[(&Section, &str)]| names.iter().map(|(_, name)| *name).collect::<Vec<_>>().join(", ");
-    if named.is_empty() {
-        return titles(sections);
-    }
     if named.iter().map(|(_, name)| name.len() + 2).sum::<usize>() <= LIST_BYTES {
         return list(&named);
     }

@@ -244,10 +244,8 @@ impl Layout<'_> {
         if noun == GROUP && !children.is_empty() {
             return self.group(range, doc, children);
         }
-        let members =
-            describe::census(&children).map(|census| format!("{census}: {}", describe::span(&children)));
-        let summary = match (doc, members) {
-            (Some(doc), Some(members)) => format!("{} ({members})", doc),
+        let summary = match (doc, describe::members(&children)) {
+            (Some(doc), Some(members)) => format!("{doc} ({members})"),
             (doc, members) => doc.or(members).unwrap_or_default(),
         };
         let role = if names.is_empty() { Role::Content } else { Role::Named };

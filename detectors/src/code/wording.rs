@@ -81,7 +81,8 @@ pub(super) fn docstring(literal: &str) -> Option<String> {
 
 /// What stands for a stretch of code: its first line with words in it.
 pub(super) fn first_line(code: &str) -> String {
-    let mut lines = head(code.trim_start(), 4 * LOOK_BYTES).lines().map(str::trim);
+    let mut lines =
+        head(code.trim_start_matches([';', ',']).trim_start(), 4 * LOOK_BYTES).lines().map(str::trim);
     let first = lines.clone().next().unwrap_or_default();
     let line = lines.find(|line| line.contains(char::is_alphanumeric)).unwrap_or(first);
     clip(line, LINE_BYTES).into_owned()
