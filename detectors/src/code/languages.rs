@@ -29,6 +29,8 @@ pub(super) struct Language {
 
 pub(super) enum Reader {
     Grammar(Grammar),
+    /// A grammar that must not see bare preprocessor macros.
+    GrammarWithMacros(Grammar),
     /// No one grammar copes with SQL's dialects, so its statements are found by their delimiters.
     Sql,
 }
@@ -58,11 +60,11 @@ impl Language {
 
 macro_rules! grammar {
     ($language:expr, $($query:literal),+) => {
-        Reader::Grammar(Grammar {
+        Grammar {
             language: $language,
             patterns: concat!($(include_str!(concat!("queries/", $query, ".scm"))),+),
             query: OnceLock::new(),
-        })
+        }
     };
 }
 
@@ -77,7 +79,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
             "pub use *", "#[*]", "#![*", "let mut *", "pub struct *", "pub enum *", "pub trait *", "mod *;",
             "pub mod *", "pub const *", "pub type *", "match *{", "*)?;", "pub *: *,", "*(&self*", "Ok(*)",
         ]],
-        reader: grammar!(tree_sitter_rust::LANGUAGE, "rust"),
+        reader: Reader::Grammar(grammar!(tree_sitter_rust::LANGUAGE, "rust")),
     },
     Language {
         name: "python",
@@ -87,25 +89,27 @@ pub(super) static LANGUAGES: [Language; 16] = [
             "except*:", "if *:", "for * in *:", "with *:", "self.* = *", "raise *(*", "return None", "pass",
             "def *: ...", ") -> *:*", "def *(",
         ]],
-        reader: grammar!(tree_sitter_python::LANGUAGE, "python"),
+        reader: Reader::Grammar(grammar!(tree_sitter_python::LANGUAGE, "python")),
     },
     Language {
         name: "javascript",
         aliases: &["js", "mjs", "cjs", "jsx", "node", "nodejs"],
         clues: &[JAVASCRIPT, JSX],
-        reader: grammar!(tree_sitter_javascript::LANGUAGE, "javascript-fields", "javascript"),
+        reader: Reader::Grammar(grammar!(tree_sitter_javascript::LANGUAGE, "javascript-fields", "javascript")),
     },
     Language {
         name: "typescript",
         aliases: &["ts", "mts", "cts", "deno", "bun", "ts-node"],
         clues: &[JAVASCRIPT, TYPESCRIPT],
-        reader: grammar!(tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "typescript", "javascript"),
+        reader: Reader::Grammar(
+            grammar!(tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "typescript", "javascript"),
+        ),
     },
     Language {
         name: "tsx",
         aliases: &[],
         clues: &[JAVASCRIPT, TYPESCRIPT, JSX],
-        reader: grammar!(tree_sitter_typescript::LANGUAGE_TSX, "typescript", "javascript"),
+        reader: Reader::Grammar(grammar!(tree_sitter_typescript::LANGUAGE_TSX, "typescript", "javascript")),
     },
     Language {
         name: "go",
@@ -115,7 +119,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
             "type * interface {", "* := *", "if err != nil {", "defer *", "return *nil", "return *err",
             "package *", "func *) * {",
         ]],
-        reader: grammar!(tree_sitter_go::LANGUAGE, "go"),
+        reader: Reader::Grammar(grammar!(tree_sitter_go::LANGUAGE, "go")),
     },
     Language {
         name: "java",
@@ -124,13 +128,13 @@ pub(super) static LANGUAGES: [Language; 16] = [
             "package *;", "import java*;", "import *.*;", "@Override", "*private final *;", "*static final *",
             "*) throws *", "*String *;", "*(String *", "*boolean *(*", "public *(*) {", "*System.out.*",
         ]],
-        reader: grammar!(tree_sitter_java::LANGUAGE, "java"),
+        reader: Reader::Grammar(grammar!(tree_sitter_java::LANGUAGE, "java")),
     },
     Language {
         name: "c",
         aliases: &["h"],
         clues: &[C],
-        reader: grammar!(tree_sitter_c::LANGUAGE, "c"),
+        reader: Reader::Grammar(grammar!(tree_sitter_c::LANGUAGE, "c")),
     },
     Language {
         name: "cpp",
@@ -140,7 +144,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
             "protected:", "virtual *", "class *;", "class * : public *", "* *::*(*) {", "* *::*(*)", "*nullptr*",
             "auto *;", "const *& *", "typename *", "*) const;", "*) const {",
         ]],
-        reader: grammar!(tree_sitter_cpp::LANGUAGE, "cpp", "c"),
+        reader: Reader::GrammarWithMacros(grammar!(tree_sitter_cpp::LANGUAGE, "cpp", "c")),
     },
     Language {
         name: "csharp",
@@ -150,7 +154,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
             "*async Task*", "foreach (* in *", "public *(*)", "private *(*)", "public override *", "#region*",
             "*(string *", "var * = *;",
         ]],
-        reader: grammar!(tree_sitter_c_sharp::LANGUAGE, "csharp"),
+        reader: Reader::Grammar(grammar!(tree_sitter_c_sharp::LANGUAGE, "csharp")),
     },
     Language {
         name: "ruby",
@@ -160,7 +164,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
             "class * < *", "* do", "* do |*|", "attr_* :*", "elsif *", "unless *", "@* = *", "private", "puts *",
             "assert_* *",
         ]],
-        reader: grammar!(tree_sitter_ruby::LANGUAGE, "ruby"),
+        reader: Reader::Grammar(grammar!(tree_sitter_ruby::LANGUAGE, "ruby")),
     },
     Language {
         name: "php",
@@ -170,7 +174,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
             "function *($*", "$* = *;", "*$this->*", "use *\\*;", "namespace *\\*;", "foreach ($*", "if (*$*{",
             "return $*;",
         ]],
-        reader: grammar!(tree_sitter_php::LANGUAGE_PHP, "php"),
+        reader: Reader::Grammar(grammar!(tree_sitter_php::LANGUAGE_PHP, "php")),
     },
     Language {
         name: "kotlin",
@@ -180,7 +184,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
             "import kotlin*", "import android*", "object *{", "*when (*{", "sealed class *", "var *: *",
             "package *.*", "internal *", "*)?.*",
         ]],
-        reader: grammar!(tree_sitter_kotlin_ng::LANGUAGE, "kotlin"),
+        reader: Reader::Grammar(grammar!(tree_sitter_kotlin_ng::LANGUAGE, "kotlin")),
     },
     Language {
         name: "swift",
@@ -191,7 +195,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
             "private let *", "public var *", "private var *", "case .*", "struct *: *{", "import XCTest",
             "func *() {", "func *throws*", "final class *: *{", "let * = *)",
         ]],
-        reader: grammar!(tree_sitter_swift::LANGUAGE, "swift"),
+        reader: Reader::Grammar(grammar!(tree_sitter_swift::LANGUAGE, "swift")),
     },
     Language {
         name: "shell",
@@ -200,7 +204,7 @@ pub(super) static LANGUAGES: [Language; 16] = [
             "fi", "done", "esac", "*; then", "*; do", "if [*", "case * in", "*;;", "echo *", "local *", "set -*",
             "export *=*", "*=\"$*", "*=$(*", "exit *",
         ]],
-        reader: grammar!(tree_sitter_bash::LANGUAGE, "shell"),
+        reader: Reader::Grammar(grammar!(tree_sitter_bash::LANGUAGE, "shell")),
     },
     Language {
         name: "sql",

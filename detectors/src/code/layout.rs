@@ -18,8 +18,14 @@ const GROUP_SIZE: usize = 4;
 /// What is left of a line goes with the definition on it, unless it is longer than this.
 const TAIL_BYTES: usize = 200;
 
-pub(super) fn sections(listing: &Listing, language: &Language, mut items: Vec<Item>) -> Vec<Section> {
-    let layout = Layout { listing, language, code: listing.code() };
+/// `code` is the listing's, perhaps with some of it blanked out.
+pub(super) fn sections(
+    listing: &Listing,
+    code: &str,
+    language: &Language,
+    mut items: Vec<Item>,
+) -> Vec<Section> {
+    let layout = Layout { listing, language, code };
     layout.mark_licence(&mut items);
     let pieces = layout.pieces(0..layout.code.len(), items);
     match &pieces[..] {

@@ -12,6 +12,7 @@ mod item;
 mod languages;
 mod layout;
 mod listing;
+mod macros;
 mod sniff;
 mod sql;
 mod syntax;
@@ -45,11 +46,17 @@ impl Detector for Code {
         if text.len() > WHOLE_BYTES {
             return Ok(windows(&listing, language));
         }
-        let items = match &language.reader {
-            Reader::Grammar(grammar) => syntax::items(listing.code(), grammar, limits)?,
-            Reader::Sql => sql::items(listing.code()),
+        let code = match language.reader {
+            Reader::GrammarWithMacros(_) => &macros::hidden(listing.code()),
+            _ => listing.code(),
         };
-        Ok(layout::sections(&listing, language, items))
+        let items = match &language.reader {
+            Reader::Grammar(grammar) | Reader::GrammarWithMacros(grammar) => {
+                syntax::items(code, grammar, limits)?
+            }
+            Reader::Sql => sql::items(code),
+        };
+        Ok(layout::sections(&listing, code, language, items))
     }
 
     fn label(&self, source: &str, section: &Section) -> Label {

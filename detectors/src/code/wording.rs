@@ -46,6 +46,7 @@ pub(super) fn names(owner: Option<&str>, name: &str) -> Vec<String> {
             .filter(|name| !name.is_empty() && !name.ends_with("operator"))
             .unwrap_or(name)
     }
+    let name = name.trim_matches('`');
     let (scope, name) = match name.rsplit_once("::").filter(|(_, last)| !last.contains('>')) {
         Some((scope, name)) => (Some(scope), name),
         None => (owner, name),
@@ -107,7 +108,7 @@ pub(super) fn is_licence(comment: &str) -> bool {
 
 /// The modules that an import statement names.
 pub(super) fn imported(statement: &str) -> Vec<&str> {
-    const KEYWORDS: [&str; 16] = [
+    const KEYWORDS: [&str; 18] = [
         "import",
         "from",
         "use",
@@ -120,6 +121,8 @@ pub(super) fn imported(statement: &str) -> Vec<&str> {
         "static",
         "global",
         "#include",
+        "#",
+        "include",
         "source",
         "try:",
         "namespace",

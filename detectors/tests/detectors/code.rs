@@ -142,6 +142,13 @@ fn a_fragment_keeps_the_definitions_that_it_has() {
 }
 
 #[test]
+fn bare_macros_do_not_derail_cpp() {
+    let text = "BEGIN_NAMESPACE\nclass API_EXPORT Shelf : public Base {\n  Q_OBJECT\n  \
+                API_INLINE int size() const NO_THROW { return 0; }\n};\nEND_NAMESPACE\nvoid after();\n";
+    assert_eq!(names(text, "a.hpp"), ["Shelf", "size", "after"]);
+}
+
+#[test]
 fn a_long_function_is_read_in_blocks() {
     let text = format!("def long():\n{}", "    if ready:\n        step(1, 2, 3)\n".repeat(600));
     let function = &children(&text, &root(&text, "a.py"))[0];
