@@ -23,6 +23,7 @@ type Clue = fn(&str) -> Option<Format>;
 const CLUES: &[Clue] = &[
     |text| json::sniff(text).map(Format::from),
     blob::sniff,
+    code::sniff_listing,
     |text| xml::sniff(text).then(|| Kind::Xml.into()),
     |text| toml::sniff(text).then(|| Kind::Toml.into()),
     // Source code can have a long literal, colons or commas in just the same places.

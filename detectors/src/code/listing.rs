@@ -78,6 +78,10 @@ impl<'a> Listing<'a> {
     }
 }
 
+pub(super) fn is_numbered(text: &str) -> bool {
+    separator(text).is_some()
+}
+
 /// What follows the number, if most lines are numbered in sequence.
 fn separator(text: &str) -> Option<&'static str> {
     let lines: Vec<_> = text[..text.floor_char_boundary(16_000)].lines().take(SAMPLE_LINES).collect();

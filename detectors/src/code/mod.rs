@@ -25,7 +25,7 @@ use crate::{Digest, Fallback, Format, Kind, Label, Limits, Section};
 use languages::{Language, Reader};
 use listing::Listing;
 
-pub(crate) use sniff::{by_file_name, sniff};
+pub(crate) use sniff::{by_file_name, sniff, sniff_listing};
 
 /// A syntax tree takes some 27 times its source, so a longer source is cut into windows first.
 const WHOLE_BYTES: usize = 2 << 20;

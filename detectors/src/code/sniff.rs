@@ -2,7 +2,7 @@
 
 use super::clues::Hits;
 use super::languages::{LANGUAGES, Language};
-use super::listing::Listing;
+use super::listing::{self, Listing};
 use crate::Format;
 
 /// Enough to get past the comments that open a long header file.
@@ -52,6 +52,11 @@ pub(crate) fn sniff(text: &str) -> Option<Format> {
     Some(super::format(language, None))
 }
 
+/// The language of `text`, if it is code with line numbers, which other types would take for their own.
+pub(crate) fn sniff_listing(text: &str) -> Option<Format> {
+    listing::is_numbered(text).then(|| sniff(text))?
+}
+
 fn sample(text: &str) -> Listing<'_> {
     Listing::new(&text[..text.floor_char_boundary(SAMPLE_BYTES)], 0, "")
 }
@@ -87,6 +92,7 @@ fn by_lines(lines: &[&str]) -> Option<&'static Language> {
     let quoting = count(|line| QUOTING.iter().any(|start| line.starts_with(start)));
     let is_fenced = lines.iter().take(40).any(|line| line.starts_with("```"));
     if is_fenced
+        || count(looks_like_yaml) * 3 > lines.len()
         || count(looks_like_code) * 2 < lines.len()
         || (count(looks_like_prose) + 5 * quoting) * 7 > lines.len()
     {
@@ -131,6 +137,18 @@ fn looks_like_code(line: &str) -> bool {
             || line.contains(['=', '$', '_'])
             || (line.contains('(') && !line.contains(" ("))
             || KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(first_word)))
+}
+
+/// A build pipeline is YAML, however much shell there is in it.
+fn looks_like_yaml(line: &str) -> bool {
+    let Some((key, value)) = line.trim_start_matches("- ").split_once(':') else {
+        return line.starts_with("- ");
+    };
+    let is_key = key.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'));
+    is_key
+        && !value.contains('=')
+        && !value.ends_with([';', ',', '{', '(', '['])
+        && !matches!(key, "else" | "try")
 }
 
 /// Whether the line has a run of plain words outside any string or comment.

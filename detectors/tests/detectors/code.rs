@@ -88,6 +88,7 @@ fn text_that_only_quotes_code_is_not_code() {
         "Select the book from the shelf where it was left.\nIf it is gone:\ntry the desk, and then the annex.\n".repeat(9),
         "2026-03-04 10:00:01 INFO SELECT * FROM books WHERE id = 4; took=3ms\n".repeat(40),
         "Traceback (most recent call last):\n  File \"a.py\", line 3, in add\n    self.size = count()\n    raise Full(self)\n".repeat(9),
+        format!("steps:\n{}", "  - name: build\n    run: |\n      set -e\n      echo \"$A\"\n      exit 0\n".repeat(9)),
         format!("Use it like this:\n\n```python\n{python}```\n"),
         format!("diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1,50 +1,50 @@\n{}", numbered(python, |_| " ".into())),
     ];
