@@ -15,7 +15,7 @@ pub(super) const EMBEDDED: usize = 1_000;
 const SHORT: usize = 500;
 
 /// Detection is quick, but a text may have a million paragraphs.
-const MAX_DETECTIONS: usize = 200;
+pub(super) const MAX_DETECTIONS: usize = 200;
 
 pub(super) fn split(
     syntax: &dyn Syntax,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
-use super::blocks::{EMBEDDED, enclosed};
+use super::blocks::{EMBEDDED, MAX_DETECTIONS, enclosed};
 use super::headings::{Heading, Headings};
 use super::{Parts, SUMMARY_BYTES, Syntax, extract, markdown_text, part};
 use crate::text::lines::{
@@ -64,7 +64,7 @@ impl Syntax for Markdown {
     fn blocks(&self, source: &str, range: Range<usize>, clock: &mut Clock) -> Parts {
         let own = |dialect| format(Kind::Markdown, dialect);
         let mut tiles = Tiles::new(range.clone());
-        let mut done = range.start;
+        let (mut done, mut tables) = (range.start, 0);
         if let Some(matter) = front_matter(source, range.clone()) {
             tiles.cut(range.start, own(FRONT_MATTER));
             done = matter.end;
@@ -92,7 +92,10 @@ impl Syntax for Markdown {
                     tiles.cut(content.end, own(part::DELIMITER));
                 }
                 Shape::Fence | Shape::Rule if follows_short_text => {}
-                Shape::Table => tiles.cut(range.start, table(source, range)),
+                Shape::Table if tables < MAX_DETECTIONS => {
+                    tables += 1;
+                    tiles.cut(range.start, table(source, range));
+                }
                 Shape::List if range.len() > LARGE => {
                     tiles.cut(range.start, own(LIST));
                     for item in items(source, range) {

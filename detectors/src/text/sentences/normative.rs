@@ -20,11 +20,7 @@ const BLOCK_TAGS: &[&str] =
 pub fn requirements(source: &str, range: Range<usize>) -> Vec<Range<usize>> {
     let offset = range.start;
     let text = source.get(range).unwrap_or_default();
-    let mut words: Vec<Range<usize>> = KEY_WORDS
-        .iter()
-        .flat_map(|word| memmem::find_iter(text.as_bytes(), word).map(|at| at..at + word.len()))
-        .filter(|word| is_used(text, word))
-        .collect();
+    let mut words: Vec<Range<usize>> = key_words_in(text).collect();
     words.sort_unstable_by_key(|word| word.start);
     let Some(last) = words.last() else { return Vec::new() };
     let code = code_blocks(text, last.end);
@@ -43,6 +39,11 @@ pub fn requirements(source: &str, range: Range<usize>) -> Vec<Range<usize>> {
         }
     }
     found
+}
+
+fn key_words_in(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let places = |word: &'static &str| memmem::find_iter(text.as_bytes(), word).map(|at| at..at + word.len());
+    KEY_WORDS.iter().flat_map(places).filter(|word| is_used(text, word))
 }
 
 /// Whether the key word is used as one: not quoted, assigned to, or part of a name.
@@ -69,8 +70,7 @@ fn is_normative(sentence: &str) -> bool {
     let is_disclaimer = sentence.len() > 100 && lower_case * 10 < sentence.len();
     let is_code = sentence.ends_with(['{', '}']) || sentence.ends_with(");") || sentence.starts_with(">>>");
     let has_words = sentence.contains(char::is_whitespace) || !sentence.is_ascii();
-    let is_outside_code =
-        sentence.split('`').step_by(2).any(|words| KEY_WORDS.iter().any(|word| words.contains(word)));
+    let is_outside_code = sentence.split('`').step_by(2).any(|words| key_words_in(words).next().is_some());
     has_words
         && is_outside_code
         && !(defines_key_words || is_disclaimer || is_code || sentence.starts_with('#'))
