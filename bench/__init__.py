@@ -1,0 +1,1 @@
+"""Benchmarks of the release build, beside its peers. `bench/run` runs them."""

@@ -1,0 +1,1 @@
+"""What the benchmarks share: a client, a server, documents and peers."""
