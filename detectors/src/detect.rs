@@ -26,8 +26,9 @@ const CLUES: &[Clue] = &[
     code::sniff_listing,
     |text| xml::sniff(text).then(|| Kind::Xml.into()),
     |text| toml::sniff(text).then(|| Kind::Toml.into()),
-    // Source code can have a long literal, colons or commas in just the same places.
-    |text| data_among_text(text).map(|format| code::sniff(text).unwrap_or(format)),
+    |text| wrapped::sniff_preamble(text).map(|format| unless_code(text, format)),
+    |text| yaml::sniff(text).then(|| Kind::Yaml.into()),
+    |text| table::sniff(text, Proof::Header).then(|| unless_code(text, Kind::Csv.into())),
     text::sniff,
     code::sniff,
     |text| table::sniff(text, Proof::Columns).then(|| Kind::Csv.into()),
@@ -44,10 +45,9 @@ pub fn detect(source: &str, range: Range<usize>, hints: &Hints) -> Format {
         .unwrap_or(Kind::Prose.into())
 }
 
-fn data_among_text(text: &str) -> Option<Format> {
-    wrapped::sniff_preamble(text)
-        .or_else(|| yaml::sniff(text).then(|| Kind::Yaml.into()))
-        .or_else(|| table::sniff(text, Proof::Header).then(|| Kind::Csv.into()))
+/// Source code can have a long literal, or commas, in just the places where data would.
+fn unless_code(text: &str, format: Format) -> Format {
+    code::sniff(text).unwrap_or(format)
 }
 
 fn by_mime(mime: &str, text: &str) -> Option<Format> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::json::{self, scan};
-use super::lines::lines;
+use super::lines::{Line, lines};
 use super::{Clock, SHORT_TEXT_BYTES, UNHURRIED, aside, describe, head, offset_in, xml, yaml};
 use crate::detector::Detector;
 use crate::{Digest, Fallback, Format, Highlight, Hints, Kind, Label, Limits, Role, Section, detect};
@@ -14,6 +14,8 @@ pub const DIALECT: &str = "wrapped";
 /// The data must start within this many bytes.
 const PREAMBLE_BYTES: usize = 2000;
 const SAMPLE_BYTES: usize = 64 * 1024;
+/// Blocks of JSON that are further apart are not looked for.
+const MAX_LINES_BETWEEN: usize = 100;
 /// After this many sets of markers inside each other, the rest is text.
 const MAX_MARKERS: usize = 4;
 
@@ -148,45 +150,46 @@ fn after_preamble(text: &str) -> Option<(usize, Kind)> {
         if line.text.starts_with("```") || line.text.starts_with("~~~") {
             return None;
         }
-        let after_colon = || {
-            let colons = head(line.text, SHORT_TEXT_BYTES).match_indices(':');
-            let rests = colons.map(|(at, _)| (&line.text[..at], line.text[at + 1..].trim_start()));
-            rests
-                .filter(|(words, _)| !words.contains(['{', '=', '"']))
-                .map(|(_, rest)| rest)
-                .find(|rest| rest.starts_with(['{', '[']))
-        };
+        let rest = &text[line.start..];
         let opens_line = number > 0 && line.indent == 0;
-        let json = if opens_line && line.text.starts_with(['{', '[']) {
-            Some(line.text)
-        } else {
-            after_colon().filter(|_| line.indent == 0)
-        };
-        if let Some(start) = json.map(|json| offset_in(text, json)) {
-            if opens_line && json::sniff(&text[start..]) == Some(Kind::Jsonl) && json == Some(line.text) {
-                return Some((start, Kind::Jsonl));
-            }
-            let blocks: usize = json_blocks(sample, start).map(|block| block.len()).sum();
-            if blocks * 10 >= sample.len() * 6
-                && json_blocks(sample, start).next().is_some_and(|first| first.start == start)
-            {
-                return Some((start, Kind::Json));
-            }
+        if opens_line && json::sniff_records(rest) == Some(Kind::Jsonl) {
+            return Some((line.start, Kind::Jsonl));
         }
+        let start = json_in_line(&line, opens_line).map(|json| offset_in(text, json));
+        if let Some(start) = start.filter(|&start| is_mostly_json(sample, start)) {
+            return Some((start, Kind::Json));
+        }
+        // These two are told by weaker signs, so only a sentence or three may come first.
         if opens_line && is_sentences && number <= 3 {
-            let rest = &text[line.start..];
             if xml::sniff(&rest[..xml_end(rest)]) {
                 return Some((line.start, Kind::Xml));
             } else if yaml::sniff(rest) && !yaml::sniff(text) {
                 return Some((line.start, Kind::Yaml));
             }
         }
-        is_sentences &= line.text.contains(' ')
-            && line.text.starts_with(char::is_alphabetic)
-            && !line.text.contains(['(', ';', '='])
-            || line.text.ends_with(':') && line.text.starts_with(char::is_uppercase);
+        is_sentences &= is_sentence(line.text);
     }
     None
+}
+
+fn is_sentence(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase())
+        && (text.ends_with([':', '.', '。']) || !text.contains(['(', ';', '=']))
+}
+
+/// The rest of `line` from a bracket that opens it, or that follows a colon or a full stop.
+fn json_in_line<'a>(line: &Line<'a>, may_open_line: bool) -> Option<&'a str> {
+    let follows_words = |&at: &usize| {
+        let words = line.text[..at].trim_end();
+        if at == 0 { may_open_line } else { words.ends_with([':', '.']) && !words.contains(['{', '=']) }
+    };
+    let mut brackets = head(line.text, SHORT_TEXT_BYTES).match_indices(['{', '[']).map(|(at, _)| at);
+    brackets.find(follows_words).filter(|_| line.indent == 0).map(|at| &line.text[at..])
+}
+
+fn is_mostly_json(sample: &str, start: usize) -> bool {
+    json::opens_container(&sample[start..])
+        && json_blocks(sample, start).map(|block| block.len()).sum::<usize>() * 10 >= sample.len() * 6
 }
 
 /// The end of the last tag, if only a short text follows it.
@@ -204,6 +207,7 @@ fn json_blocks(text: &str, start: usize) -> impl Iterator<Item = Range<usize>> {
     let mut at = start;
     std::iter::from_fn(move || {
         let start = lines(text, at..text.len())
+            .take(MAX_LINES_BETWEEN)
             .filter(|line| line.start == start || text[..line.start].ends_with('\n'))
             .find(|line| line.indent == 0 && json::opens_container(&text[line.start..]))?
             .start;

@@ -55,6 +55,12 @@ fn a_table_without_a_header_loses_no_row() {
 }
 
 #[test]
+fn rows_may_leave_out_their_last_cells() {
+    let text = format!("name,code,made,sold,ended,note\n{}", "a,1,2020,2021\nb,2,2020,2021,2022\n".repeat(5));
+    assert_eq!(json_of(&text, "")[0], json!({"name": "a", "code": 1, "made": 2020, "sold": 2021}));
+}
+
+#[test]
 fn ruled_tables_give_the_same_rows() {
     let tables = [
         "Users\n\n| id | name |\n|---:|:-----|\n| 1 | a b |\n| 2 | NULL |\n",
@@ -89,7 +95,8 @@ fn commas_and_gaps_do_not_make_a_table() {
         (0..40).map(|n| format!("2026-03-04 10:00:{n:02},123 INFO  worker  served {n}\n")).collect();
     let prose =
         "First, we read it.\nThen, we fold it.\nNext, we store it.\nLast, we answer.\nSo, that is all.\n";
-    for text in [markdown, &log, prose] {
+    let coloured = "\x1b[1;32mINFO\x1b[0m ready\n".repeat(20);
+    for text in [&coloured, markdown, &log, prose] {
         assert_ne!(kind_of(text), Kind::Csv, "{text}");
     }
 }

@@ -15,6 +15,7 @@ fn a_sentence_and_then_json() {
     assert_snapshot!(tree_to_depth(&format!("Found 40 issues:\n{rows}\nUse page=2 for more."), "", 1));
     for text in [
         format!("Result: {rows}"),
+        format!("Found 40 issues. {rows}"),
         format!("Found 40 issues:\n\n{rows:#}\n"),
         format!("{rows}\n\nUse page=2."),
     ] {
@@ -113,6 +114,8 @@ fn tabs_and_one_huge_line_change_no_outline() {
     let clean = tree_to_depth(&format!("{page:#}"), "", 2);
     assert_eq!(tree_to_depth(&page.to_string(), "", 2), clean);
     assert_eq!(tree_to_depth(&format!("{page:#}").replace("  ", "\t"), "", 2), clean);
+    let yaml = "web:\n  port: 80\n  tls:\n    on: true\njob:\n  every: day\n";
+    assert_eq!(tree(&yaml.replace("  ", "\t"), ""), tree(yaml, ""));
     assert_eq!(tree_to_depth(&BUCKET.replace("\n  ", ""), "", 2), tree_to_depth(BUCKET, "", 2));
 }
 

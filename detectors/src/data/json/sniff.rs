@@ -23,7 +23,9 @@ pub fn sniff(text: &str) -> Option<Kind> {
         return Some(if second_line_is_a_record(text) { Kind::Jsonl } else { Kind::Json });
     };
     let rest = &text[scan::skip_blank(text.as_bytes(), end)..];
-    if rest.starts_with(&text[..1]) && opens_container(rest) || are_most_lines_records(text) {
+    // Footnote marks such as `[1] [2]` are JSON too.
+    let is_apart = text.starts_with('{') || text[end..text.len() - rest.len()].contains('\n');
+    if is_apart && rest.starts_with(&text[..1]) && opens_container(rest) || are_most_lines_records(text) {
         Some(Kind::Jsonl)
     } else {
         (rest.len() <= end).then_some(Kind::Json)

@@ -58,21 +58,17 @@ pub fn delimited(row: &str, separator: u8) -> impl Iterator<Item = Cow<'_, str>>
 pub const BARS: [char; 4] = ['|', '│', '┃', '┆'];
 
 /// The cells between the bars of a Markdown or SQL-shell row. `\|` is a bar inside a cell.
-pub fn ruled(row: &str, has_border: bool) -> Vec<Cow<'_, str>> {
+pub fn ruled(row: &str, has_border: bool) -> impl Iterator<Item = Cow<'_, str>> {
     let mut row = row.trim_start_matches('\u{feff}').trim();
     if has_border {
         row = row.strip_prefix(BARS).unwrap_or(row);
         row = row.strip_suffix(BARS).unwrap_or(row);
     }
     let mut previous = ' ';
-    let cells = row.split(|c: char| std::mem::replace(&mut previous, c) != '\\' && BARS.contains(&c));
+    let cells = row.split(move |c: char| std::mem::replace(&mut previous, c) != '\\' && BARS.contains(&c));
     cells
-        .map(
-            |cell| {
-                if cell.contains("\\|") { cell.trim().replace("\\|", "|").into() } else { cell.trim().into() }
-            },
-        )
-        .collect()
+        .map(str::trim)
+        .map(|cell| if cell.contains("\\|") { cell.replace("\\|", "|").into() } else { cell.into() })
 }
 
 /// Whether `line` is only a rule, such as `+---+---+` or `|:--|--:|`.

@@ -3,7 +3,9 @@
 //! The first child is the header, with any title above it. Each row's dialect says where the header
 //! is, so that a row can be read alone.
 
+mod aligned;
 mod cells;
+mod delimited;
 mod layout;
 
 use std::borrow::Cow;
@@ -39,13 +41,8 @@ impl Detector for Table {
         let mut at = layout.body.start;
         if layout.has_header {
             at = header_end(source, &layout);
-            let title = source[section.range.start..layout.body.start].trim_start_matches('\u{feff}').lines();
-            let title: Vec<_> = title
-                .map(|line| line.trim_matches([',', ';', '\t', ' ']))
-                .filter(|line| !line.is_empty() && !cells::is_rule(line))
-                .collect();
-            let label =
-                Label { role: Role::Lead, ..Label::new(HEADER, clip(&title.join(" / "), NAMES_BYTES)) };
+            let title = title(&source[section.range.start..layout.body.start]);
+            let label = Label { role: Role::Lead, ..Label::new(HEADER, title) };
             children.push(
                 Section::new(section.range.start..at, Format::new(Kind::Csv, HEADER)).with_label(label),
             );
@@ -91,12 +88,7 @@ impl Detector for Table {
         let Some(reader) = TableReader::for_rows(source, children) else { return Digest::default() };
         let rows = describe::data_of(children);
         let mut digest = describe::list(&reader, &rows, Some("row"));
-        // The keys of the sample are the header, unless it had to leave some out.
-        if digest.sample.as_ref().is_none_or(|sample| {
-            !sample.ends_with('}') || sample.ends_with("keys}") || sample.ends_with("key}")
-        }) {
-            digest.notes.insert(0, names(&reader.columns));
-        }
+        digest.notes.insert(0, names(&reader.columns));
         let header = children.first().filter(|first| first.format.dialect == HEADER);
         let title = header.map(|header| (header.range.clone(), crate::label(source, header).summary));
         digest.highlights.extend(
@@ -139,6 +131,13 @@ fn read(source: &str, table: &Section) -> Option<(Layout, Columns)> {
     let find = |proof| Layout::find(source, table.range.clone(), proof);
     let layout = find(Proof::Columns).or_else(|| find(Proof::None))?;
     Columns::of(source, &layout).map(|columns| (layout, columns))
+}
+
+/// The text above the header, without the empty cells that a spreadsheet pads it with.
+fn title(text: &str) -> String {
+    let lines = text.lines().map(|line| line.trim_matches(['\u{feff}', ',', ';', '\t', ' ']));
+    let lines: Vec<_> = lines.filter(|line| !line.is_empty() && !cells::is_rule(line)).collect();
+    clip(&lines.join(" / "), NAMES_BYTES).into_owned()
 }
 
 fn names(columns: &Columns) -> String {
@@ -258,7 +257,7 @@ impl<'a> Reader<'a> for TableReader<'a> {
     }
 
     fn view(&self, row: &Section) -> View<'a> {
-        let mut json = String::with_capacity(row.range.len() * 3);
+        let mut json = String::with_capacity(row.range.len().min(4096) * 3);
         self.write(&mut json, row);
         View::whole(json)
     }

@@ -26,6 +26,16 @@ fn events(text: &str) -> impl Iterator<Item = Result<(Event<'_>, Span), Fallback
 ///
 /// An alias that is not expanded becomes the string `*name`.
 pub fn to_json(text: &str) -> Option<String> {
+    // YAML forbids tabs as indentation, but people type them.
+    let with_spaces = |line: &str| {
+        let (indentation, rest) = line.split_at(line.len() - line.trim_start_matches([' ', '\t']).len());
+        indentation.replace('\t', "  ") + rest
+    };
+    let retry = || convert(&text.split_inclusive('\n').map(with_spaces).collect::<String>());
+    convert(text).or_else(|| text.contains('\t').then(retry)?)
+}
+
+fn convert(text: &str) -> Option<String> {
     let mut open: Vec<Collection> = Vec::new();
     let mut anchors = HashMap::<usize, String>::new();
     let mut budget = ALIAS_BYTES + text.len() * ALIAS_FACTOR;

@@ -10,7 +10,7 @@ pub fn sniff(text: &str) -> bool {
     let mut top_keys = Vec::new();
     // Lines indented further than this continue a scalar, and may hold anything.
     let mut scalar_indent = None;
-    let mut is_in_node_list = false;
+    let (mut has_names, mut is_in_node_list) = (false, false);
     for line in first_lines(text, 0..text.len(), SAMPLE_BYTES).filter(|line| !line.text.is_empty()).take(400)
     {
         if scalar_indent.is_some_and(|indent| line.indent > indent) {
@@ -34,10 +34,18 @@ pub fn sniff(text: &str) -> bool {
         let opens_scalar = |value: &str| !without_properties(value).is_empty() && !value.starts_with('#');
         scalar_indent = None;
         match split_key(rest).filter(|(key, _)| is_likely_key(key)) {
-            Some((key, _)) if column == 0 && top_keys.contains(&key) => return false,
+            // A listing has the number of each line before it.
+            Some((key, value)) if !has_names && !value.is_empty() && key.parse::<u64>().is_ok() => {
+                return false;
+            }
+            // The lines of a log or a report repeat their labels.
+            Some((key, value)) if column == 0 && !value.is_empty() && top_keys.contains(&key) => {
+                return false;
+            }
             Some((key, value)) => {
                 top_keys.extend((column == 0).then_some(key));
                 keys += 1;
+                has_names |= key.parse::<u64>().is_err();
                 nested_keys += usize::from(line.indent > 0);
                 scalar_indent = opens_scalar(value).then_some(column);
                 is_in_node_list = column == 0 && value.is_empty();
@@ -62,6 +70,9 @@ pub fn sniff(text: &str) -> bool {
 fn is_likely_key(key: &str) -> bool {
     let is_time = key.starts_with(|c: char| c.is_ascii_digit()) && key.contains([':', ' ']);
     let is_place = key.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u32>().is_ok());
-    let is_phrase = key.split(' ').count() > 3 || key.contains(['(', '=', '`', ';']) || key.starts_with("**");
-    key.starts_with(['"', '\'']) || !(key.is_empty() || key.len() > 200 || is_time || is_place || is_phrase)
+    let is_phrase = key.split(' ').count() > 3 || key.starts_with("**");
+    let is_code =
+        key.contains(['(', '=', '`', ';', '\t']) || key.starts_with("class ") || key.contains("> <");
+    key.starts_with(['"', '\''])
+        || !(key.is_empty() || key.len() > 200 || is_time || is_place || is_phrase || is_code)
 }
