@@ -26,7 +26,7 @@ pub use clip::{clip, count, one_line, size, thousands};
 pub use detect::{Hints, detect};
 pub use detector::{Fallback, Limits};
 pub use section::{Digest, Format, Highlight, Kind, Known, Label, Role, Section, Step};
-pub use text::{extract, requirements};
+pub use text::{extract, html_text, requirements};
 
 use detector::Detector;
 

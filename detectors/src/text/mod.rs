@@ -11,7 +11,7 @@ mod sniff;
 mod tiles;
 mod tree;
 
-pub use document::extract;
+pub use document::{extract, html_text};
 pub use sentences::requirements;
 pub(crate) use sniff::{by_hint, guess, sniff};
 

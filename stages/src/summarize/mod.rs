@@ -16,7 +16,6 @@ mod tests;
 mod writer;
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -47,13 +46,27 @@ impl Default for TreeConfig {
 /// A stretch of prose to summarise.
 #[derive(Clone)]
 pub(crate) struct Passage {
-    pub id: String,
+    /// Set if its own summary is wanted. Without one, it is only read for the passage above it.
+    pub id: Option<String>,
     pub title: String,
-    pub source: Arc<String>,
-    pub range: Range<usize>,
-    /// Its prose children, if it is longer than `splitChars` and within `maxDepth`. They may be many
-    /// and tiny. A passage without parts may be of any length.
-    pub parts: Vec<Passage>,
+    pub body: Body,
+}
+
+#[derive(Clone)]
+pub(crate) enum Body {
+    /// Of any length.
+    Text(String),
+    /// Its prose children, if it is longer than `splitChars` and within `maxDepth`. They may be many and tiny.
+    Parts(Vec<Passage>),
+}
+
+impl Body {
+    pub fn into_text(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::Parts(parts) => parts.into_iter().map(|part| part.body.into_text() + "\n").collect(),
+        }
+    }
 }
 
 pub(crate) struct Summarizer {
@@ -67,18 +80,25 @@ impl Summarizer {
         Self { chat, store, flights: Arc::default() }
     }
 
+    /// The most text that the cap on calls could cover. More is not worth gathering.
+    pub fn reach(&self, config: &TreeConfig) -> usize {
+        let llm = self.chat.config();
+        llm.max_calls_per_result.saturating_mul(Sizes::new(config, llm).prompt_bytes)
+    }
+
     /// Checked summaries by id, for those of `passages` and their parts that are ready within
-    /// `llm.waitMs`. The rest are filled in behind, for the next read.
+    /// `llm.waitMs`, of which `spent` is gone. The rest are filled in behind, for the next read.
     pub async fn summarize(
         &self,
         owner: &str,
         handle: &str,
-        passages: Vec<Passage>,
+        passages: &[Passage],
         config: &TreeConfig,
+        spent: Duration,
     ) -> HashMap<String, String> {
         let (started, llm) = (Instant::now(), self.chat.config());
         let sizes = Sizes::new(config, llm);
-        let plan = Plan::new(&passages, sizes, llm);
+        let plan = Plan::new(passages, sizes, llm.model_name());
         if plan.wanted.is_empty() {
             return HashMap::new();
         }
@@ -89,7 +109,7 @@ impl Summarizer {
             allowance: self.flights.allowance(owner, handle, llm.max_calls_per_result),
             sizes,
         };
-        let wait = Duration::from_millis(llm.wait_ms).saturating_sub(started.elapsed());
+        let wait = Duration::from_millis(llm.wait_ms).saturating_sub(spent + started.elapsed());
         self.flights.fulfil(plan, job, wait).await
     }
 }

@@ -3,13 +3,12 @@
 //! A node's key depends on the text below it and on no answer, so one look at the store tells what is
 //! left to do, and an edit changes only the keys above it.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use foldout_detectors::clip;
 use foldout_llm::LlmConfig;
 
-use super::{Passage, TreeConfig, prompt};
+use super::{Body, Passage, TreeConfig, prompt};
 
 /// Ollama's default, and the least that is common.
 const ASSUMED_CONTEXT_TOKENS: usize = 4_096;
@@ -86,21 +85,11 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(passages: &[Passage], sizes: Sizes, llm: &LlmConfig) -> Self {
-        let settings = (prompt::VERSION, llm.model_name(), sizes.summary_tokens);
+    pub fn new(passages: &[Passage], sizes: Sizes, model: &str) -> Self {
+        let settings = (prompt::VERSION, model, sizes.summary_tokens);
         let mut planner = Planner { sizes, settings: format!("{settings:?}"), wanted: Vec::new() };
-        // Text beyond what the cap on calls could ever cover is not even hashed.
-        let mut reach = llm.max_calls_per_result.saturating_mul(sizes.prompt_bytes);
-        let mut queue: VecDeque<_> = passages.iter().map(|passage| (0, passage)).collect();
-        while let Some((depth, passage)) = queue.pop_front() {
-            match reach.checked_sub(passage.range.len()) {
-                _ if passage.range.len() <= sizes.summary_bytes => {}
-                Some(rest) => {
-                    reach = rest;
-                    planner.passage(passage, depth);
-                }
-                None => queue.extend(passage.parts.iter().map(|part| (depth + 1, part))),
-            }
+        for passage in passages {
+            planner.passage(passage, 0);
         }
         planner.wanted.sort_by_key(|(depth, ..)| *depth);
         Self { wanted: planner.wanted.into_iter().map(|(_, id, node)| (id, node)).collect() }
@@ -118,26 +107,31 @@ impl Planner {
     fn passage(&mut self, passage: &Passage, depth: usize) -> Option<Piece> {
         let title = clip(&passage.title, TITLE_BYTES);
         let mut pieces = Vec::new();
-        if passage.parts.is_empty() {
-            self.add_text(&title, text_of(passage), &mut pieces);
-        }
-        let short = self.sizes.summary_bytes;
-        let is_short = |part: &Passage| text_of(part).len() <= short;
-        // Short neighbours are read together, or a list of one-liners would take a call for every few.
-        for run in passage.parts.chunk_by(|a, b| is_short(a) && is_short(b)) {
-            match run {
-                [part] if !is_short(part) => pieces.extend(self.passage(part, depth + 1)),
-                _ => {
-                    let text = run.iter().map(text_of).collect::<Vec<_>>().join("\n\n");
-                    self.add_text(&title, &text, &mut pieces);
-                }
-            }
+        match &passage.body {
+            Body::Text(text) => self.add_text(&title, text, &mut pieces),
+            Body::Parts(parts) => self.add_parts(&title, parts, depth + 1, &mut pieces),
         }
         let piece = self.merge(&title, pieces)?;
-        if let Piece::Summary(node) = &piece {
-            self.wanted.push((depth, passage.id.clone(), node.clone()));
+        if let (Some(id), Piece::Summary(node)) = (&passage.id, &piece) {
+            self.wanted.push((depth, id.clone(), node.clone()));
         }
         Some(piece)
+    }
+
+    /// Short neighbours are read together, or a list of one-liners would take a call for every few.
+    fn add_parts(&mut self, title: &str, parts: &[Passage], depth: usize, pieces: &mut Vec<Piece>) {
+        let mut short = String::new();
+        for part in parts {
+            match self.passage(part, depth) {
+                Some(Piece::Verbatim(text)) => short.extend([&text, "\n\n"]),
+                Some(summary) => {
+                    self.add_text(title, &std::mem::take(&mut short), pieces);
+                    pieces.push(summary);
+                }
+                None => {}
+            }
+        }
+        self.add_text(title, &short, pieces);
     }
 
     fn add_text(&self, title: &str, text: &str, pieces: &mut Vec<Piece>) {
@@ -181,10 +175,6 @@ impl Planner {
         let key = hasher.finalize().to_hex().to_string();
         Piece::Summary(Arc::new(Node { key, title: title.to_owned(), input }))
     }
-}
-
-fn text_of(passage: &Passage) -> &str {
-    passage.source.get(passage.range.clone()).unwrap_or_default().trim()
 }
 
 /// Cuts `text` in its middle half, at the best kind of break there is. Among those, the words before

@@ -57,7 +57,8 @@ impl Rig {
 
     /// The ids that get a summary.
     async fn read(&self, passages: &[Passage]) -> Vec<String> {
-        let summaries = self.summarizer.summarize("local", "handle", passages.to_vec(), &self.config).await;
+        let summaries =
+            self.summarizer.summarize("local", "handle", passages, &self.config, Duration::ZERO).await;
         let mut ids: Vec<_> = summaries.into_keys().collect();
         ids.sort();
         ids
@@ -75,12 +76,11 @@ fn prose(topic: &str, bytes: usize) -> String {
 }
 
 fn leaf(id: &str, text: String) -> Passage {
-    Passage { id: id.into(), title: String::new(), range: 0..text.len(), source: text.into(), parts: vec![] }
+    Passage { id: Some(id.into()), title: String::new(), body: Body::Text(text) }
 }
 
 fn parent(id: &str, parts: Vec<Passage>) -> Passage {
-    let text = parts.iter().map(|part| part.source.as_str()).collect();
-    Passage { parts, ..leaf(id, text) }
+    Passage { body: Body::Parts(parts), ..leaf(id, String::new()) }
 }
 
 fn chapter(id: &str, sections: usize) -> Passage {
@@ -118,7 +118,8 @@ async fn an_edit_redoes_only_its_section_and_the_ancestors() {
     rig.read(&[parent("1", chapters.clone())]).await;
     assert_eq!(rig.prompts().len(), 16);
 
-    chapters[1].parts[2] = leaf("1.2.3", prose("new", 2_000));
+    let Body::Parts(sections) = &mut chapters[1].body else { unreachable!() };
+    sections[2] = leaf("1.2.3", prose("new", 2_000));
     assert_eq!(rig.read(&[parent("1", chapters)]).await.len(), 16);
     assert_eq!(rig.prompts().len(), 3);
 }
@@ -155,7 +156,7 @@ async fn the_cache_is_by_model_token_cap_and_owner() {
         assert_eq!(rig.prompts().len(), calls);
     }
     let rig = rig("a");
-    rig.summarizer.summarize("another", "handle", document.to_vec(), &rig.config).await;
+    rig.summarizer.summarize("another", "handle", &document, &rig.config, Duration::ZERO).await;
     assert_eq!(rig.prompts().len(), 1);
 }
 

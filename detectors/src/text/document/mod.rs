@@ -168,6 +168,12 @@ pub fn extract(source: &str, section: &Section, max_bytes: usize) -> String {
     read(syntax, section, section.text(source), max_bytes).summary
 }
 
+/// What a reader sees of `html`, a block to a line, without its lists of links.
+pub fn html_text(html: &str) -> String {
+    let passages = Html.passages(html).into_iter().filter(|passage| !passage.is_links());
+    passages.map(|passage| passage.text).collect::<Vec<_>>().join("\n")
+}
+
 /// The title and the extractive summary of a section.
 fn read(syntax: &dyn Syntax, section: &Section, text: &str, max_bytes: usize) -> Label {
     let text = without_bom(text);
