@@ -39,9 +39,8 @@ def table(title: str, rows: dict[str, list[Trial]]) -> None:
         replied = [trial for trial in trials if trial.tokens] or trials
         spent = [trial.tokens for trial in replied]
         share, calls = mean(trial.answered for trial in trials), median(trial.follow_ups for trial in replied)
-        print(
-            f"| {name} | {len(trials)} | {share:.1%} | {calls:g} | {median(spent):,.0f} | {mean(spent):,.0f} |"
-        )
+        cells = [len(trials), f"{share:.1%}", f"{calls:g}", f"{median(spent):,.0f}", f"{mean(spent):,.0f}"]
+        print("|", " | ".join(map(str, [name, *cells])), "|")
 
 
 def main() -> None:

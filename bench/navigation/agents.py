@@ -62,7 +62,7 @@ def jmunch(question: Question, first_reply: str) -> Script:
         yield call("slice", selector=f'"{field}" = (SELECT {subject}("{field}") FROM t)')
     elif first["kind"] == "tabular" and key:
         quoted = subject.replace("'", "''")
-        return _found((yield call("slice", selector=f"\"{key}\" = '{quoted}'"))) == []
+        return not _found((yield call("slice", selector=f"\"{key}\" = '{quoted}'")))
     elif first["kind"] == "json":
         yield call("slice", selector=f"$['{subject}']")
         yield call("slice", selector=f"$..{subject}")

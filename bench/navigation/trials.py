@@ -65,7 +65,7 @@ def _follow_up(client: Client, script: Script, question: Question, replies: list
 
 
 def without_a_proxy(document: Document) -> Iterator[tuple[str, Trial]]:
-    """Full output, truncation and plain paging. A reader that has seen every page is taken to answer anything."""
+    """Full output, truncation and plain paging. Whoever has seen every page can answer anything."""
     text = document.text
     pages = [text[at : at + PAGE_CHARACTERS] for at in range(0, len(text), PAGE_CHARACTERS)]
     spent = list(accumulate(map(tokens, pages)))

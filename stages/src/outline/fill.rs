@@ -25,12 +25,17 @@ pub(super) fn note_requirements(lines: &mut [Line<'_>]) {
 }
 
 /// Asks the proxy model's stages for better summaries, and caps them all.
-pub(super) fn summarize<'d>(document: &Document, lines: &mut [Line<'d>]) {
-    let tree = &document.model.tree;
+pub(super) fn summarize<'a, 'd>(document: &Document, lines: &'a mut [Line<'d>], room: usize) {
+ let tree = &document.model.tree;
     let cap = tree.max_summary_tokens.saturating_mul(BYTES_PER_TOKEN);
-    // A packed line has names in place of a summary.
-    let mut lines: Vec<&mut Line<'d>> =
-        lines.iter_mut().filter(|line| line.span.is_some() && line.lengths.most > 0).collect();
+    // A trial run tells which lines will have room for a summary at all.
+    let planned: Vec<Lengths> = lines.iter().map(|line| line.lengths).collect();
+    give_brief_summaries(lines, room);
+    let with_room = |(line, planned): (&'a mut Line<'d>, Lengths)| {
+        let tried = std::mem::replace(&mut line.lengths, planned);
+        (line.span.is_some() && tried.shown > 0).then_some(line)
+    };
+    let mut lines: Vec<&mut Line<'d>> = lines.iter_mut().zip(planned).filter_map(with_room).collect();
     let excerpt = |line: &&mut Line<'d>| {
         Some(Excerpt { span: line.span.clone()?, levels_left: tree.max_depth.saturating_sub(line.level) })
     };
@@ -49,6 +54,20 @@ pub(super) fn summarize<'d>(document: &Document, lines: &mut [Line<'d>]) {
 }
 
 pub(super) fn spend(lines: &mut [Line<'_>], room: usize) {
+    // A new summary may have dropped a requirement, whose count then takes room.
+    while bytes(lines) > room
+        && let Some(longest) = lines.iter_mut().filter(|line| line.lengths.shown > 0).max_by_key(|line| line.lengths.shown)
+    {
+        longest.lengths.shown /= 2;
+    }
+    give_brief_summaries(lines, room);
+    put_back_requirements(lines, room);
+    count_sub_sections(lines, room);
+    lengthen(lines, room, |line| line.lengths.most);
+}
+
+/// From the top level down.
+fn give_brief_summaries(lines: &mut [Line<'_>], room: usize) {
     let deepest = lines.iter().map(|line| line.indent).max().unwrap_or(0);
     // Where there are requirements, summaries leave them some of the room.
     let sentences =
@@ -56,10 +75,7 @@ pub(super) fn spend(lines: &mut [Line<'_>], room: usize) {
     let for_summaries = room - sentences.sum::<usize>().min(room.saturating_sub(bytes(lines)) / 2);
     for indent in 0..=deepest {
         lengthen(lines, for_summaries, |line| if line.indent == indent { line.lengths.brief } else { 0 });
-    }
-    put_back_requirements(lines, room);
-    count_sub_sections(lines, room);
-    lengthen(lines, room, |line| line.lengths.most);
+}
 }
 
 /// Lengthens summaries evenly, each up to its `limit`.

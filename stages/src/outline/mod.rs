@@ -45,9 +45,11 @@ pub(crate) fn view(span: &Span<'_>, request: &Request<'_>) -> Option<Reply> {
         planned(&top, None, room.saturating_sub(bytes(&changed)))
     })?;
     highlights::drop_repeats(&mut ahead, &lines);
-    fill::summarize(document, &mut lines);
+    
     let hint = if lines.iter().any(|line| !line.requirements.is_empty()) { REQUIREMENTS_HINT } else { "" };
-    fill::spend(&mut lines, room.saturating_sub(bytes(&ahead) + bytes(&changed) + hint.len()));
+    let for_lines = room.saturating_sub(bytes(&ahead) + bytes(&changed) + hint.len()).max(bytes(&lines));
+    fill::summarize(document, &mut lines, for_lines);
+    fill::spend(&mut lines, for_lines);
     highlights::drop_repeats(&mut ahead, &lines);
 
     for line in ahead.iter().chain(&changed).chain(&lines) {
