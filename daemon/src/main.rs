@@ -1,5 +1,4 @@
 //! A proxy that folds large MCP tool results into outlines. This crate wires the others together.
-#![allow(dead_code)]
 
 mod app;
 mod cli;
@@ -9,6 +8,7 @@ mod logging;
 mod observe;
 mod paths;
 mod platform;
+mod proxy;
 mod runtime;
 mod serve;
 mod toolset;

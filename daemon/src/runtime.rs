@@ -24,6 +24,11 @@ fn workers() -> anyhow::Result<&'static Runtime> {
     WORKERS.as_ref().context("cannot start the worker threads")
 }
 
+/// Whether anything has run on the workers yet.
+pub fn has_workers() -> bool {
+    LazyLock::get(&WORKERS).is_some()
+}
+
 /// Runs a command that is no proxy to its end.
 pub fn block_on<T>(command: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     workers()?.block_on(command)

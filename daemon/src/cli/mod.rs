@@ -2,14 +2,18 @@
 
 mod analyze;
 mod cache;
+mod connect;
+mod login;
 mod models;
 mod outline;
 mod owner;
 mod read;
+mod serve;
 mod stats;
 mod summarize;
 mod table;
 mod ui;
+mod wrap;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -21,7 +25,7 @@ use tracing::level_filters::LevelFilter;
 use crate::app::App;
 use crate::logging::{self, LogFormat};
 use crate::paths::Paths;
-use crate::runtime::block_on;
+use crate::runtime::{block_on, relay};
 
 /// Folds large MCP tool results into outlines, from which an agent reads only what it needs.
 #[derive(Parser)]
@@ -46,6 +50,14 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Stand in front of one MCP server, on stdio
+    Wrap(wrap::Args),
+    /// Run the daemon: every configured server, over Streamable HTTP
+    Serve(serve::Args),
+    /// Bridge a stdio client to the daemon, which is started if need be
+    Connect(connect::Args),
+    /// Log in to a remote server with OAuth
+    Login(login::Args),
     /// Fold a file or stdin, and print what an agent would see
     Outline(outline::Args),
     /// Read, search or query a folded result
@@ -69,10 +81,15 @@ enum Command {
 
 impl Cli {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        logging::start(self.log_format, LevelFilter::WARN);
+        let is_daemon = matches!(self.command, Command::Serve(_));
+        logging::start(self.log_format, if is_daemon { LevelFilter::INFO } else { LevelFilter::WARN });
         let paths = || Paths::find(self.config.as_deref());
         let app = || App::load(paths()?);
         match self.command {
+            Command::Wrap(args) => relay(wrap::run(paths()?, args))?,
+            Command::Serve(args) => relay(serve::run(app()?, args))?,
+            Command::Connect(args) => relay(connect::run(app()?, args))?,
+            Command::Login(args) => block_on(login::run(app()?, args))?,
             Command::Outline(args) => block_on(outline::run(app()?, args))?,
             Command::Read(args) => block_on(read::run(app()?, args))?,
             Command::Analyze(args) => block_on(analyze::run(app()?, args))?,

@@ -36,6 +36,7 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     let outline = reply.to_string();
     print(&outline)?;
     usage::record_shell_fold(&app, "outline", &handle, text_bytes, &outline).await;
+    app.store.flush().await;
     Ok(())
 }
 

@@ -46,5 +46,6 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
         print(&reply.to_string())?;
     }
     observe::record(&app, &[Event::Read(read)]).await;
+    app.store.flush().await;
     Ok(())
 }

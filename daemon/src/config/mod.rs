@@ -17,8 +17,9 @@ use serde::Deserialize;
 
 use crate::paths::Paths;
 use crate::toolset::ToolsetName;
-pub use server::ServerConfig;
+pub use server::{ServerConfig, ToolRules};
 use variables::Unset;
+pub use variables::expand_value;
 
 /// The limits that a reply may be given.
 pub const REPLY_BYTES: RangeInclusive<usize> = 500..=200_000;
@@ -36,19 +37,25 @@ pub struct Config {
     pub inject_section: bool,
     pub fold_resources: bool,
     pub fold_prompts: bool,
-    #[serde(alias = "mcpServers")]
+    /// Proxy models for tools of any server.
+    pub tools: ToolRules,
+    #[serde(alias = "mcpServers", deserialize_with = "or_default")]
     pub servers: IndexMap<String, ServerConfig>,
+    #[serde(deserialize_with = "or_default")]
     pub models: BTreeMap<String, Vec<StageConfig>>,
     pub llm: LlmConfig,
     pub embeddings: EmbeddingsConfig,
     pub domain: Domain,
     /// Files and folders of custom strategies.
     pub strategies: Vec<PathBuf>,
+    #[serde(deserialize_with = "or_default")]
     pub store: StoreConfig,
+    #[serde(deserialize_with = "or_default")]
     pub limits: Limits,
     /// The daemon's address.
     pub listen: String,
     /// The daemon's bearer tokens, by name.
+    #[serde(deserialize_with = "or_default")]
     pub tokens: IndexMap<String, String>,
     pub allowed_hosts: Vec<String>,
     #[serde(skip)]
@@ -65,6 +72,7 @@ impl Default for Config {
             inject_section: true,
             fold_resources: false,
             fold_prompts: false,
+            tools: ToolRules::default(),
             servers: IndexMap::new(),
             models: BTreeMap::new(),
             llm: LlmConfig::default(),
@@ -180,9 +188,21 @@ impl Config {
         Ok(&self.tokens)
     }
 
+    /// The proxy model for a tool. A rule for the tool outranks one for its server.
+    pub fn model_for(&self, server: &str, tool: &str) -> &str {
+        let server = self.servers.get(server);
+        let for_tool =
+            server.and_then(|server| server.tools.model_for(tool)).or_else(|| self.tools.model_for(tool));
+        for_tool.or_else(|| server?.model.as_deref()).unwrap_or(&self.model)
+    }
+
     /// Every proxy model that the config names.
     pub fn models_in_use(&self) -> impl Iterator<Item = &str> {
-        self.servers.values().flat_map(ServerConfig::models).chain([self.model.as_str()])
+        self.servers
+            .values()
+            .flat_map(ServerConfig::models)
+            .chain(self.tools.models())
+            .chain([self.model.as_str()])
     }
 
     fn require_variables(&self, is_needed: impl Fn(&[String]) -> bool) -> anyhow::Result<()> {
@@ -191,6 +211,13 @@ impl Config {
             None => Ok(()),
         }
     }
+}
+
+/// Reads a block whose entries are all commented out as if it were absent.
+fn or_default<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(
+    block: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(block).map(Option::unwrap_or_default)
 }
 
 fn is_servers(key: &str) -> bool {

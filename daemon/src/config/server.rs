@@ -48,13 +48,14 @@ const CLIENT_KEYS: &[&str] = &[
 pub struct ServerConfig {
     pub command: Option<String>,
     pub args: Vec<String>,
+    #[serde(deserialize_with = "super::or_default")]
     pub env: IndexMap<String, String>,
     /// A file of `NAME=value` lines, which `env` overrides.
     pub env_file: Option<PathBuf>,
     pub cwd: Option<PathBuf>,
     #[serde(alias = "httpUrl", alias = "serverUrl")]
     pub url: Option<String>,
-    #[serde(alias = "http_headers")]
+    #[serde(alias = "http_headers", deserialize_with = "super::or_default")]
     pub headers: IndexMap<String, String>,
     /// The variable that holds a bearer token.
     #[serde(alias = "bearer_token_env_var")]
@@ -72,25 +73,25 @@ pub struct ServerConfig {
 
 impl ServerConfig {
     pub fn is_enabled(&self) -> bool {
-        !self.disabled && self.enabled != Some(false)
+        !self.disabled && self.enabled != Some(false) && (self.command.is_some() || self.url.is_some())
     }
 
-    /// The proxy model for `tool`, if this server names one. An exact name outranks the patterns, which
-    /// are tried in order.
-    pub fn model_for(&self, tool: &str) -> Option<&str> {
-        let rules = || self.tools.0.iter();
-        let exact = rules().find(|rule| rule.pattern.glob().glob() == tool);
-        let rule = exact.or_else(|| rules().find(|rule| rule.pattern.is_match(tool)));
-        rule.map(|rule| rule.model.as_str()).or(self.model.as_deref())
+    /// All that decides how the server is started.
+    pub fn without_models(&self) -> Self {
+        Self { model: None, tools: ToolRules::default(), ..self.clone() }
     }
 
     pub(super) fn models(&self) -> impl Iterator<Item = &str> {
-        self.tools.0.iter().map(|rule| rule.model.as_str()).chain(self.model.as_deref())
+        self.tools.models().chain(self.model.as_deref())
     }
 
     pub(super) fn check(&self) -> anyhow::Result<()> {
         ensure!(self.command.is_none() || self.url.is_none(), "it has both `command` and `url`; keep one");
-        ensure!(self.command.is_some() || self.url.is_some(), "it needs a `command` or a `url`");
+        let is_for_wrap = self.models().next().is_some();
+        ensure!(
+            self.command.is_some() || self.url.is_some() || is_for_wrap,
+            "it needs a `command` or a `url`"
+        );
         Ok(())
     }
 }
@@ -137,6 +138,19 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for WithoutClientKeys<A> {
 #[derive(Clone, Default, PartialEq)]
 pub struct ToolRules(Vec<ToolRule>);
 
+impl ToolRules {
+    /// An exact name outranks the patterns, which are tried in order.
+    pub(super) fn model_for(&self, tool: &str) -> Option<&str> {
+        let exact = self.0.iter().find(|rule| rule.pattern.glob().glob() == tool);
+        let rule = exact.or_else(|| self.0.iter().find(|rule| rule.pattern.is_match(tool)));
+        rule.map(|rule| rule.model.as_str())
+    }
+
+    pub(super) fn models(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|rule| rule.model.as_str())
+    }
+}
+
 #[derive(Clone)]
 struct ToolRule {
     pattern: GlobMatcher,
@@ -172,6 +186,10 @@ impl<'de> Deserialize<'de> for ToolRules {
                     rules.push(ToolRule { pattern, model });
                 }
                 Ok(ToolRules(rules))
+            }
+
+            fn visit_unit<E: Error>(self) -> Result<ToolRules, E> {
+                Ok(ToolRules::default())
             }
 
             /// Some clients keep a list of allowed tools under this key.

@@ -4,6 +4,7 @@
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
 /// A config with its variables filled in. Every line keeps its number.
+#[derive(Default)]
 pub struct Expanded {
     pub text: String,
     pub unset: Vec<Unset>,
@@ -64,6 +65,15 @@ impl Expanded {
     }
 }
 
+/// Fills in the variables of one value from the environment, where each must be set.
+pub fn expand_value(value: &str) -> anyhow::Result<String> {
+    let (filled, missing) = Expanded::default().fill(value, &|name| std::env::var(name).ok());
+    match missing.first() {
+        Some(name) => anyhow::bail!("the environment variable {name} is not set"),
+        None => Ok(filled),
+    }
+}
+
 /// Where the parser is in one open collection.
 enum Place {
     Sequence,
@@ -73,7 +83,7 @@ enum Place {
 
 /// Fills in the variables of `text`. A syntax error ends that, and is left for the parser to report.
 pub fn expand(text: &str, lookup: impl Fn(&str) -> Option<String>) -> Expanded {
-    let mut expanded = Expanded { text: String::new(), unset: Vec::new(), used: Vec::new() };
+    let mut expanded = Expanded::default();
     let (mut places, mut copied) = (Vec::new(), 0);
     for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
         match event {

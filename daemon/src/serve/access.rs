@@ -36,6 +36,11 @@ impl Access {
         self.owners.iter().find(|(known, _)| *known == hash).map(|(_, owner)| owner.as_str())
     }
 
+    /// Whether `owner` still has the token that it had under `earlier`.
+    pub fn keeps(&self, owner: &str, earlier: &Self) -> bool {
+        self.owners.iter().any(|entry| entry.1 == owner && earlier.owners.contains(entry))
+    }
+
     /// The owner of the request's bearer token.
     pub fn bearer(&self, headers: &HeaderMap) -> Option<&str> {
         let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;

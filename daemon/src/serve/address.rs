@@ -15,7 +15,8 @@ use crate::platform;
 const NOTICE: &str = "daemon.json";
 const PROBE_TIME: Duration = Duration::from_secs(5);
 const START_TIME: Duration = Duration::from_secs(20);
-/// A log that is longer than this when the daemon is started is set aside.
+/// Where the daemon's stderr goes, unless systemd or a shell started it.
+const LOG: &str = "daemon.log";
 const LOG_BYTES: u64 = 10 << 20;
 
 /// What a running daemon leaves in the state directory.
@@ -64,15 +65,14 @@ pub fn find_or_start(app: &App) -> anyhow::Result<SocketAddr> {
 }
 
 fn start(app: &App) -> anyhow::Result<SocketAddr> {
-    let log = app.paths.state.join("daemon.log");
-    if log.metadata().is_ok_and(|file| file.len() > LOG_BYTES) {
-        std::fs::rename(&log, log.with_extension("log.old")).ok();
-    }
+    let log = app.paths.state.join(LOG);
     let mut command = Command::new(std::env::current_exe()?);
     command.arg("serve").stdin(Stdio::null()).stdout(Stdio::null()).stderr(platform::open_private(&log)?);
     if app.paths.config_named {
         command.arg("--config").arg(&app.paths.config);
     }
+    // These name the conversation of one client, and the daemon serves many.
+    command.env_remove("CLAUDE_CODE_SESSION_ID").env_remove("CODEX_THREAD_ID");
     platform::detach(&mut command);
     let mut daemon = command.spawn().context("cannot start the daemon")?;
     let started = Instant::now();
@@ -85,6 +85,15 @@ fn start(app: &App) -> anyhow::Result<SocketAddr> {
     }
     let logged = std::fs::read_to_string(&log).unwrap_or_default();
     bail!("the daemon did not start; {} ends: {}", log.display(), logged.lines().last().unwrap_or_default())
+}
+
+/// Sets a long log aside. It is copied and emptied, since the daemon and its servers hold it open.
+pub fn rotate_log(paths: &Paths) {
+    let log = paths.state.join(LOG);
+    if log.metadata().is_ok_and(|file| file.len() > LOG_BYTES) {
+        std::fs::copy(&log, log.with_extension("log.old")).ok();
+        std::fs::File::options().write(true).truncate(true).open(&log).ok();
+    }
 }
 
 fn reachable(mut address: SocketAddr) -> SocketAddr {

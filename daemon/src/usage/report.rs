@@ -154,7 +154,7 @@ fn read_back(app: &App, server: &str, tool: &str, counts: &Counts) -> Option<Rea
     let pattern = serde_json::Value::from(globset::escape(tool));
     let place = match app.config.servers.get(server) {
         _ if server == super::SHELL => return None,
-        Some(entry) if entry.model_for(tool) == Some("passthrough") => return None,
+        _ if app.config.model_for(server, tool) == "passthrough" => return None,
         Some(_) => format!("under servers.{server} in config.yaml"),
         None => "at the top level of config.yaml".to_owned(),
     };

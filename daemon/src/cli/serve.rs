@@ -1,0 +1,27 @@
+//! `foldout serve`.
+
+use std::net::TcpListener;
+use std::sync::Arc;
+
+use anyhow::Context;
+
+use crate::app::App;
+use crate::{platform, serve};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The address to listen on [default: `listen` in the config, or 127.0.0.1:7411]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<String>,
+}
+
+pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
+    let address = args.listen.as_deref().unwrap_or(&app.config.listen);
+    let listener = match platform::activated_listener().context("cannot take the socket from systemd")? {
+        Some(listener) => listener,
+        None => TcpListener::bind(address).with_context(|| {
+            format!("cannot listen on {address} (if a daemon already runs there, stop it or give another --listen)")
+        })?,
+    };
+    serve::run(app, listener).await
+}

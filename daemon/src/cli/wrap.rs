@@ -1,0 +1,101 @@
+//! `foldout wrap`.
+
+use std::path::Path;
+
+use anyhow::Context;
+use foldout_mcp::{Endpoint, Program, Server, Sharing, Upstream};
+
+use crate::app::App;
+use crate::config::{Config, ServerConfig, expand_value};
+use crate::paths::Paths;
+use crate::proxy::{self, Backend};
+use crate::toolset::ToolsetName;
+
+#[derive(clap::Args)]
+#[command(
+    override_usage = "foldout wrap [OPTIONS] -- <COMMAND>...\n       foldout wrap [OPTIONS] --url <URL>"
+)]
+pub struct Args {
+    /// The proxy model [default: `model` in the config]
+    #[arg(long)]
+    model: Option<String>,
+    /// The tools that foldout adds [default: read]
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    toolsets: Option<Vec<ToolsetName>>,
+    /// The server's name in records, and the entry of `servers` whose models apply
+    #[arg(long)]
+    name: Option<String>,
+    /// A remote server, in place of a command
+    #[arg(long, conflicts_with = "command")]
+    url: Option<String>,
+    /// A header for the remote server; ${VAR} in it is expanded. FOLDOUT_HEADERS may hold more, one a line
+    #[arg(long, requires = "url", value_name = "NAME: VALUE")]
+    header: Vec<String>,
+    /// The remote server speaks the legacy HTTP+SSE, which is otherwise tried second
+    #[arg(long, requires = "url")]
+    sse: bool,
+    /// The server's command and its arguments
+    #[arg(trailing_var_arg = true, required_unless_present = "url")]
+    command: Vec<String>,
+}
+
+pub async fn run(paths: Paths, args: Args) -> anyhow::Result<()> {
+    let mut config = Config::load(&paths)?;
+    config.model = args.model.clone().unwrap_or(config.model);
+    config.toolsets = args.toolsets.clone().or(config.toolsets);
+    let server = args.server()?;
+    let endpoint = match &server.command {
+        Some(command) => Endpoint::Program(Program {
+            command: command.clone(),
+            args: server.args.clone(),
+            ..Program::default()
+        }),
+        None => {
+            // A query or a password in the URL must stay out of errors.
+            let url = args.url.as_deref().filter(|url| !url.contains(['?', '@'])).unwrap_or("<its URL>");
+            Endpoint::Remote(proxy::remote(&paths, &server, url).context("cannot use the server")?)
+        }
+    };
+    let is_same = |known: &ServerConfig| {
+        (&known.command, &known.args, &known.url) == (&server.command, &server.args, &server.url)
+    };
+    let known = config.servers.iter().find(|(_, known)| is_same(known)).map(|(name, _)| name.clone());
+    let name = args.name.clone().or(known).unwrap_or_else(|| made_up_name(&endpoint));
+    if let Some(name) = args.name {
+        config.servers.entry(name).or_default();
+    }
+    let upstream =
+        Upstream::new(Server::new(&name, Ok(endpoint), config.limits.message_bytes), Sharing::Direct);
+    proxy::serve_stdio(App::new(paths, config)?, upstream, Backend::Wrapped).await
+}
+
+impl Args {
+    fn server(&self) -> anyhow::Result<ServerConfig> {
+        let header = |header: &str| {
+            let (name, value) = header.split_once(':').context("write each --header as \"Name: value\"")?;
+            anyhow::Ok((name.trim().to_owned(), expand_value(value)?))
+        };
+        // Unlike arguments, variables are hidden from other users.
+        let from_environment =
+            std::env::var("FOLDOUT_HEADERS").ok().filter(|_| self.url.is_some()).unwrap_or_default();
+        let headers = from_environment.lines().chain(self.header.iter().map(String::as_str));
+        Ok(ServerConfig {
+            command: self.command.first().cloned(),
+            args: self.command.iter().skip(1).cloned().collect(),
+            url: self.url.as_deref().map(expand_value).transpose()?,
+            headers: headers.filter(|line| !line.trim().is_empty()).map(header).collect::<Result<_, _>>()?,
+            transport: self.sse.then(|| "sse".to_owned()),
+            ..ServerConfig::default()
+        })
+    }
+}
+
+/// The program or the host. Arguments and paths may hold secrets.
+fn made_up_name(endpoint: &Endpoint) -> String {
+    match endpoint {
+        Endpoint::Program(program) => {
+            Path::new(&program.command).file_name().unwrap_or_default().to_string_lossy().into_owned()
+        }
+        Endpoint::Remote(remote) => remote.url.host_str().unwrap_or_default().to_owned(),
+    }
+}

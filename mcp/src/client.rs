@@ -1,0 +1,152 @@
+//! A client, as its servers see it.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use indexmap::IndexMap;
+use tokio::sync::mpsc::{Sender, WeakSender};
+use tokio_util::sync::CancellationToken;
+
+use crate::message::id_key;
+use crate::{Message, json, lock};
+
+/// Past this many unanswered requests from servers, the oldest is forgotten.
+const MOST_QUESTIONS: usize = 1024;
+
+/// One client: where messages go that belong to no request of its own, and what servers have asked it.
+pub struct Client {
+    outlet: Sender<Message>,
+    /// Whether someone always reads `outlet`. If not, what does not fit is dropped.
+    is_read: bool,
+    questions: Mutex<Questions>,
+}
+
+#[derive(Default)]
+struct Questions {
+    /// By the id that the client saw.
+    open: IndexMap<String, Question>,
+    renamed: u64,
+}
+
+struct Question {
+    server: WeakSender<Message>,
+    server_id: String,
+    client_id: String,
+}
+
+impl Client {
+    /// A client on one stream. When it stops reading, its servers are made to wait.
+    pub fn on_stream(outlet: Sender<Message>) -> Arc<Self> {
+        Arc::new(Self { outlet, is_read: true, questions: Mutex::default() })
+    }
+
+    /// A client that may or may not come for what is in `outlet`.
+    pub fn with_mailbox(outlet: Sender<Message>) -> Arc<Self> {
+        Arc::new(Self { outlet, is_read: false, questions: Mutex::default() })
+    }
+
+    /// Sends a message if there is room for it now, and says whether there was.
+    pub fn offer(&self, message: Message) -> bool {
+        self.outlet.try_send(message).is_ok()
+    }
+
+    pub(crate) async fn send(&self, message: Message) -> bool {
+        if self.is_read { self.outlet.send(message).await.is_ok() } else { self.offer(message) }
+    }
+
+    /// Takes note of a server's request, and gives it an id that no other open one has.
+    pub(crate) fn adopt(&self, request: Message, server: WeakSender<Message>) -> Message {
+        let mut questions = lock(&self.questions);
+        let mut client_id = request.id().to_owned();
+        while questions.open.contains_key(id_key(&client_id).as_ref()) {
+            questions.renamed += 1;
+            client_id = json::quote(&format!("foldout-{}", questions.renamed));
+        }
+        if questions.open.len() >= MOST_QUESTIONS {
+            questions.open.shift_remove_index(0);
+        }
+        let question = Question { server, server_id: request.id().to_owned(), client_id: client_id.clone() };
+        questions.open.insert(id_key(&client_id).into_owned(), question);
+        request.with_id(&client_id)
+    }
+
+    /// Forgets a request that its server has cancelled, and gives the id that the client knows it by.
+    pub(crate) fn retract(&self, server_id: &str, server: &Sender<Message>) -> Option<String> {
+        let is_it = |question: &Question| {
+            id_key(&question.server_id) == id_key(server_id)
+                && question.server.upgrade().is_some_and(|asker| asker.same_channel(server))
+        };
+        let open = &mut lock(&self.questions).open;
+        let at = open.values().position(is_it)?;
+        open.shift_remove_index(at).map(|(_, question)| question.client_id)
+    }
+
+    /// Passes the client's reply to the server that asked for it.
+    pub async fn answer(&self, reply: Message) {
+        let question = lock(&self.questions).open.shift_remove(id_key(reply.id()).as_ref());
+        match question.and_then(|question| Some((question.server.upgrade()?, question.server_id))) {
+            Some((server, id)) => drop(server.send(reply.with_id(&id)).await),
+            None => tracing::debug!("dropped a client's reply that no server waits for"),
+        }
+    }
+}
+
+/// One request's way back to its client, and the means to cancel it.
+#[derive(Clone)]
+pub struct Caller {
+    pub(crate) client: Arc<Client>,
+    pub(crate) outlet: Sender<Message>,
+    cancellation: Arc<(CancellationToken, OnceLock<Message>)>,
+    /// Set for a stateless client of a server with sessions: whether it asked for log messages.
+    pub(crate) bridged: Option<bool>,
+}
+
+impl Caller {
+    /// A request of `client`, whose progress and the like go to `outlet`.
+    pub fn new(client: Arc<Client>, outlet: Sender<Message>) -> Self {
+        Self { client, outlet, cancellation: Arc::default(), bridged: None }
+    }
+
+    /// A request of our own, of which no client hears.
+    pub fn nobody() -> Self {
+        let (outlet, _) = tokio::sync::mpsc::channel(1);
+        Self::new(Client::with_mailbox(outlet.clone()), outlet)
+    }
+
+    /// The client whose request it is.
+    pub fn client(&self) -> &Arc<Client> {
+        &self.client
+    }
+
+    /// Where messages about this request go.
+    pub fn outlet(&self) -> &Sender<Message> {
+        &self.outlet
+    }
+
+    /// The same request, with its messages going to `outlet`.
+    #[must_use]
+    pub fn through(&self, outlet: Sender<Message>) -> Self {
+        Self { outlet, ..self.clone() }
+    }
+
+    /// Cancels the request. `notice` is the client's `notifications/cancelled`, if it sent one.
+    pub fn cancel(&self, notice: Option<Message>) {
+        let (token, slot) = &*self.cancellation;
+        if let Some(notice) = notice {
+            slot.get_or_init(|| notice);
+        }
+        token.cancel();
+    }
+
+    /// Ends when the request is cancelled.
+    pub async fn cancelled(&self) {
+        self.cancellation.0.cancelled().await;
+    }
+
+    /// The notification that cancels this request for a server that knows it as `id`.
+    pub(crate) fn cancel_notice(&self, id: &str) -> Message {
+        let notice = self.cancellation.1.get().cloned();
+        notice
+            .unwrap_or_else(|| Message::notification("notifications/cancelled", "{}"))
+            .with(&["requestId"], id)
+    }
+}

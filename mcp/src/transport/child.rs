@@ -1,0 +1,169 @@
+//! A server that is a child process, in a process group of its own.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::sync::mpsc::{Receiver, Sender};
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+
+use super::{FarEnd, Incoming};
+use crate::{Lines, Message, write_line};
+
+/// How long a server has to exit after its stdin closes, and again after SIGTERM. Clients give the
+/// proxy four seconds in all.
+const GRACE: Duration = Duration::from_millis(1500);
+/// How long what a server left behind has after SIGTERM, and may keep its stdout open.
+const AFTERMATH: Duration = Duration::from_millis(200);
+
+/// How to start a stdio server.
+#[derive(Clone, Default)]
+pub struct Program {
+    /// A name on the `PATH`, or a path.
+    pub command: String,
+    /// Its arguments.
+    pub args: Vec<String>,
+    /// Variables to set.
+    pub env: Vec<(String, String)>,
+    /// Variables of this process that it must not get.
+    pub hidden_env: Vec<String>,
+    /// Its working directory.
+    pub cwd: Option<PathBuf>,
+}
+
+impl Program {
+    pub(super) fn start(&self, far_end: FarEnd) -> Result<(), String> {
+        let mut child = self.spawn().map_err(|error| self.explain(&error))?;
+        let (Some(stdin), Some(stdout)) = (child.stdin().take(), child.stdout().take()) else {
+            return Err("its stdin and stdout could not be opened".to_owned());
+        };
+        let FarEnd { outgoing, incoming, stop, message_bytes } = far_end;
+        let gone = CancellationToken::new();
+        let writer = tokio::spawn(write(stdin, outgoing, stop.clone()));
+        let lines = Lines::new(stdout, message_bytes);
+        let reader = tokio::spawn(read(lines, incoming.clone(), stop.clone(), gone.clone()));
+        tokio::spawn(async move {
+            let status = supervise(child.as_mut(), &stop).await;
+            writer.abort();
+            clear_group(child.as_mut()).await;
+            gone.cancel();
+            reader.await.ok();
+            let reason =
+                status.map_or("it could not be stopped".to_owned(), |status| format!("it ended ({status})"));
+            incoming.send(Incoming::Ended(reason)).await.ok();
+        });
+        Ok(())
+    }
+
+    fn spawn(&self) -> std::io::Result<Box<dyn ChildWrapper>> {
+        let mut command = CommandWrap::with_new(self.executable(), |command| {
+            command.args(&self.args).stdin(Stdio::piped()).stdout(Stdio::piped());
+            for name in &self.hidden_env {
+                command.env_remove(name);
+            }
+            command.envs(self.env.iter().map(|(name, value)| (name, value)));
+            if let Some(directory) = &self.cwd {
+                command.current_dir(directory);
+            }
+        });
+        #[cfg(unix)]
+        command.wrap(process_wrap::tokio::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::tokio::JobObject);
+        command.wrap(KillOnDrop).spawn()
+    }
+
+    /// Windows does not find `npx.cmd` under the name `npx` by itself.
+    fn executable(&self) -> PathBuf {
+        let found = cfg!(windows).then(|| which::which(&self.command).ok()).flatten();
+        found.unwrap_or_else(|| self.command.clone().into())
+    }
+
+    fn explain(&self, error: &std::io::Error) -> String {
+        let command = &self.command;
+        match &self.cwd {
+            Some(directory) if !directory.is_dir() => {
+                format!("there is no directory {}", directory.display())
+            }
+            _ if error.kind() == ErrorKind::NotFound => {
+                format!("`{command}` was not found; give its full path, or add its directory to PATH")
+            }
+            _ => format!("`{command}` cannot be run: {error}"),
+        }
+    }
+}
+
+async fn write(mut stdin: ChildStdin, mut outgoing: Receiver<Message>, stop: CancellationToken) {
+    loop {
+        let message = tokio::select! {
+            biased;
+            Some(message) = outgoing.recv() => message,
+            () = stop.cancelled() => return,
+        };
+        if write_line(&mut stdin, message.into_line()).await.is_err() {
+            return stop.cancel();
+        }
+    }
+}
+
+async fn read(
+    mut lines: Lines<ChildStdout>,
+    incoming: Sender<Incoming>,
+    stop: CancellationToken,
+    gone: CancellationToken,
+) {
+    loop {
+        // A process that left the group may hold the pipe open for ever.
+        let silence = async {
+            gone.cancelled().await;
+            sleep(AFTERMATH).await;
+        };
+        let line = tokio::select! {
+            biased;
+            line = lines.next() => line,
+            () = silence => None,
+        };
+        let Some(line) = line else { break };
+        if !line.is_blank() && incoming.send(Incoming::Frame(line.into_frame().await, None)).await.is_err() {
+            break;
+        }
+    }
+    stop.cancel();
+}
+
+/// Waits for the server to end, and ends it once `stop` has closed its stdin.
+async fn supervise(child: &mut dyn ChildWrapper, stop: &CancellationToken) -> Option<ExitStatus> {
+    if let Some(status) = stop.run_until_cancelled(child.inner_mut().wait()).await {
+        return status.ok();
+    }
+    for escalate in [terminate, kill] {
+        if let Ok(status) = timeout(GRACE, child.inner_mut().wait()).await {
+            return status.ok();
+        }
+        escalate(child);
+    }
+    timeout(GRACE, child.inner_mut().wait()).await.ok()?.ok()
+}
+
+async fn clear_group(child: &mut dyn ChildWrapper) {
+    if terminate(child) {
+        sleep(AFTERMATH).await;
+        kill(child);
+    }
+}
+
+/// Asks the whole group to end, and says whether anyone was in it.
+fn terminate(child: &mut dyn ChildWrapper) -> bool {
+    #[cfg(unix)]
+    return child.signal(15).is_ok();
+    #[cfg(not(unix))]
+    return kill(child);
+}
+
+fn kill(child: &mut dyn ChildWrapper) -> bool {
+    child.start_kill().is_ok()
+}

@@ -1,0 +1,64 @@
+//! The ways to reach a server. Each gives the same [`Link`].
+
+mod child;
+mod remote;
+
+use tokio::sync::mpsc::{self, Receiver, Sender};
+use tokio_util::sync::CancellationToken;
+
+pub use child::Program;
+pub use remote::{Login, LoginOptions, Remote};
+
+use crate::{Failure, Frame, Message};
+
+/// How many messages may wait in each direction. Few, since each may be large.
+const QUEUE: usize = 8;
+
+/// Where a server is.
+#[derive(Clone)]
+pub enum Endpoint {
+    /// A program to run, which speaks on stdio.
+    Program(Program),
+    /// Streamable HTTP, or the legacy HTTP+SSE.
+    Remote(Remote),
+}
+
+/// What a transport reports.
+pub(crate) enum Incoming {
+    /// A frame, and the id of the request on whose stream it came.
+    Frame(Frame, Option<String>),
+    /// The request with this id will get no reply.
+    Failed(String, Failure),
+    /// Why the connection is over. Nothing follows.
+    Ended(String),
+}
+
+/// An open connection.
+pub(crate) struct Link {
+    pub outgoing: Sender<Message>,
+    /// It closes once all that the transport started is gone.
+    pub incoming: Receiver<Incoming>,
+    /// Cancel it to end the connection in good order.
+    pub stop: CancellationToken,
+}
+
+/// The transport's side of a [`Link`].
+struct FarEnd {
+    outgoing: Receiver<Message>,
+    incoming: Sender<Incoming>,
+    stop: CancellationToken,
+    message_bytes: usize,
+}
+
+impl Endpoint {
+    pub(crate) fn open(&self, message_bytes: usize) -> Result<Link, String> {
+        let ((outgoing, from_us), (to_us, incoming)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
+        let stop = CancellationToken::new();
+        let far_end = FarEnd { outgoing: from_us, incoming: to_us, stop: stop.clone(), message_bytes };
+        match self {
+            Self::Program(program) => program.start(far_end)?,
+            Self::Remote(remote) => remote.start(far_end)?,
+        }
+        Ok(Link { outgoing, incoming, stop })
+    }
+}
