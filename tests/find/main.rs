@@ -8,7 +8,9 @@ fn rows() -> String {
 }
 
 fn contacts() -> String {
-    let card = |at| format!("BEGIN:VCARD\r\nFN:Désk {at}\r\nORG:Floor {at}\r\nNOTE:{}\r\nEND:VCARD\r\n", "x ".repeat(400));
+    let card = |at| {
+        format!("BEGIN:VCARD\r\nFN:Désk {at}\r\nORG:Floor {at}\r\nNOTE:{}\r\nEND:VCARD\r\n", "x ".repeat(400))
+    };
     (0..30).map(card).collect()
 }
 
@@ -30,9 +32,11 @@ fn a_jq_program_that_loops_recurses_or_balloons_is_stopped_and_the_proxy_carries
     sandbox.put("rows", rows());
     let mut client = sandbox.wrap(&[]);
     let handle = client.call("get", json!({"path": "rows"})).handle().to_owned();
-    for (program, cause) in
-        [("last(repeat(1))", "limits.jqMs"), ("def f: f + 1; f", "Look for a loop"), (r#""ab" * 4000000000"#, "memory")]
-    {
+    for (program, cause) in [
+        ("last(repeat(1))", "limits.jqMs"),
+        ("def f: f + 1; f", "Look for a loop"),
+        (r#""ab" * 4000000000"#, "memory"),
+    ] {
         let reply = client.call("read_section", json!({"result": handle, "jq": program}));
         assert!(reply.is_error() && reply.body().contains(cause), "{program}: {}", reply.body());
         assert_eq!(client.read(&handle, json!({"jq": "length"})).body(), "2000");
@@ -68,7 +72,8 @@ fn code_that_overruns_its_deadline_is_plain_text_and_whole() {
     let sandbox = sandbox!();
     sandbox.configure(json!({"limits": {"parseMs": 1}}));
     let code: String = (0..20_000).map(|at| format!("def f{at}(x):\n    return x + {at}\n\n\n")).collect();
-    let reply = Reply::from_text(&sandbox.run(&["outline", &sandbox.put("a.py", &code).to_string_lossy()]).ok());
+    let reply =
+        Reply::from_text(&sandbox.run(&["outline", &sandbox.put("a.py", &code).to_string_lossy()]).ok());
     assert_eq!(reply.header("type"), Some("prose"));
     assert_eq!(sandbox.run(&["read", reply.handle(), "raw", "--all"]).ok(), code);
 }

@@ -51,7 +51,7 @@ pub(super) fn resolve<'d>(root: &Node<'d>, path: &Path) -> Result<Span<'d>, Erro
 
 fn no_such(parent: &Node<'_>, position: usize) -> Error {
     parent.cite_children();
- let (name, count) = (parent.id().to_string(), parent.children().len());
+    let (name, count) = (parent.id().to_string(), parent.children().len());
     let asked = if name.is_empty() { position.to_string() } else { format!("{name}.{position}") };
     let advice = match count {
         0 if name.is_empty() => "This result has no sections: read it with page, or use search.".into(),

@@ -107,19 +107,19 @@ fn compile(program: &str) -> Result<Filter<JustLut<Val>>, String> {
     let loaded = Loader::new(definitions).load(&arena, File { code: program, path: () });
     let without_files = |modules| load::import(&modules, |_| Err(String::new())).map(|()| modules);
     let modules = loaded.and_then(without_files).map_err(|errors| {
-            let problem = errors.into_iter().find_map(|(_, error)| match error {
-                load::Error::Io(errors) => {
-                    errors.first().map(|(at, _)| (*at, "modules cannot be loaded".to_owned()))
-                }
-                load::Error::Lex(errors) => {
-                    errors.first().map(|(wanted, at)| (*at, format!("expected {}", wanted.as_str())))
-                }
-                load::Error::Parse(errors) => {
-                    errors.first().map(|(wanted, at)| (*at, format!("expected {}", wanted.as_str())))
-                }
-            });
-            pointed_out(program, problem)
-        })?;
+        let problem = errors.into_iter().find_map(|(_, error)| match error {
+            load::Error::Io(errors) => {
+                errors.first().map(|(at, _)| (*at, "modules cannot be loaded".to_owned()))
+            }
+            load::Error::Lex(errors) => {
+                errors.first().map(|(wanted, at)| (*at, format!("expected {}", wanted.as_str())))
+            }
+            load::Error::Parse(errors) => {
+                errors.first().map(|(wanted, at)| (*at, format!("expected {}", wanted.as_str())))
+            }
+        });
+        pointed_out(program, problem)
+    })?;
     Compiler::default().with_funs(functions).with_global_vars(["$ENV"]).compile(modules).map_err(|errors| {
         let first = errors.into_iter().flat_map(|(_, errors)| errors).next();
         pointed_out(program, first.map(|(at, what)| (at, format!("undefined {} {at}", what.as_str()))))

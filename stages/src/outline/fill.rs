@@ -26,7 +26,7 @@ pub(super) fn note_requirements(lines: &mut [Line<'_>]) {
 
 /// Asks the proxy model's stages for better summaries, and caps them all.
 pub(super) fn summarize<'a, 'd>(document: &Document, lines: &'a mut [Line<'d>], room: usize) {
- let tree = &document.model.tree;
+    let tree = &document.model.tree;
     let cap = tree.max_summary_tokens.saturating_mul(BYTES_PER_TOKEN);
     // A trial run tells which lines will have room for a summary at all.
     let planned: Vec<Lengths> = lines.iter().map(|line| line.lengths).collect();
@@ -56,7 +56,8 @@ pub(super) fn summarize<'a, 'd>(document: &Document, lines: &'a mut [Line<'d>], 
 pub(super) fn spend(lines: &mut [Line<'_>], room: usize) {
     // A new summary may have dropped a requirement, whose count then takes room.
     while bytes(lines) > room
-        && let Some(longest) = lines.iter_mut().filter(|line| line.lengths.shown > 0).max_by_key(|line| line.lengths.shown)
+        && let Some(longest) =
+            lines.iter_mut().filter(|line| line.lengths.shown > 0).max_by_key(|line| line.lengths.shown)
     {
         longest.lengths.shown /= 2;
     }
@@ -75,7 +76,7 @@ fn give_brief_summaries(lines: &mut [Line<'_>], room: usize) {
     let for_summaries = room - sentences.sum::<usize>().min(room.saturating_sub(bytes(lines)) / 2);
     for indent in 0..=deepest {
         lengthen(lines, for_summaries, |line| if line.indent == indent { line.lengths.brief } else { 0 });
-}
+    }
 }
 
 /// Lengthens summaries evenly, each up to its `limit`.

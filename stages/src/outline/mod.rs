@@ -45,7 +45,7 @@ pub(crate) fn view(span: &Span<'_>, request: &Request<'_>) -> Option<Reply> {
         planned(&top, None, room.saturating_sub(bytes(&changed)))
     })?;
     highlights::drop_repeats(&mut ahead, &lines);
-    
+
     let hint = if lines.iter().any(|line| !line.requirements.is_empty()) { REQUIREMENTS_HINT } else { "" };
     let for_lines = room.saturating_sub(bytes(&ahead) + bytes(&changed) + hint.len()).max(bytes(&lines));
     fill::summarize(document, &mut lines, for_lines);

@@ -152,7 +152,11 @@ fn largest_first<'d>(listings: &[Listing<'_, 'd>], sizes: &[usize], room: usize)
     // To open a few among many of one size would be arbitrary, and summaries can use the room.
     if opened.iter().filter(|lines| !lines.is_empty()).count() * 2 < opened.len() {
         let is_ordinary = |size: usize| size * sizes.len() < 2 * total;
-        opened.iter_mut().zip(sizes).filter(|(_, size)| is_ordinary(**size)).for_each(|(lines, _)| lines.clear());
+        opened
+            .iter_mut()
+            .zip(sizes)
+            .filter(|(_, size)| is_ordinary(**size))
+            .for_each(|(lines, _)| lines.clear());
     }
     opened
 }
