@@ -143,8 +143,14 @@ pub(super) fn without_ansi(text: &str) -> Cow<'_, str> {
 
 /// The words of `text` with one space between them.
 pub(super) fn collapse(text: &str) -> String {
+    let text = text.trim();
+    // With no early exit, this check is vectorised.
+    let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..).unwrap_or_default());
+    if !pairs.fold(false, |found, (&byte, &next)| found | (byte < b' ') | ((byte == b' ') & (next == b' '))) {
+        return text.to_owned();
+    }
     let mut collapsed = String::with_capacity(text.len());
-    for word in text.split_whitespace() {
+    for word in text.split_ascii_whitespace() {
         if !collapsed.is_empty() {
             collapsed.push(' ');
         }

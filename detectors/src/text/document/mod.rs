@@ -50,7 +50,7 @@ const TITLE_BYTES: usize = 160;
 const SUMMARY_BYTES: usize = 240;
 
 /// How much of a section is read for its summary: more only while nothing in it tells.
-const SAMPLES: [usize; 3] = [2_000, 16_000, 128_000];
+const SAMPLES: [usize; 4] = [500, 5_000, 25_000, 125_000];
 
 type Parts = Result<Vec<Section>, Fallback>;
 
@@ -180,7 +180,7 @@ fn read(syntax: &dyn Syntax, section: &Section, text: &str, max_bytes: usize) ->
     let dialect = section.format.dialect.as_str();
     let mut label = Label::default();
     for size in SAMPLES {
-        let most = size + max_bytes.min(size) * 2;
+        let most = size + max_bytes.min(LARGE) * 2;
         let sample =
             Some(head_lines(text, most)).filter(|lines| lines.len() > most / 2).unwrap_or(head(text, most));
         let is_whole = sample.len() == text.len();
@@ -197,12 +197,13 @@ fn read(syntax: &dyn Syntax, section: &Section, text: &str, max_bytes: usize) ->
         let is_navigation = passages.len() > 3 && passages.iter().all(Passage::is_links);
         label.role = if is_navigation { Role::Boilerplate } else { Role::Content };
         let chosen = choose(&label.title, &passages, max_bytes);
-        let has_paragraph =
-            passages.iter().any(|passage| passage.voice == Voice::Paragraph && passage.text.len() > 30);
+        let has_paragraph = passages.iter().any(|passage| {
+            passage.voice == Voice::Paragraph && passage.text.len() > 30 && !passage.text.ends_with(':')
+        });
         let is_enough = chosen.is_some() && (has_paragraph || size > SAMPLES[0]);
         label.summary = chosen.unwrap_or_else(|| describe(&passages, max_bytes));
         let is_data =
-            passages.last().is_some_and(|last| last.voice == Voice::Verbatim && last.text.len() > size / 2);
+            passages.last().is_some_and(|last| last.voice == Voice::Verbatim && last.text.len() > LARGE / 2);
         if is_enough || is_whole || is_data {
             break;
         }

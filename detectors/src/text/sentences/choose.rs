@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::phrases::Phrases;
 use super::sentences;
 use crate::text::lines::{collapse, starts_with_any};
 use crate::{clip, count};
@@ -47,8 +48,8 @@ impl Passage {
     }
 }
 
-/// Lower-case signs of a sentence that could stand in any document.
-const BOILERPLATE: &[&str] = &[
+/// Signs of a sentence that could stand in any document.
+const BOILERPLATE: Phrases = Phrases::new(&[
     "all rights reserved",
     "copyright (c)",
     "copyright ©",
@@ -75,7 +76,7 @@ const BOILERPLATE: &[&str] = &[
     "interpreted as described in",
     "notable changes to this project",
     "[page ",
-];
+]);
 
 /// Openings of a sentence that leans on the one before it, or only points elsewhere.
 const DEPENDENT: &[&str] = &[
@@ -108,11 +109,14 @@ const DEPENDENT: &[&str] = &[
     "Stability:",
 ];
 
-const DEFINING: &[&str] = &[" is a ", " is an ", " is the ", " provides ", " lets ", " returns ", " means "];
+const DEFINING: Phrases =
+    Phrases::new(&["is a ", "is an ", "is the ", "provides ", "lets ", "returns ", "means "]);
+const POINTING: Phrases = Phrases::new(&["more information"]);
 
 /// A sentence under this score is quoted only if it is the best there is.
 const WORTH_ADDING: f32 = 0.8;
-const MAX_CANDIDATES: usize = 80;
+/// One sentence is weighed for each this many bytes of summary, and a few more.
+const BYTES_PER_CANDIDATE: usize = 50;
 /// A long list of parameters must not crowd out the paragraph after it.
 const MAX_ITEMS: usize = 10;
 
@@ -125,7 +129,7 @@ struct Candidate<'a> {
 
 /// The best sentence, then the best of those after it that fit, in their order. `None` if none tells.
 pub(in crate::text) fn choose(title: &str, passages: &[Passage], max_bytes: usize) -> Option<String> {
-    let mut candidates = candidates(passages);
+    let mut candidates = candidates(passages, 3 + (max_bytes / BYTES_PER_CANDIDATE).min(80));
     reward_shared_words(title, &mut candidates);
     candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
     let (best, others) = candidates.split_first()?;
@@ -169,7 +173,7 @@ pub(in crate::text) fn describe(passages: &[Passage], max_bytes: usize) -> Strin
     clip(&description, max_bytes).into_owned()
 }
 
-fn candidates(passages: &[Passage]) -> Vec<Candidate<'_>> {
+fn candidates(passages: &[Passage], limit: usize) -> Vec<Candidate<'_>> {
     let mut candidates: Vec<Candidate> = Vec::new();
     let (mut position, mut items, mut distance, mut has_opening) = (0, 0, 0.0_f32, false);
     for passage in passages {
@@ -188,7 +192,7 @@ fn candidates(passages: &[Passage]) -> Vec<Candidate<'_>> {
         };
         for (index, text) in sentences(&passage.text).enumerate() {
             position += 1;
-            if candidates.len() == MAX_CANDIDATES {
+            if candidates.len() >= items + if has_opening { limit } else { 4 * limit } {
                 return candidates;
             }
             if !is_wording(text) || is_boilerplate(text) {
@@ -214,14 +218,15 @@ fn candidates(passages: &[Passage]) -> Vec<Candidate<'_>> {
 /// How well a sentence stands on its own.
 fn merit(text: &str, voice: Voice) -> f32 {
     // Scripts without spaces take about six bytes a word.
-    let words = text.split(' ').count().max(text.bytes().filter(|byte| !byte.is_ascii()).count() / 6);
+    let words = (1 + text.bytes().filter(|&byte| byte == b' ').count())
+        .max(text.bytes().filter(|byte| !byte.is_ascii()).count() / 6);
     let signs = [
         (words < 4, if voice == Voice::Item { -0.4 } else { -1.5 }),
         (text.ends_with(':') && words < 7, -1.0),
         (text.ends_with('?'), -0.7),
         (voice == Voice::Paragraph && !is_finished(text) && words < 7, -0.7),
-        (starts_with_any(text, DEPENDENT) || text.contains("more information"), -1.2),
-        (DEFINING.iter().any(|verb| text.contains(verb)), 0.3),
+        (starts_with_any(text, DEPENDENT) || POINTING.are_in(text), -1.2),
+        (DEFINING.are_in(text), 0.3),
     ];
     signs.iter().filter(|(applies, _)| *applies).map(|(_, weight)| weight).sum()
 }
@@ -229,9 +234,11 @@ fn merit(text: &str, voice: Voice) -> f32 {
 /// Favours sentences that use the words of the title, and words that the section keeps coming back to.
 fn reward_shared_words(title: &str, candidates: &mut [Candidate]) {
     fn terms(text: &str) -> impl Iterator<Item = &str> {
-        text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 4).take(40)
+        let long_words = text.split_ascii_whitespace().filter(|word| word.len() > 4);
+        long_words.map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation())).take(40)
     }
-    let mut uses: HashMap<&str, usize> = HashMap::default();
+    let mut uses: HashMap<&str, usize> =
+        HashMap::with_capacity_and_hasher(candidates.len() * 8, Default::default());
     for term in candidates.iter().flat_map(|candidate| terms(candidate.text)) {
         *uses.entry(term).or_default() += 1;
     }
@@ -260,7 +267,6 @@ fn is_wording(text: &str) -> bool {
 }
 
 fn is_boilerplate(text: &str) -> bool {
-    let lower = text.to_ascii_lowercase();
     let has_leaders = text.contains("....") || text.contains(". . . .");
-    has_leaders || (text.len() < 400 && BOILERPLATE.iter().any(|sign| lower.contains(sign)))
+    has_leaders || (text.len() < 400 && BOILERPLATE.are_in(text))
 }

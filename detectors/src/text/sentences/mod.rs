@@ -2,6 +2,7 @@
 
 mod choose;
 mod normative;
+mod phrases;
 
 pub(super) use choose::{Passage, Voice, choose, describe};
 pub use normative::requirements;
@@ -13,8 +14,13 @@ const ABBREVIATIONS: &[&str] = &[
 
 /// Where each sentence of `text` ends, closing quotes and emphasis included.
 fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
-    text.match_indices(['.', '!', '?', '。', '！', '？', '।', '؟']).filter_map(|(at, mark)| {
-        let rest = &text[at + mark.len()..];
+    // Only these bytes can start a full stop, and bytes are quicker to scan than characters.
+    let places = text
+        .bytes()
+        .enumerate()
+        .filter(|(_, byte)| matches!(byte, b'.' | b'!' | b'?' | 0xd8 | 0xe0 | 0xe3 | 0xef));
+    places.filter_map(|(at, mark)| {
+        let rest = text[at..].strip_prefix(['.', '!', '?', '。', '！', '？', '।', '؟'])?;
         let rest = rest.trim_start_matches(['"', '\'', ')', '*', '_', '”', '’', '」', '）']);
         let ends = !mark.is_ascii()
             || rest.is_empty()
