@@ -31,6 +31,9 @@ pub struct Records {
     rows: Vec<Range<usize>>,
     columns: OrderedMap<String, Column>,
     id_field: Option<String>,
+    /// With no `id_field`, a first field such as `order_id` whose values all differ. It names records
+    /// in findings but never in the store, since the next page may repeat a value.
+    label_field: Option<String>,
     /// For a subset, each row's place in the whole.
     places: Option<Vec<usize>>,
 }
@@ -46,7 +49,17 @@ impl Records {
         let (columns, unescaped) = parse::columns(&text, &rows);
         text.push_str(&unescaped);
         let id_field = ID_FIELDS.into_iter().find(|name| columns.contains_key(*name)).map(str::to_owned);
-        Self { text, rows, columns, id_field, places: None }
+        let mut records = Self { text, rows, columns, id_field, label_field: None, places: None };
+        if records.id_field.is_none() {
+            records.label_field = records.unique_first_field().map(str::to_owned);
+        }
+        records
+    }
+
+    fn unique_first_field(&self) -> Option<&str> {
+        let first = self.fields().next()?;
+        let is_like_an_id = first.is_reference() || ["key", "number"].contains(&&*first.name.to_lowercase());
+        (is_like_an_id && first.tally(self.len())?.len() == self.len()).then_some(first.name)
     }
 
     /// Takes ids from this field in place of the usual ones.
@@ -65,7 +78,8 @@ impl Records {
         };
         let ranges = rows.iter().map(&mut append).collect();
         let places = Some(rows.iter().map(|&row| self.place(row)).collect());
-        Self { id_field: self.id_field.clone(), places, ..Self::from_rows(text, ranges) }
+        let (id_field, label_field) = (self.id_field.clone(), self.label_field.clone());
+        Self { id_field, label_field, places, ..Self::from_rows(text, ranges) }
     }
 
     /// The number of records.
@@ -85,7 +99,10 @@ impl Records {
 
     /// A record's id; for one without, `#` and its place in the set, from 1.
     pub fn id(&self, row: usize) -> Cow<'_, str> {
-        self.own_id(row).map_or_else(|| format!("#{}", self.place(row) + 1).into(), Cell::label)
+        let label = || self.field(self.label_field.as_ref()?)?.at(row).next();
+        self.own_id(row)
+            .or_else(label)
+            .map_or_else(|| format!("#{}", self.place(row) + 1).into(), Cell::label)
     }
 
     pub(crate) fn own_id(&self, row: usize) -> Option<Cell<'_>> {

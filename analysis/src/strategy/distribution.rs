@@ -1,16 +1,26 @@
 //! `distribution`: what the values of each field are like.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::{Map, Value, json};
 
 use super::{Finding, Input, NoFinding, Strategy, mean, median};
 use crate::records::{Field, Tally};
-use crate::words::{clauses, list, number, rounded, short, thousands};
+use crate::words::{clauses, count, list, number, rounded, short, thousands};
 
 const MAX_DISTINCT: usize = 20;
 const VALUES_SHOWN: usize = 5;
 const FIELDS_SHOWN: usize = 10;
+
+/// Spellings of numbers and dates that mean different things in different places, so are not guessed at.
+static LOOKALIKE: LazyLock<Regex> = LazyLock::new(|| {
+    let number = r"[-+]?[$€£¥]? ?([0-9]{1,3}([,.' \u{a0}][0-9]{3})+|[0-9]+)([.,][0-9]+)? ?[%$€£]?$";
+    let date = r"[0-9]{1,2}[/.-][0-9]{1,2}[/.-][0-9]{4}|[0-9]{1,4}/[0-9]{1,2}/[0-9]{2}";
+    let named_month = r"([0-9]{1,2}[ -][A-Za-z]{3,9}|[A-Za-z]{3,9} [0-9]{1,2},)[ -][0-9]{4}";
+    Regex::new(&format!("^({number}|{date}|{named_month})")).expect("a valid pattern")
+});
 
 pub(super) struct Distribution;
 
@@ -44,7 +54,7 @@ impl Strategy for Distribution {
     }
 
     fn summarize(&self, input: &Input) -> Result<Finding, NoFinding> {
-        let [mut values, mut elements, mut numbers, mut dates] = <[Group; 4]>::default();
+        let [mut values, mut elements, mut numbers, mut dates, mut unread] = <[Group; 5]>::default();
         for field in input.records.data_fields() {
             if field.is_quantity() {
                 numbers.add(field, statistics(field));
@@ -52,6 +62,7 @@ impl Strategy for Distribution {
                 let group = if field.is_many() { &mut elements } else { &mut values };
                 group.add(field, counts(field, input.records.len()));
                 dates.add(field, date_range(field));
+                unread.add(field, lookalike(field));
             }
         }
         let sentences = [
@@ -59,17 +70,21 @@ impl Strategy for Distribution {
             elements.sentence("List elements of"),
             numbers.sentence("Numbers in"),
             dates.sentence("Dates in"),
+            unread.sentence("Taken as text, not being JSON numbers or YYYY-MM-DD dates, are"),
         ];
         let mut sentences: String = sentences.into_iter().flatten().collect();
         if sentences.is_empty() {
             sentences.push_str(" No field holds numbers, dates or a few repeated values.");
         }
-        let metadata = json!({
+        let mut metadata = json!({
             "distributions": values.figures,
             "listDistributions": elements.figures,
             "numericStats": numbers.figures,
             "dateRanges": dates.figures,
         });
+        if !unread.figures.is_empty() {
+            metadata["takenAsText"] = unread.figures.into();
+        }
         Ok(Finding::new(format!("Distribution of {}.{sentences}", input.subject()), metadata))
     }
 }
@@ -93,7 +108,14 @@ fn statistics(field: Field<'_>) -> Option<(Value, String)> {
     let min = number(values.iter().copied().reduce(f64::min)?);
     let max = number(values.iter().copied().reduce(f64::max)?);
     let (avg, median) = (rounded(mean(&values), 2), median(&mut values));
-    let clause = format!("{min} to {max}, average {avg}, median {}", rounded(median, 6));
+    let mut clause = format!("{min} to {max}, average {avg}, median {}", rounded(median, 6));
+    let mut others = field.cells().filter(|(_, cell)| !cell.is_empty_text() && cell.number().is_none());
+    if values.len() < field.cells().len()
+        && let Some((_, first)) = others.next()
+    {
+        clause +=
+            &format!(", without {} such as {}", count(1 + others.count(), "other value"), short(first.text));
+    }
     Some((
         json!({"min": min, "max": max, "avg": avg, "median": number(median), "count": values.len()}),
         clause,
@@ -105,4 +127,12 @@ fn date_range(field: Field<'_>) -> Option<(Value, String)> {
     let (earliest, latest) = (dates.iter().min()?.1, dates.iter().max()?.1);
     let clause = format!("{} to {}", short(earliest), short(latest));
     Some((json!({"earliest": earliest, "latest": latest, "count": dates.len()}), clause))
+}
+
+/// An example, if the first values all look like numbers or dates but are not read as such.
+fn lookalike(field: Field<'_>) -> Option<(Value, String)> {
+    let texts = || field.cells().filter(|(_, cell)| !cell.is_empty_text()).take(MAX_DISTINCT);
+    let (_, example) = texts().next().filter(|_| !field.is_reference())?;
+    let is_lookalike = texts().all(|(_, cell)| LOOKALIKE.is_match(cell.text));
+    is_lookalike.then(|| (example.text.into(), format!("\"{}\"", short(example.text))))
 }

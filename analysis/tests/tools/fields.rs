@@ -15,6 +15,23 @@ async fn a_field_has_the_type_of_most_of_its_values() {
 }
 
 #[tokio::test]
+async fn values_that_are_not_read_as_they_look_are_pointed_out() {
+    let record =
+        |hours| json!({"hours": hours, "cost": "$1,200.50", "due": "01/02/2024", "version": "1.2.3"});
+    let records = json!([record(json!(1)), record(json!(2)), record(json!("n/a"))]);
+    let found = Desk::new().try_run("distribution", records).await.unwrap();
+    assert_has(&found.finding, "without 1 other value such as n/a");
+    assert_eq!(found.metadata["takenAsText"], json!({"cost": "$1,200.50", "due": "01/02/2024"}));
+}
+
+#[test]
+fn a_record_without_an_id_goes_by_its_key_or_its_place() {
+    let second = |records: Value| Records::parse(records.to_string()).unwrap().id(1).into_owned();
+    assert_eq!(second(json!([{"order_id": "a"}, {"order_id": "b"}])), "b");
+    assert_eq!(second(json!([{"order_id": "a"}, {"order_id": "a"}])), "#2");
+}
+
+#[tokio::test]
 async fn null_is_not_the_word_null() {
     let metadata =
         Desk::new().metadata("distribution", column("a", json!([null, "null", "null", null]))).await;
