@@ -61,7 +61,13 @@ impl Filter {
                 rows.retain(|&row| test.passes(&[Cell { kind: Kind::Text, text: &id(row) }]));
             } else {
                 let field = records.named_field(name)?;
-                rows.retain(|&row| test.passes(&field.at(row).collect::<Vec<_>>()));
+                let is_id = field.is_reference() || Some(field.name) == records.id_field();
+                rows.retain(|&row| {
+                    // Findings give every id as a string, so a numeric one answers to that too.
+                    let spelled =
+                        field.at(row).filter(|_| is_id).map(|cell| Cell { kind: Kind::Text, ..cell });
+                    test.passes(&field.at(row).chain(spelled).collect::<Vec<_>>())
+                });
             }
         }
         Ok(rows)

@@ -154,6 +154,7 @@ async fn children_are_an_error_only_if_every_parent_fails() {
     assert_has(&desk.refusal("ingest", of(json!([0]))).await, "every parent failed; parent 0");
     desk.call("ingest", all()).await;
     assert_has(&desk.call("ingest", of(Value::Null)).await, "1 of 23 parents failed");
+    desk.call("ingest", of(json!([7]))).await;
     let children =
         desk.query(json!({"mode": "filter", "model": "comments", "where": {"_parent_id": 7}})).await;
     assert_eq!(

@@ -24,6 +24,7 @@ async fn where_matches_by_type_containment_and_range() {
     for (conditions, ids) in [
         (json!({"n": 1}), json!([1])),
         (json!({"n": "1"}), json!([2])),
+        (json!({"id": "3"}), json!([3])),
         (json!({"n": null}), json!([4])),
         (json!({"n": 9_007_199_254_740_992u64}), json!([])),
         (json!({"n": {"$gte": 1, "$lt": 2}}), json!([1, 2])),

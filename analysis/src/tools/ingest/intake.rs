@@ -8,12 +8,12 @@ use super::hops::Hops;
 use crate::error::Result;
 use crate::records::{Records, json};
 use crate::strategy::{Chosen, Input, Requirement};
-use crate::tools::Call;
 use crate::tools::memories::{Scope, forget_pages, remember};
 use crate::tools::report::Report;
 use crate::tools::shelves::ModelState;
 use crate::tools::summarize::input_for;
 use crate::tools::vectors::record_texts;
+use crate::tools::{Call, digest};
 use crate::words::{count, list, short, thousands};
 
 pub(super) const PARENT_FIELD: &str = "_parent_id";
@@ -22,17 +22,22 @@ pub(super) struct Page {
     pub records: Records,
     pub number: usize,
     pub total_pages: Option<usize>,
-    /// A record with no id is stored under its source and its place there, so that reading the
-    /// source again replaces it. These say which source, and how many came before this page.
-    pub source: String,
-    pub before: usize,
+    /// Each record's source and place there. One with no id is stored under that, so that reading
+    /// the source again replaces it.
+    pub places: Vec<String>,
+}
+
+/// [`Page::places`] for these rows of a source.
+pub(super) fn places(source: &str, rows: impl IntoIterator<Item = usize>) -> Vec<String> {
+    let source = digest(source);
+    rows.into_iter().map(|row| format!("{source}/{row}")).collect()
 }
 
 impl Page {
     fn key(&self, row: usize) -> String {
         match self.records.own_id(row) {
             Some(id) => id.label().into_owned(),
-            None => format!("#{}/{}", self.source, self.before + row),
+            None => format!("#{}", self.places[row]),
         }
     }
 }

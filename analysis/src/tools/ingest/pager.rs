@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::intake::Page;
+use super::intake::{Page, places};
 use super::upstream::Upstream;
 use crate::domain::{ListTool, PagingKind, Pointer};
 use crate::error::{Result, error};
@@ -129,7 +129,7 @@ impl<'a> Pager<'a> {
         if !self.ended {
             self.bookmark = Bookmark { page: number + 1, before: after, cursor, ..self.bookmark.clone() };
         }
-        let source = digest(&format!("{} {}", self.list.tool, Value::from(self.bookmark.arguments.clone())));
-        Ok(Page { records, number, total_pages, source, before })
+        let source = format!("{} {}", self.list.tool, Value::from(self.bookmark.arguments.clone()));
+        Ok(Page { records, number, total_pages, places: places(&source, before..after) })
     }
 }

@@ -4,7 +4,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Map, Value};
 
 use super::hops::AT_ONCE;
-use super::intake::{Intake, PARENT_FIELD, Page};
+use super::intake::{Intake, PARENT_FIELD, Page, places};
 use super::pager::{Bookmark, DEFAULT_PER_PAGE, Pager};
 use super::upstream::Upstream;
 use crate::domain::ListTool;
@@ -23,7 +23,7 @@ pub(super) async fn stored(call: &mut Call<'_>, intake: &mut Intake<'_>, handle:
         .engine
         .records(call.caller.owner(), handle.trim(), arguments.section.as_deref())
         .await?;
-    let source = digest(&format!("{} {}", digest(&text), Value::from(arguments.filters.clone())));
+    let source = digest(&text);
     let records = blocking(move || Records::parse(text)).await?;
     let rows = filter.rows(&records)?;
 
@@ -38,19 +38,18 @@ pub(super) async fn stored(call: &mut Call<'_>, intake: &mut Intake<'_>, handle:
             count(total, "page")
         ));
     }
-    let page = |number: usize, records| Page {
+    let page = |number, records, rows: &[usize]| Page {
         records,
         number,
         total_pages: Some(total),
-        source: source.clone(),
-        before: (number - 1) * per_page,
+        places: places(&source, rows.iter().copied()),
     };
     if total == 1 && rows.len() == records.len() {
-        return intake.add(call, page(1, records)).await;
+        return intake.add(call, page(1, records, &rows)).await;
     }
     for number in first..=last {
         let rows = rows.chunks(per_page).nth(number - 1).unwrap_or_default();
-        intake.add(call, page(number, records.subset(rows))).await?;
+        intake.add(call, page(number, records.subset(rows), rows)).await?;
     }
     if last < total {
         call.note(format!("This is page {last} of {total}. Leave out `page` to ingest all."));
@@ -155,10 +154,14 @@ pub(super) async fn nested(
     let fetches: Vec<_> =
         ids.iter().map(|id| children(upstream, list, chosen.clone(), id, per_page)).collect();
     let mut fetches = stream::iter(fetches).buffered(AT_ONCE).enumerate();
-    let (mut records, mut failures) = (Vec::new(), Vec::new());
+    let (mut records, mut all_places, mut failures) = (Vec::new(), Vec::new(), Vec::new());
     while let Some((at, fetched)) = fetches.next().await {
         match fetched {
-            Ok(children) => records.extend(children),
+            Ok(children) => {
+                let source = format!("{} {} {}", list.tool, ids[at], Value::from(chosen.clone()));
+                all_places.extend(places(&source, 0..children.len()));
+                records.extend(children);
+            }
             Err(cause) => failures.push(format!("parent {}: {cause}", ids[at])),
         }
         call.caller.progress(&format!("parent {} of {}", thousands(at + 1), thousands(ids.len())));
@@ -173,9 +176,8 @@ pub(super) async fn nested(
             count(ids.len(), "parent")
         ));
     }
-    let source = digest(&format!("{} {}", list.tool, Value::from(ids.clone())));
     let records = Records::parse(json::array(records))?;
-    intake.add(call, Page { records, number: 1, total_pages: Some(1), source, before: 0 }).await
+    intake.add(call, Page { records, number: 1, total_pages: Some(1), places: all_places }).await
 }
 
 async fn stored_ids(call: &mut Call<'_>, model: &str) -> Result<Vec<Value>> {

@@ -16,6 +16,8 @@ use crate::tools::vectors::record_texts;
 use crate::words::{count, round};
 
 const DEFAULT_TOP_K: usize = 50;
+/// How many findings on single pages are shown, unless `top_k` is given.
+const DEFAULT_PAGES: usize = 5;
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -78,14 +80,15 @@ async fn findings(call: &mut Call<'_>, arguments: &Arguments) -> Result<String> 
     };
     // Pages are many and alike, and would crowd out the rest.
     hits.sort_by_key(|hit| hit.is_of_a_page);
-    let (shown, past) = hits.split_at(hits.len().min(arguments.top_k.unwrap_or(DEFAULT_TOP_K)));
+    let usual = DEFAULT_TOP_K.min(hits.partition_point(|hit| !hit.is_of_a_page) + DEFAULT_PAGES);
+    let (shown, past) = hits.split_at(hits.len().min(arguments.top_k.unwrap_or(usual)));
 
     let mut opening = format!("{}{method}.", count(shown.len(), "finding"));
     if shown.iter().any(|hit| hit.is_of_a_page) {
         opening += " Those about single pages come last.";
     }
     if !past.is_empty() {
-        opening += &format!(" {} more are past `top_k`.", past.len());
+        opening += &format!(" A higher `top_k` gives {} more.", past.len());
     }
     Ok(by_category(shown).finish(call, opening).await)
 }
