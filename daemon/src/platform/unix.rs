@@ -7,7 +7,7 @@ use std::net::TcpListener;
 use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rustix::fs::FileType;
@@ -93,4 +93,13 @@ pub fn browser(url: &str) -> Command {
     let mut command = Command::new(std::env::var_os("BROWSER").unwrap_or_else(|| usual.into()));
     command.arg(url);
     command
+}
+
+/// Where desktop applications keep their settings.
+pub fn application_settings(home: &Path) -> PathBuf {
+    if cfg!(target_os = "macos") {
+        return home.join("Library/Application Support");
+    }
+    let moved = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    moved.unwrap_or_else(|| home.join(".config"))
 }

@@ -5,7 +5,7 @@ use std::future::Future;
 use std::io;
 use std::net::TcpListener;
 use std::os::windows::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -53,4 +53,9 @@ pub fn browser(url: &str) -> Command {
     let mut command = Command::new("rundll32");
     command.args(["url.dll,FileProtocolHandler", url]);
     command
+}
+
+/// Where desktop applications keep their settings.
+pub fn application_settings(home: &Path) -> PathBuf {
+    std::env::var_os("APPDATA").map_or_else(|| home.join(r"AppData\Roaming"), PathBuf::from)
 }

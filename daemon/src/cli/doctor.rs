@@ -1,0 +1,166 @@
+//! `foldout doctor`.
+
+use std::fmt::Display;
+use std::future::Future;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{anyhow, ensure};
+use foldout_detectors::{count, one_line, size};
+use foldout_llm::ChatClient;
+use futures_util::future::join_all;
+
+use super::print;
+use crate::app::App;
+use crate::config::ServerConfig;
+use crate::launch::Launch;
+use crate::paths::Paths;
+use crate::serve::address;
+use crate::setup;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How long to wait for each server and for the LLM
+    #[arg(long, value_name = "SECONDS", default_value_t = 15)]
+    timeout: u64,
+}
+
+/// What was found out about one part: how it is, or its fault and the way out.
+struct Finding {
+    part: String,
+    state: Result<String, Fault>,
+}
+
+struct Fault {
+    what: String,
+    fix: String,
+}
+
+impl Finding {
+    fn new(part: impl Into<String>, state: anyhow::Result<String>, fix: impl Into<String>) -> Self {
+        Self { part: part.into(), state: state.map_err(|error| Fault { what: format!("{error:#}"), fix: fix.into() }) }
+    }
+
+    fn fine(part: &str, state: impl Into<String>) -> Self {
+        Self { part: part.to_owned(), state: Ok(state.into()) }
+    }
+}
+
+impl Display for Finding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let part = one_line(&self.part);
+        match &self.state {
+            Ok(state) => write!(f, "ok    {part}: {}", one_line(state)),
+            Err(Fault { what, fix }) => write!(f, "FAIL  {part}: {}\n      fix: {}", one_line(what), one_line(fix)),
+        }
+    }
+}
+
+pub async fn run(paths: Paths, args: Args) -> anyhow::Result<()> {
+    let patience = Duration::from_secs(args.timeout);
+    let mut findings = Vec::new();
+    match App::load(paths.clone()) {
+        Ok(app) => {
+            let (store, llm, servers) = tokio::join!(store(&app), llm(&app, patience), servers(&app, patience));
+            findings.extend([config(&app), store, llm].into_iter().chain(servers).chain([daemon(&app)]));
+        }
+        Err(error) => {
+            let fix = "correct the file, or move it away to get the defaults; the rest can be checked after that";
+            findings.push(Finding::new("config", Err(error), fix));
+        }
+    }
+    findings.extend(clients(&paths)?);
+    findings.iter().try_for_each(|finding| print(&finding.to_string()))?;
+    let faults = findings.iter().filter(|finding| finding.state.is_err()).count();
+    ensure!(faults == 0, "found {}", count(faults, "fault"));
+    Ok(())
+}
+
+fn config(app: &App) -> Finding {
+    let file = &app.paths.config;
+    let state = if file.exists() { file.display().to_string() } else { format!("the defaults, since there is no {}", file.display()) };
+    Finding::new("config", app.config.checked_tokens().map(|_| state), format!("correct `tokens` in {}", file.display()))
+}
+
+async fn store(app: &App) -> Finding {
+    let status = app.store.status().await;
+    let held = format!("{}, {}", count(status.held.results as usize, "result"), size(status.held.bytes as usize));
+    let state = match status.fault {
+        None => Ok(format!("{} ({held})", status.location)),
+        Some(fault) => Err(anyhow!("{}: {fault}", status.location)),
+    };
+    let fix = match app.config.store.url {
+        Some(_) => "start that server, or correct `store.url`",
+        None => "make room there and let this user write to it, or set FOLDOUT_HOME to another directory",
+    };
+    Finding::new("store", state, format!("{fix}; until then results last only as long as the process"))
+}
+
+async fn llm(app: &App, patience: Duration) -> Finding {
+    let state = match ChatClient::new(&app.config.llm) {
+        Ok(None) => Ok("none, so summaries of prose are extracts".to_owned()),
+        Ok(Some(chat)) => {
+            let health = chat.health();
+            let answer = within(patience, async { Ok(chat.probe().await?) }).await;
+            answer.map(|_| format!("{} at {}", health.model, health.endpoint))
+        }
+        Err(error) => Err(error.into()),
+    };
+    Finding::new("llm", state, "start the endpoint, or correct `llm` in the config; until then summaries are extracts")
+}
+
+async fn servers(app: &Arc<App>, patience: Duration) -> Vec<Finding> {
+    let check = async |(name, server): (&String, &ServerConfig)| {
+        let part = format!("server {name}");
+        if !server.is_enabled() {
+            return Finding::fine(&part, "disabled");
+        }
+        if let Err(error) = app.config.server(name) {
+            return Finding::new(part, Err(error), "set that variable, or write its value in the config");
+        }
+        let tools = within(patience, crate::proxy::probe(app, name)).await;
+        Finding::new(part, tools.map(|tools| count(tools, "tool")), server_fix(name, server))
+    };
+    join_all(app.config.servers.iter().map(check)).await
+}
+
+fn server_fix(name: &str, server: &ServerConfig) -> String {
+    match &server.command {
+        Some(command) if which::which(command).is_err() => {
+            format!("install `{command}`, or give its full path as `servers.{name}.command`")
+        }
+        Some(command) => format!("run `{command}` with its `args` and `env` by hand, and read what it prints"),
+        None => format!("check `servers.{name}.url` and its `headers`; if it uses OAuth, run `foldout login {name}`"),
+    }
+}
+
+fn daemon(app: &App) -> Finding {
+    match address::find(app) {
+        Some(address) => Finding::fine("daemon", format!("listening on {address}")),
+        None => Finding::fine("daemon", "not running; `wrap` needs none, and `connect` starts it"),
+    }
+}
+
+fn clients(paths: &Paths) -> anyhow::Result<Vec<Finding>> {
+    let launch = Launch::current(paths)?;
+    let check = |place: setup::Place| {
+        let part = place.client.title();
+        let survey = match setup::survey(&place, &launch) {
+            Ok(survey) if survey.servers == 0 => return None,
+            Ok(survey) => survey,
+            Err(error) => return Some(Finding::new(part, Err(error), "correct the file")),
+        };
+        let file = place.file.display();
+        let state = match survey.dangling.join(", ") {
+            names if names.is_empty() => Ok(format!("{} of {} behind foldout in {file}", survey.behind_foldout, count(survey.servers, "server"))),
+            names => Err(anyhow!("{file} names a foldout that is not there, for {names}")),
+        };
+        Some(Finding::new(part, state, "run `foldout setup`, which points them at this one"))
+    };
+    Ok(setup::places(None)?.into_iter().filter_map(check).collect())
+}
+
+async fn within<T>(patience: Duration, work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let late = |_| Err(anyhow!("no answer in {} s; --timeout allows more", patience.as_secs()));
+    tokio::time::timeout(patience, work).await.unwrap_or_else(late)
+}

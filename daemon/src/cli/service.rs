@@ -1,0 +1,96 @@
+//! `foldout service`.
+
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::Subcommand;
+
+use super::print;
+use crate::app::App;
+use crate::paths::{Paths, write_private};
+use crate::serve::address;
+use crate::service::{Manager, ManagerName};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The service manager [default: this system's]
+    #[arg(long, global = true)]
+    manager: Option<ManagerName>,
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Start the daemon now and at every login, with this shell's PATH
+    Install {
+        /// Only write the files
+        #[arg(long)]
+        no_start: bool,
+    },
+    /// Stop the daemon and remove the service; the config and the store stay
+    Uninstall,
+    /// Say whether the service is installed and the daemon answers; exits with 3 if it does not
+    Status,
+    /// Print the end of the daemon's log
+    Logs {
+        /// How many lines
+        #[arg(long, short = 'n', default_value_t = 100)]
+        lines: usize,
+        /// Go on printing new lines
+        #[arg(long, short)]
+        follow: bool,
+    },
+}
+
+pub fn run(paths: Paths, args: &Args) -> anyhow::Result<ExitCode> {
+    let manager = args.manager.map_or_else(ManagerName::native, Ok)?.manager(&paths)?;
+    match args.action {
+        Action::Install { no_start } => install(&*manager, &*App::load(paths)?, no_start)?,
+        Action::Uninstall => uninstall(&*manager)?,
+        Action::Status => return status(&*manager, &*App::load(paths)?),
+        Action::Logs { lines, follow } => manager.show_logs(lines, follow)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn install(manager: &dyn Manager, app: &App, no_start: bool) -> anyhow::Result<()> {
+    for (file, text) in manager.files().iter().zip(manager.render(app)?) {
+        write_private(file, text.as_bytes())?;
+        print(&format!("Wrote {}", file.display()))?;
+    }
+    if !no_start {
+        manager.start().with_context(|| match address::find(app) {
+            Some(address) => format!("the service did not start; stop the daemon that is already on {address}"),
+            None => "the service did not start; `foldout connect` starts the daemon without one".to_owned(),
+        })?;
+        print(&format!("Started. The daemon listens on {}.", app.config.listen))?;
+    }
+    Ok(())
+}
+
+fn uninstall(manager: &dyn Manager) -> anyhow::Result<()> {
+    if !manager.is_installed() {
+        return Ok(print("The service is not installed.")?);
+    }
+    if let Err(error) = manager.stop() {
+        tracing::warn!("the service may still be running: {error:#}");
+    }
+    for file in manager.files().iter().filter(|file| file.exists()) {
+        std::fs::remove_file(file).with_context(|| format!("cannot remove {}", file.display()))?;
+        print(&format!("Removed {}", file.display()))?;
+    }
+    manager.forget();
+    Ok(())
+}
+
+fn status(manager: &dyn Manager, app: &App) -> anyhow::Result<ExitCode> {
+    let service = match manager.is_installed() {
+        true => manager.state().unwrap_or_else(|error| format!("installed, but {error:#}")),
+        false => "not installed; `foldout service install` installs it".to_owned(),
+    };
+    let address = address::find(app);
+    let daemon = address.map_or("not running".to_owned(), |address| format!("listening on {address}"));
+    print(&format!("service: {service}\ndaemon: {daemon}"))?;
+    Ok(if address.is_some() { ExitCode::SUCCESS } else { ExitCode::from(3) })
+}
