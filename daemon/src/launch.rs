@@ -28,7 +28,8 @@ impl Launch {
                 break;
             }
         }
-        let flags = if paths.config_named { vec!["--config".to_owned(), text(&paths.config)?] } else { Vec::new() };
+        let flags =
+            if paths.config_named { vec!["--config".to_owned(), text(&paths.config)?] } else { Vec::new() };
         let program = match on_path() {
             Some(link) => link,
             None => std::env::current_exe().context("cannot tell where this program is")?,

@@ -4,6 +4,7 @@ mod app;
 mod cli;
 mod config;
 mod inspector;
+mod launch;
 mod logging;
 mod observe;
 mod paths;
@@ -11,6 +12,8 @@ mod platform;
 mod proxy;
 mod runtime;
 mod serve;
+mod service;
+mod setup;
 mod toolset;
 mod usage;
 

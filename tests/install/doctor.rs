@@ -7,7 +7,8 @@ use serde_json::json;
 
 /// The line about `part`, and the one after it.
 fn finding<'a>(report: &'a str, part: &str) -> [&'a str; 2] {
-    let mut lines = report.lines().skip_while(|line| !line.get(6..).is_some_and(|line| line.starts_with(part)));
+    let mut lines =
+        report.lines().skip_while(|line| !line.get(6..).is_some_and(|line| line.starts_with(part)));
     [lines.next().unwrap_or_else(|| panic!("no {part} in {report}")), lines.next().unwrap_or_default()]
 }
 

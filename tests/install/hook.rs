@@ -14,7 +14,8 @@ fn hook(sandbox: &Sandbox, tool: &str, command: &str, response: Value) -> Option
         "tool_input": {"command": command},
         "tool_response": response,
     });
-    let answer = Some(sandbox.run_with_input(&["hook"], event.to_string()).ok()).filter(|answer| !answer.is_empty())?;
+    let answer = Some(sandbox.run_with_input(&["hook"], event.to_string()).ok())
+        .filter(|answer| !answer.is_empty())?;
     let answer: Value = serde_json::from_str(&answer).expect("JSON");
     assert_eq!(answer["hookSpecificOutput"]["hookEventName"], "PostToolUse");
     Some(answer["hookSpecificOutput"]["updatedToolOutput"].clone())
@@ -29,7 +30,8 @@ fn unfolded(sandbox: &Sandbox, outline: &Value) -> String {
 #[test]
 fn long_output_is_folded_in_its_own_shape() {
     let sandbox = sandbox!();
-    let mut response = json!({"stdout": long_log(), "stderr": "a warning", "interrupted": false, "isImage": false});
+    let mut response =
+        json!({"stdout": long_log(), "stderr": "a warning", "interrupted": false, "isImage": false});
     let output = hook(&sandbox, "Bash", "make", response.clone()).expect("a fold");
     assert_eq!(unfolded(&sandbox, &output["stdout"]), long_log());
     response["stdout"] = output["stdout"].clone();
@@ -45,7 +47,8 @@ fn long_output_is_folded_in_its_own_shape() {
 fn output_that_was_cut_is_folded_from_its_file() {
     let sandbox = sandbox!();
     let whole = sandbox.put("whole.txt", long_log());
-    let response = json!({"stdout": long_log()[..900], "persistedOutputPath": whole, "persistedOutputSize": 1});
+    let response =
+        json!({"stdout": long_log()[..900], "persistedOutputPath": whole, "persistedOutputSize": 1});
     let output = hook(&sandbox, "Bash", "make", response).expect("a fold");
     assert_eq!(unfolded(&sandbox, &output["stdout"]), long_log());
     assert_eq!(output, json!({"stdout": output["stdout"]}));

@@ -33,7 +33,8 @@ fn read_json(path: impl AsRef<Path>) -> Value {
 /// `text` without what differs from run to run.
 fn masked(sandbox: &Sandbox, text: &str) -> String {
     let binary = sandbox.binary().canonicalize().expect("the binary");
-    text.replace(&binary.display().to_string(), "/bin/foldout").replace(&sandbox.root().display().to_string(), "~")
+    text.replace(&binary.display().to_string(), "/bin/foldout")
+        .replace(&sandbox.root().display().to_string(), "~")
 }
 
 /// Starts an entry of a client's config as a client would: with its own variables, and few others.

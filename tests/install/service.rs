@@ -32,7 +32,10 @@ fn a_systemd_unit_is_installed_started_and_removed() {
 
     sandbox.configure("listen: 127.0.0.1:0");
     let stopped = service(&["status"]);
-    assert!(!stopped.success && stopped.stdout == "service: active, enabled\ndaemon: not running\n", "{stopped:?}");
+    assert!(
+        !stopped.success && stopped.stdout == "service: active, enabled\ndaemon: not running\n",
+        "{stopped:?}"
+    );
     let _daemon = sandbox.serve();
     assert!(service(&["status"]).ok().contains("listening on 127.0.0.1:"));
 
@@ -53,12 +56,14 @@ fn a_launchd_agent_parses_and_is_loaded() {
     let script = "import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], 'rb'))))";
     let mut python = sandbox.program("python3");
     python.env("PATH", std::env::var_os("PATH").unwrap_or_default()).args(["-c", script]).arg(&file);
-    let plist: Value = serde_json::from_slice(&python.output().expect("python runs").stdout).expect("a plist");
+    let plist: Value =
+        serde_json::from_slice(&python.output().expect("python runs").stdout).expect("a plist");
     assert_eq!(masked(&sandbox, &plist["ProgramArguments"].to_string()), r#"["/bin/foldout","serve"]"#);
     assert_eq!(plist["EnvironmentVariables"], json!({"FOLDOUT_HOME": sandbox.home(), "PATH": path}));
     assert!(read(sandbox.root().join("calls")).contains("launchctl bootstrap gui/"));
 
-    fs::write(plist["StandardErrorPath"].as_str().expect("a path"), "one\ntwo\n").expect("a writable sandbox");
+    fs::write(plist["StandardErrorPath"].as_str().expect("a path"), "one\ntwo\n")
+        .expect("a writable sandbox");
     assert_eq!(service(&["logs", "-n", "1"]).ok(), "two\n");
     service(&["uninstall"]).ok();
     assert!(!file.exists());

@@ -61,7 +61,8 @@ fn a_wrapped_entry_works_with_no_environment() {
     let file = write(&sandbox, CURSOR, json!({"mcpServers": {"fake": sandbox.fake_server_entry(&[])}}));
     sandbox.run(&["setup", "cursor", "--yes"]).ok();
 
-    let outline = launch(&sandbox, &read_json(file)["mcpServers"]["fake"]).call("get", json!({"path": "log"}));
+    let outline =
+        launch(&sandbox, &read_json(file)["mcpServers"]["fake"]).call("get", json!({"path": "log"}));
     assert_eq!(sandbox.run(&["read", outline.handle(), "raw", "--all"]).ok(), long_log());
 }
 
@@ -69,7 +70,8 @@ fn a_wrapped_entry_works_with_no_environment() {
 fn every_client_is_found_and_put_back_byte_for_byte() {
     let sandbox = sandbox!();
     let in_project = format!(r#"{{"projects": {{"/code/app": {SIMPLE}}}}}"#);
-    let (windows_json, windows_toml) = (format!("\u{feff}{}", VS_CODE.replace('\n', "\r\n")), CODEX.replace('\n', "\r\n"));
+    let (windows_json, windows_toml) =
+        (format!("\u{feff}{}", VS_CODE.replace('\n', "\r\n")), CODEX.replace('\n', "\r\n"));
     let originals = [
         (".claude.json", in_project.as_str()),
         ("files/.mcp.json", SIMPLE),
@@ -108,7 +110,8 @@ fn every_client_is_found_and_put_back_byte_for_byte() {
 #[test]
 fn comments_and_unknown_keys_stay_and_secrets_are_not_shown() {
     let sandbox = sandbox!();
-    let files = [write(&sandbox, "files/.vscode/mcp.json", VS_CODE), write(&sandbox, ".codex/config.toml", CODEX)];
+    let files =
+        [write(&sandbox, "files/.vscode/mcp.json", VS_CODE), write(&sandbox, ".codex/config.toml", CODEX)];
     let report = sandbox.run(&["setup", "--yes"]).ok();
     assert!(!report.contains("hunter2"));
     insta::assert_snapshot!(masked(&sandbox, &format!("{report}\n{}\n{}", read(&files[0]), read(&files[1]))));
@@ -118,7 +121,8 @@ fn comments_and_unknown_keys_stay_and_secrets_are_not_shown() {
 fn undo_keeps_what_was_edited_since() {
     let sandbox = sandbox!();
     let remote = json!({"type": "http", "url": "https://example.com/mcp", "headers": {"Key": "a"}});
-    let mut config = json!({"mcpServers": {"bare": {"command": "a"}, "files": {"command": "b"}, "docs": remote}});
+    let mut config =
+        json!({"mcpServers": {"bare": {"command": "a"}, "files": {"command": "b"}, "docs": remote}});
     let file = write(&sandbox, CURSOR, &config);
     sandbox.run(&["setup", "--yes"]).ok();
 
@@ -163,7 +167,8 @@ fn a_linked_file_stays_linked_with_its_permissions_and_gets_a_backup() {
 #[test]
 fn a_broken_file_is_reported_and_the_others_are_set_up() {
     let sandbox = sandbox!();
-    let (broken, good) = (write(&sandbox, ".claude.json", r#"{"mcpServers": {"#), write(&sandbox, CURSOR, SIMPLE));
+    let (broken, good) =
+        (write(&sandbox, ".claude.json", r#"{"mcpServers": {"#), write(&sandbox, CURSOR, SIMPLE));
     let error = sandbox.run(&["setup", "--yes"]).err();
     assert!(error.contains(".claude.json") && error.contains("not valid JSON"), "{error}");
     assert!(!read(broken).contains("wrap") && read(good).contains("wrap"));
@@ -178,7 +183,8 @@ fn with_no_servers_it_says_where_it_looked() {
 fn a_binary_that_has_moved_is_found_again_and_its_flags_stay() {
     let sandbox = sandbox!();
     let args = json!(["wrap", "--model", "pages", "--", "npx"]);
-    let file = write(&sandbox, CURSOR, json!({"mcpServers": {"files": {"command": "/gone/foldout", "args": args}}}));
+    let file =
+        write(&sandbox, CURSOR, json!({"mcpServers": {"files": {"command": "/gone/foldout", "args": args}}}));
     assert!(sandbox.run(&["doctor"]).stdout.contains("a foldout that is not there"));
     sandbox.run(&["setup", "--yes"]).ok();
     assert_eq!(read_json(file)["mcpServers"]["files"]["args"], args);

@@ -54,11 +54,22 @@ fn servers_are_shared_when_equal_and_stay_wrapped_when_they_need_the_client() {
 
 #[test]
 fn servers_can_be_added_to_a_config_in_any_style() {
-    let styles = ["# Nothing yet.", "model: tree", "servers: {}\n", "servers:\r\nmodel: tree\r\n", "mcpServers: {a: {command: b}}", r#"{"model": "tree"}"#];
+    let styles = [
+        "# Nothing yet.",
+        "model: tree",
+        "servers: {}\n",
+        "servers:\r\nmodel: tree\r\n",
+        "mcpServers: {a: {command: b}}",
+        r#"{"model": "tree"}"#,
+    ];
     for config in styles {
         let sandbox = sandbox!();
         sandbox.configure(config);
-        write(&sandbox, CURSOR, json!({"mcpServers": {"one": {"command": "/opt/one"}, "two": {"command": "/opt/two"}}}));
+        write(
+            &sandbox,
+            CURSOR,
+            json!({"mcpServers": {"one": {"command": "/opt/one"}, "two": {"command": "/opt/two"}}}),
+        );
         sandbox.run(&["setup", "--daemon", "--yes"]).ok();
         let findings = sandbox.run(&["doctor"]).stdout;
         assert!(findings.contains("server one") && findings.contains("server two"), "{config}: {findings}");

@@ -4,7 +4,6 @@
 
 use std::io::IsTerminal;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, bail, ensure};
 use foldout_stages::{Block, Hints, Query};
@@ -14,8 +13,8 @@ use serde_json::{Value, json};
 use super::print;
 use crate::app::{App, LOCAL_OWNER};
 use crate::launch::{self, Launch};
-use crate::observe::{self, Event, FinishedCall, Outcome};
 use crate::runtime::block_on;
+use crate::usage;
 
 /// Past about 30,000 characters, Claude Code cuts a command's output and keeps the whole in this file.
 const WHOLE_OUTPUT: &str = "persistedOutputPath";
@@ -24,17 +23,20 @@ const WHOLE_OUTPUT: &str = "persistedOutputPath";
 #[serde(default)]
 struct ToolUse {
     hook_event_name: Option<String>,
-    session_id: String,
     tool_name: String,
     tool_input: Value,
     tool_response: Value,
 }
 
 pub fn run(app: impl FnOnce() -> anyhow::Result<Arc<App>>) -> anyhow::Result<()> {
-    ensure!(!std::io::stdin().is_terminal(), "Claude Code runs this as a PostToolUse hook, with the event on stdin");
+    ensure!(
+        !std::io::stdin().is_terminal(),
+        "Claude Code runs this as a PostToolUse hook, with the event on stdin"
+    );
     match answer(app) {
         Ok(Some(output)) => {
-            let answer = json!({"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": output}});
+            let answer =
+                json!({"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": output}});
             print(&answer.to_string())?;
         }
         Ok(None) => {}
@@ -87,21 +89,7 @@ async fn fold(app: &App, call: &ToolUse, text: String) -> anyhow::Result<String>
     if launch::on_path().is_none() {
         shown += &format!("\nfoldout is not on PATH; it is {}", Launch::current(&app.paths)?.program);
     }
-    let finished = FinishedCall {
-        owner: LOCAL_OWNER.to_owned(),
-        context_id: blake3::hash(call.session_id.as_bytes()).to_hex()[..32].to_owned(),
-        server: "claude-code".to_owned(),
-        tool: call.tool_name.clone(),
-        arguments: call.tool_input.to_string(),
-        outcome: Outcome::Succeeded,
-        started: SystemTime::now(),
-        elapsed: Duration::ZERO,
-        result_bytes,
-        shown_bytes: shown.len(),
-        handle: Some(handle),
-        shown: shown.clone(),
-    };
-    observe::record(app, &[Event::Call(finished)]).await;
+    usage::record_shell_fold(app, &call.tool_name, &handle, result_bytes, &shown).await;
     Ok(shown)
 }
 
@@ -122,7 +110,10 @@ impl ToolUse {
             return Ok(self.tool_response[field].as_str().unwrap_or_default().to_owned());
         };
         let about = std::fs::metadata(file).with_context(|| format!("cannot read {file}"))?;
-        ensure!(about.is_file() && about.len() <= most_bytes as u64, "{file} is no file within limits.messageBytes");
+        ensure!(
+            about.is_file() && about.len() <= most_bytes as u64,
+            "{file} is no file within limits.messageBytes"
+        );
         Ok(String::from_utf8_lossy(&std::fs::read(file)?).into_owned())
     }
 
@@ -132,11 +123,16 @@ impl ToolUse {
 
     /// Whether the agent asked for this much, of something already folded.
     fn is_unfolding(&self) -> bool {
-        let is_foldout = |word: &str| word.trim_end_matches(['"', '\'']).trim_end_matches(".exe").ends_with("foldout");
+        let is_foldout =
+            |word: &str| word.trim_end_matches(['"', '\'']).trim_end_matches(".exe").ends_with("foldout");
         self.words().windows(2).any(|pair| is_foldout(pair[0]) && pair[1] == "read")
     }
 
     fn file_shown(&self) -> Option<&str> {
-        if let ["cat", file] | ["cat", "-n", file] = self.words()[..] { Some(file.trim_matches(['"', '\''])) } else { None }
+        if let ["cat", file] | ["cat", "-n", file] = self.words()[..] {
+            Some(file.trim_matches(['"', '\'']))
+        } else {
+            None
+        }
     }
 }

@@ -3,12 +3,17 @@
 mod analyze;
 mod cache;
 mod connect;
+mod doctor;
+mod hook;
 mod login;
+mod manual;
 mod models;
 mod outline;
 mod owner;
 mod read;
 mod serve;
+mod service;
+mod setup;
 mod stats;
 mod summarize;
 mod table;
@@ -74,6 +79,18 @@ enum Command {
     Ui(ui::Args),
     /// List or remove stored results
     Cache(cache::Args),
+    /// Put foldout in front of the servers in your clients' config files
+    Setup(setup::Args),
+    /// Check the config, servers, store and LLM, and say how to fix each fault
+    Doctor(doctor::Args),
+    /// Run the daemon as a systemd or launchd service
+    Service(service::Args),
+    /// Fold the output of Claude Code's built-in tools, as its PostToolUse hook
+    Hook,
+    /// Print a script that completes foldout's commands in a shell
+    Completions(manual::CompletionsArgs),
+    /// Print or write the man pages
+    Man(manual::ManArgs),
     /// Parse and run jq for another foldout process, which can then kill it
     #[command(hide = true)]
     Worker,
@@ -98,6 +115,12 @@ impl Cli {
             Command::Stats(args) => block_on(stats::run(app()?, args))?,
             Command::Ui(args) => ui::run(&*app()?, args)?,
             Command::Cache(args) => block_on(cache::run(app()?, args))?,
+            Command::Setup(args) => setup::run(&paths()?, &args)?,
+            Command::Doctor(args) => block_on(doctor::run(paths()?, args))?,
+            Command::Service(args) => return service::run(paths()?, &args),
+            Command::Hook => hook::run(app)?,
+            Command::Completions(args) => manual::completions(&args)?,
+            Command::Man(args) => manual::man(&args)?,
             Command::Worker => foldout_stages::serve_worker()?,
         }
         Ok(ExitCode::SUCCESS)

@@ -61,7 +61,9 @@ fn install(manager: &dyn Manager, app: &App, no_start: bool) -> anyhow::Result<(
     }
     if !no_start {
         manager.start().with_context(|| match address::find(app) {
-            Some(address) => format!("the service did not start; stop the daemon that is already on {address}"),
+            Some(address) => {
+                format!("the service did not start; stop the daemon that is already on {address}")
+            }
             None => "the service did not start; `foldout connect` starts the daemon without one".to_owned(),
         })?;
         print(&format!("Started. The daemon listens on {}.", app.config.listen))?;

@@ -44,7 +44,8 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     } else {
         ensure!(args.yes || confirm()?, "nothing is changed; pass --yes to go ahead without being asked");
         for edit in edits {
-            let backup = if goal == Goal::Undo { ledger.revert(edit).map(|()| None) } else { ledger.apply(edit) }?;
+            let backup =
+                if goal == Goal::Undo { ledger.revert(edit).map(|()| None) } else { ledger.apply(edit) }?;
             let backup = backup.map(|backup| format!(" (backup: {})", backup.display())).unwrap_or_default();
             print(&format!("Changed {}{backup}", edit.file.display()))?;
         }
@@ -56,7 +57,11 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
 }
 
 /// The changes in the order to make them, and why any file was left out.
-fn plan(mut planner: Planner, goal: Goal, client: Option<Client>) -> anyhow::Result<(Vec<Change>, Vec<String>)> {
+fn plan(
+    mut planner: Planner,
+    goal: Goal,
+    client: Option<Client>,
+) -> anyhow::Result<(Vec<Change>, Vec<String>)> {
     let places = setup::places(client)?;
     let (mut changes, mut failures) = (Vec::new(), Vec::new());
     for place in &places {

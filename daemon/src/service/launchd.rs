@@ -22,7 +22,10 @@ pub struct Launchd {
 impl Launchd {
     pub fn new(paths: &Paths) -> anyhow::Result<Self> {
         let home = etcetera::home_dir().context("cannot find your home directory")?;
-        Ok(Self { plist: home.join(format!("Library/LaunchAgents/{LABEL}.plist")), state: paths.state.clone() })
+        Ok(Self {
+            plist: home.join(format!("Library/LaunchAgents/{LABEL}.plist")),
+            state: paths.state.clone(),
+        })
     }
 
     fn log(&self) -> PathBuf {
@@ -38,14 +41,20 @@ impl Manager for Launchd {
     fn render(&self, app: &App) -> anyhow::Result<Vec<String>> {
         let job = Job::new(app)?;
         let line: Vec<_> = [&job.program].into_iter().chain(&job.args).map(|word| string(word)).collect();
-        let variables: Vec<_> = job.variables.iter().map(|(name, value)| format!("<key>{name}</key>{}", string(value))).collect();
+        let variables: Vec<_> =
+            job.variables.iter().map(|(name, value)| format!("<key>{name}</key>{}", string(value))).collect();
         let values = [
             ("<string>/usr/local/bin/foldout</string><string>serve</string>", line.concat()),
-            ("<key>PATH</key><string>/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin</string>", variables.join("\n    ")),
+            (
+                "<key>PATH</key><string>/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin</string>",
+                variables.join("\n    "),
+            ),
             ("<string>/dev/null</string>", string(&self.log().to_string_lossy())),
         ];
         let template = include_str!("../../deploy/foldout.plist").to_owned();
-        Ok(vec![values.iter().try_fold(template, |text, (placeholder, value)| fill(&text, placeholder, value))?])
+        Ok(vec![
+            values.iter().try_fold(template, |text, (placeholder, value)| fill(&text, placeholder, value))?,
+        ])
     }
 
     fn start(&self) -> anyhow::Result<()> {
@@ -66,7 +75,11 @@ impl Manager for Launchd {
 
     fn state(&self) -> anyhow::Result<String> {
         let report = about_job("print")?;
-        Ok(report.lines().find_map(|line| line.trim().strip_prefix("state = ")).unwrap_or("loaded").to_owned())
+        Ok(report
+            .lines()
+            .find_map(|line| line.trim().strip_prefix("state = "))
+            .unwrap_or("loaded")
+            .to_owned())
     }
 
     fn show_logs(&self, lines: usize, follow: bool) -> anyhow::Result<()> {

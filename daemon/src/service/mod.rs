@@ -43,7 +43,9 @@ impl ManagerName {
         match std::env::consts::OS {
             "linux" => Ok(Self::Systemd),
             "macos" => Ok(Self::Launchd),
-            _ => bail!("there is no service for this system; `foldout connect` starts the daemon when it is needed"),
+            _ => bail!(
+                "there is no service for this system; `foldout connect` starts the daemon when it is needed"
+            ),
         }
     }
 
@@ -79,7 +81,8 @@ fn fill(template: &str, placeholder: &str, value: &str) -> anyhow::Result<String
 
 /// The stdout of a program that must succeed.
 fn output_of(program: &str, args: &[&str]) -> anyhow::Result<String> {
-    let output = Command::new(program).args(args).output().with_context(|| format!("cannot run `{program}`"))?;
+    let output =
+        Command::new(program).args(args).output().with_context(|| format!("cannot run `{program}`"))?;
     let complaint = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "`{program} {}` failed: {}", args.join(" "), complaint.trim());
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())

@@ -31,13 +31,22 @@ impl Manager for Systemd {
     fn render(&self, app: &App) -> anyhow::Result<Vec<String>> {
         let job = Job::new(app)?;
         // Only in arguments does `$` start a variable.
-        let args: String = job.args.iter().map(|arg| format!(" {}", quoted(&arg.replace('$', "$$")))).collect();
-        let variables = job.variables.iter().map(|(name, value)| format!("\nEnvironment={}", quoted(&format!("{name}={value}"))));
+        let args: String =
+            job.args.iter().map(|arg| format!(" {}", quoted(&arg.replace('$', "$$")))).collect();
+        let variables = job
+            .variables
+            .iter()
+            .map(|(name, value)| format!("\nEnvironment={}", quoted(&format!("{name}={value}"))));
         let start = format!("ExecStart={}{args}{}", quoted(&job.program), variables.collect::<String>());
 
         let listen = &app.config.listen;
-        let address = listen.to_socket_addrs().ok().and_then(|mut all| all.next()).filter(|address| address.port() != 0);
-        let address = address.with_context(|| format!("`listen: {listen}` must be an address with a fixed port"))?;
+        let address = listen
+            .to_socket_addrs()
+            .ok()
+            .and_then(|mut all| all.next())
+            .filter(|address| address.port() != 0);
+        let address =
+            address.with_context(|| format!("`listen: {listen}` must be an address with a fixed port"))?;
         Ok(vec![
             fill(include_str!("../../deploy/foldout.service"), "ExecStart=/usr/bin/foldout serve", &start)?,
             fill(include_str!("../../deploy/foldout.socket"), "127.0.0.1:7411", &address.to_string())?,
@@ -46,7 +55,12 @@ impl Manager for Systemd {
 
     fn start(&self) -> anyhow::Result<()> {
         // A socket takes a new address only while its service is stopped.
-        let steps: [&[&str]; 4] = [&["daemon-reload"], &["enable", SOCKET, SERVICE], &["stop", SERVICE, SOCKET], &["start", SOCKET, SERVICE]];
+        let steps: [&[&str]; 4] = [
+            &["daemon-reload"],
+            &["enable", SOCKET, SERVICE],
+            &["stop", SERVICE, SOCKET],
+            &["start", SOCKET, SERVICE],
+        ];
         steps.into_iter().try_for_each(|step| systemctl(step).map(drop))
     }
 

@@ -50,7 +50,8 @@ impl Client {
     }
 
     fn user_files(self, home: &Path) -> Vec<PathBuf> {
-        let moved = |variable| std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let moved =
+            |variable| std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from);
         let settings = platform::application_settings(home);
         match self {
             Self::ClaudeCode => vec![moved("CLAUDE_CONFIG_DIR").unwrap_or(home.into()).join(".claude.json")],
@@ -84,7 +85,9 @@ pub fn places(only: Option<Client>) -> anyhow::Result<Vec<Place>> {
     let mut places = Vec::<Place>::new();
     for &client in Client::value_variants().iter().filter(|&&client| only.is_none_or(|only| only == client)) {
         let own = client.user_files(&home).into_iter().map(|file| (file, None));
-        for (file, project) in own.chain(client.project_file().map(|file| (here.join(file), Some(here.clone())))) {
+        for (file, project) in
+            own.chain(client.project_file().map(|file| (here.join(file), Some(here.clone()))))
+        {
             // Through links, so that a file is edited once, and in the place where it is kept.
             let file = if file.is_symlink() { file.canonicalize().unwrap_or(file) } else { file };
             let real = file.canonicalize().ok();

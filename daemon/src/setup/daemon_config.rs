@@ -25,20 +25,30 @@ pub fn add(config: &mut String, wanted: &str, server: &Value) -> anyhow::Result<
         }
     }
     let edited = in_json(config, &name, server).unwrap_or_else(|| in_yaml(config, &name, server));
-    let servers = Config::parse(&edited).ok().context("its `servers` cannot be added to; write it as a plain map")?.servers;
-    ensure!(servers.get(&name) == Some(&parsed) && servers.len() == listed.len() + 1, "`{name}` cannot be added to its `servers`");
+    let servers = Config::parse(&edited)
+        .ok()
+        .context("its `servers` cannot be added to; write it as a plain map")?
+        .servers;
+    ensure!(
+        servers.get(&name) == Some(&parsed) && servers.len() == listed.len() + 1,
+        "`{name}` cannot be added to its `servers`"
+    );
     *config = edited;
     Ok(name)
 }
 
 fn is_same_server(a: &ServerConfig, b: &ServerConfig) -> bool {
-    (&a.command, &a.args, &a.env, &a.cwd, &a.url, &a.headers) == (&b.command, &b.args, &b.env, &b.cwd, &b.url, &b.headers)
+    (&a.command, &a.args, &a.env, &a.cwd, &a.url, &a.headers)
+        == (&b.command, &b.args, &b.env, &b.cwd, &b.url, &b.headers)
 }
 
 fn in_json(config: &str, name: &str, server: &Value) -> Option<String> {
-    let root = CstRootNode::parse(config, &ParseOptions::default()).ok().filter(|_| config.trim_start().starts_with('{'))?;
+    let root = CstRootNode::parse(config, &ParseOptions::default())
+        .ok()
+        .filter(|_| config.trim_start().starts_with('{'))?;
     let top = root.object_value()?;
-    let servers = KEYS.iter().find_map(|key| top.object_value(key)).or_else(|| top.object_value_or_create(KEYS[0]))?;
+    let servers =
+        KEYS.iter().find_map(|key| top.object_value(key)).or_else(|| top.object_value_or_create(KEYS[0]))?;
     servers.append(name, to_json(server));
     Some(root.to_string())
 }
@@ -47,7 +57,9 @@ fn in_json(config: &str, name: &str, server: &Value) -> Option<String> {
 fn in_yaml(config: &str, name: &str, server: &Value) -> String {
     let entry = format!("{}: {server}", json!(name));
     let newline = if config.contains("\r\n") { "\r\n" } else { "\n" };
-    let ended = |text: &str| if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}{newline}") };
+    let ended = |text: &str| {
+        if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}{newline}") }
+    };
     let mut end = 0;
     for line in config.split_inclusive('\n') {
         end += line.len();
@@ -61,7 +73,8 @@ fn in_yaml(config: &str, name: &str, server: &Value) -> String {
         }
         let (before, after) = config.split_at(end);
         let first = after.lines().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
-        let indent = first.map(|line| line.len() - line.trim_start().len()).filter(|&indent| indent > 0).unwrap_or(2);
+        let indent =
+            first.map(|line| line.len() - line.trim_start().len()).filter(|&indent| indent > 0).unwrap_or(2);
         return format!("{}{:indent$}{entry}{newline}{after}", ended(before), "");
     }
     format!("{}servers:{newline}  {entry}{newline}", ended(config))

@@ -45,8 +45,16 @@ impl Document {
         let body = text.trim_start_matches('\u{feff}');
         let tree = if client == Client::Codex {
             // The error's own text quotes the line, which may hold a secret.
-            let line = |error: &toml_edit::TomlError| body.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count() + 1;
-            Tree::Toml(body.parse().map_err(|error| anyhow!("it is not valid TOML at line {}", line(&error)))?)
+            let line = |error: &toml_edit::TomlError| {
+                body.bytes()
+                    .take(error.span().map_or(0, |span| span.start))
+                    .filter(|&byte| byte == b'\n')
+                    .count()
+                    + 1
+            };
+            Tree::Toml(
+                body.parse().map_err(|error| anyhow!("it is not valid TOML at line {}", line(&error)))?,
+            )
         } else {
             Tree::Json(CstRootNode::parse(body, &ParseOptions::default()).context("it is not valid JSON")?)
         };
@@ -59,7 +67,8 @@ impl Document {
             Tree::Toml(root) => from_toml(root.as_item()),
         };
         let key = client.servers_key();
-        let projects = root["projects"].as_object().filter(|_| client == Client::ClaudeCode).into_iter().flatten();
+        let projects =
+            root["projects"].as_object().filter(|_| client == Client::ClaudeCode).into_iter().flatten();
         let lists = projects.map(|(project, settings)| (vec!["projects", project, key], &settings[key]));
         let mut servers = Vec::new();
         for (path, list) in [(vec![key], &root[key])].into_iter().chain(lists) {
@@ -76,7 +85,8 @@ impl Document {
         let mut path = server.path.iter();
         let done = match &mut self.tree {
             Tree::Json(root) => {
-                let object = root.object_value().and_then(|root| path.try_fold(root, |at, key| at.object_value(key)));
+                let object =
+                    root.object_value().and_then(|root| path.try_fold(root, |at, key| at.object_value(key)));
                 object.map(|object| update_json(&object, &server.entry, wanted))
             }
             Tree::Toml(root) => {
@@ -84,7 +94,9 @@ impl Document {
                 item.and_then(Item::as_table_like_mut).map(|table| update_toml(table, &server.entry, wanted))
             }
         };
-        done.with_context(|| format!("cannot edit the server `{}`; is one of its keys there twice?", server.name()))
+        done.with_context(|| {
+            format!("cannot edit the server `{}`; is one of its keys there twice?", server.name())
+        })
     }
 
     pub fn text(&self) -> String {
@@ -121,7 +133,10 @@ fn update_json(object: &CstObject, old: &Entry, new: &Entry) {
             _ => property.set_value(to_json(value)),
         }
     }
-    old.keys().filter(|key| !new.contains_key(*key)).filter_map(|key| object.get(key)).for_each(|gone| gone.remove());
+    old.keys()
+        .filter(|key| !new.contains_key(*key))
+        .filter_map(|key| object.get(key))
+        .for_each(|gone| gone.remove());
 }
 
 pub fn to_json(value: &Value) -> CstInputValue {
@@ -131,7 +146,9 @@ pub fn to_json(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(to_json).collect()),
-        Value::Object(map) => CstInputValue::Object(map.iter().map(|(key, value)| (key.clone(), to_json(value))).collect()),
+        Value::Object(map) => {
+            CstInputValue::Object(map.iter().map(|(key, value)| (key.clone(), to_json(value))).collect())
+        }
     }
 }
 
@@ -141,14 +158,18 @@ fn update_toml(table: &mut dyn TableLike, old: &Entry, new: &Entry) {
             table.insert(key, Item::Value(to_toml(value)));
             continue;
         };
-        if let (Some(Value::Array(old)), Value::Array(new), Some(array)) = (old.get(key), value, item.as_array_mut()) {
+        if let (Some(Value::Array(old)), Value::Array(new), Some(array)) =
+            (old.get(key), value, item.as_array_mut())
+        {
             let (removed, added) = change_of_front(old, new);
             (0..removed).for_each(|_| _ = array.remove(0));
             for (at, item) in added.iter().enumerate() {
                 array.insert(at, to_toml(item));
             }
             respace(array);
-        } else if let (Some(Value::Object(old)), Value::Object(new), Some(inner)) = (old.get(key), value, item.as_table_like_mut()) {
+        } else if let (Some(Value::Object(old)), Value::Object(new), Some(inner)) =
+            (old.get(key), value, item.as_table_like_mut())
+        {
             update_toml(inner, old, new);
         } else {
             let mut replacement = to_toml(value);
@@ -169,6 +190,10 @@ fn respace(array: &mut toml_edit::Array) {
 /// Only strings, and lists and maps of them, are ever written.
 fn to_toml(value: &Value) -> toml_edit::Value {
     match value {
+        // JSON's escapes are TOML's too, and keep the value on one line.
+        Value::String(text) if text.contains('\n') => {
+            value.to_string().parse().unwrap_or_else(|_| text.into())
+        }
         Value::String(text) => text.into(),
         Value::Array(items) => items.iter().map(to_toml).collect(),
         Value::Object(map) => map.iter().map(|(key, value)| (key.as_str(), to_toml(value))).collect(),
@@ -182,7 +207,9 @@ fn from_toml(item: &Item) -> Value {
     }
     match item.as_value() {
         Some(toml_edit::Value::String(text)) => text.value().as_str().into(),
-        Some(toml_edit::Value::Array(items)) => items.iter().map(|value| from_toml(&Item::Value(value.clone()))).collect(),
+        Some(toml_edit::Value::Array(items)) => {
+            items.iter().map(|value| from_toml(&Item::Value(value.clone()))).collect()
+        }
         _ => Value::Null,
     }
 }

@@ -13,7 +13,8 @@ const URL_KEYS: [&str; 3] = ["url", "httpUrl", "serverUrl"];
 const HEADER_KEYS: [&str; 4] = ["headers", "http_headers", "env_http_headers", "bearer_token_env_var"];
 const PROCESS_KEYS: [&str; 6] = ["command", "args", "env", "env_vars", "envFile", "cwd"];
 /// Ways to sign in that only the client can carry out.
-const SIGN_IN_KEYS: [&str; 6] = ["oauth", "auth", "authProviderType", "headersHelper", "http_headers_helper", "scopes"];
+const SIGN_IN_KEYS: [&str; 6] =
+    ["oauth", "auth", "authProviderType", "headersHelper", "http_headers_helper", "scopes"];
 
 pub fn command(entry: &Entry) -> Option<&str> {
     entry.get("command")?.as_str().filter(|command| !command.is_empty())
@@ -34,7 +35,9 @@ fn transport(entry: &Entry) -> Option<&str> {
 /// What it runs or reaches. Its variables and headers, which hold secrets, are left out.
 pub fn summary(entry: &Entry) -> String {
     let word = |value: &Value| match value.as_str() {
-        Some(word) if !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || c.is_control()) => word.to_owned(),
+        Some(word) if !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || c.is_control()) => {
+            word.to_owned()
+        }
         _ => value.to_string(),
     };
     let start = json!(command(entry).or(url(entry)));
@@ -43,7 +46,9 @@ pub fn summary(entry: &Entry) -> String {
 
 /// Whether foldout is already what it starts.
 pub fn is_ours(entry: &Entry, launch: &Launch) -> bool {
-    let is_foldout = |command: &str| command == launch.program || Path::new(command).file_stem() == Some("foldout".as_ref());
+    let is_foldout = |command: &str| {
+        command == launch.program || Path::new(command).file_stem() == Some("foldout".as_ref())
+    };
     command(entry).is_some_and(is_foldout)
 }
 
@@ -59,12 +64,15 @@ pub fn is_dangling(entry: &Entry) -> bool {
 
 /// Why foldout cannot stand in front of it.
 pub fn obstacle(entry: &Entry) -> Option<&'static str> {
-    let is_spoken = |name| matches!(name, "stdio" | "local" | "http" | "streamable-http" | "streamableHttp" | "sse");
+    let is_spoken =
+        |name| matches!(name, "stdio" | "local" | "http" | "streamable-http" | "streamableHttp" | "sse");
     if !transport(entry).is_none_or(is_spoken) {
         Some("foldout does not speak its transport")
     } else if command(entry).or(url(entry)).is_none() {
         Some("it has neither a command nor a URL")
-    } else if entry.get("args").is_some_and(|args| !args.is_array()) || entry.get("env").is_some_and(|env| !env.is_object()) {
+    } else if entry.get("args").is_some_and(|args| !args.is_array())
+        || entry.get("env").is_some_and(|env| !env.is_object())
+    {
         Some("its `args` is not a list, or its `env` not a map")
     } else if url(entry).is_some() && SIGN_IN_KEYS.iter().any(|key| entry.contains_key(*key)) {
         Some("the client signs in to it in a way of its own")
@@ -111,14 +119,16 @@ pub fn connected(entry: &Entry, name: &str, launch: &Launch) -> Entry {
 
 /// `entry` as the daemon's config would have it, unless it needs something that only the client has.
 pub fn for_daemon(entry: &Entry, project: Option<&Path>) -> Option<Value> {
-    let mut server: Entry = entry.clone().into_iter().filter(|(key, _)| PROCESS_KEYS.contains(&key.as_str())).collect();
+    let mut server: Entry =
+        entry.clone().into_iter().filter(|(key, _)| PROCESS_KEYS.contains(&key.as_str())).collect();
     if let Some(url) = url(entry) {
         server = Entry::from_iter([("url".to_owned(), json!(url))]);
         server.extend((transport(entry) == Some("sse")).then(|| ("type".to_owned(), json!("sse"))));
         let headers: Entry = headers(entry).into_iter().map(|(name, value)| (name, json!(value))).collect();
         server.extend((!headers.is_empty()).then(|| ("headers".to_owned(), headers.into())));
     } else if let Some(project) = project {
-        let directory = entry.get("cwd").and_then(Value::as_str).map_or(project.into(), |cwd| project.join(cwd));
+        let directory =
+            entry.get("cwd").and_then(Value::as_str).map_or(project.into(), |cwd| project.join(cwd));
         server.insert("cwd".to_owned(), json!(directory.to_str()?));
     }
     let is_relative = |value: &Value| value.as_str().is_some_and(|path| path.starts_with('.'));
@@ -126,12 +136,16 @@ pub fn for_daemon(entry: &Entry, project: Option<&Path>) -> Option<Value> {
         Some(directory) => Path::new(directory).is_relative(),
         None => args(entry).iter().chain(entry.get("command")).any(is_relative),
     };
-    let needs_variables = json!(server).to_string().contains('$') || server.contains_key("env_vars") || server.contains_key("envFile");
+    let needs_variables = json!(server).to_string().contains('$')
+        || server.contains_key("env_vars")
+        || server.contains_key("envFile");
     if needs_directory || needs_variables {
         return None;
     }
     // Whichever client starts the daemon gives it its PATH.
-    if let Some(found) = command(entry).filter(|name| !name.contains(['/', '\\'])).and_then(|name| which::which(name).ok()) {
+    if let Some(found) =
+        command(entry).filter(|name| !name.contains(['/', '\\'])).and_then(|name| which::which(name).ok())
+    {
         server.insert("command".to_owned(), json!(found.to_str()?));
     }
     Some(server.into())
@@ -148,11 +162,14 @@ pub fn restored(entry: &Entry, earlier: Option<&Entry>) -> Option<Entry> {
             let was_set = |name: &str| had("env").is_some_and(|env| env.get(name).is_some());
             env.retain(|name, _| !PATH_VARIABLES.contains(&name.as_str()) || was_set(name));
         }
-        let is_left_over = |key: &str, value: &Value| (key == "args" && *value == json!([])) || (key == "env" && *value == json!({}));
+        let is_left_over = |key: &str, value: &Value| {
+            (key == "args" && *value == json!([])) || (key == "env" && *value == json!({}))
+        };
         restored.retain(|key, value| !is_left_over(key, value) || had(key).is_some());
         return Some(restored);
     }
-    let is_rewritten = |key: &str| [&URL_KEYS[..], &HEADER_KEYS, &PROCESS_KEYS, &["type"]].concat().contains(&key);
+    let is_rewritten =
+        |key: &str| [&URL_KEYS[..], &HEADER_KEYS, &PROCESS_KEYS, &["type"]].concat().contains(&key);
     restored.retain(|key, _| !is_rewritten(key));
     restored.extend(earlier?.clone().into_iter().filter(|(key, _)| is_rewritten(key)));
     Some(restored)
@@ -184,7 +201,8 @@ fn without_address(entry: &Entry) -> Entry {
 
 fn headers(entry: &Entry) -> Vec<(String, String)> {
     let literal = strings(entry, "headers").chain(strings(entry, "http_headers"));
-    let by_variable = header_variables(entry).map(|(name, prefix, variable)| (name.to_owned(), format!("{prefix}${{{variable}}}")));
+    let by_variable = header_variables(entry)
+        .map(|(name, prefix, variable)| (name.to_owned(), format!("{prefix}${{{variable}}}")));
     literal.map(|(name, value)| (name.to_owned(), value.to_owned())).chain(by_variable).collect()
 }
 

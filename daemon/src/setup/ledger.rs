@@ -52,9 +52,12 @@ enum Original {
 impl Ledger {
     pub fn load(paths: &Paths) -> anyhow::Result<Self> {
         let (state, file) = (paths.state.clone(), paths.state.join("setup.json"));
-        let Some(text) = read(&file)? else { return Ok(Self { version: VERSION, files: BTreeMap::new(), state }) };
+        let Some(text) = read(&file)? else {
+            return Ok(Self { version: VERSION, files: BTreeMap::new(), state });
+        };
         let ledger = serde_json::from_str::<Self>(&text).ok().filter(|ledger| ledger.version == VERSION);
-        let advice = || format!("{} is damaged or from a newer foldout; upgrade, or move it away", file.display());
+        let advice =
+            || format!("{} is damaged or from a newer foldout; upgrade, or move it away", file.display());
         Ok(Self { state, ..ledger.with_context(advice)? })
     }
 
@@ -110,7 +113,8 @@ impl Ledger {
 
     fn back_up(&self, edit: &Edit, text: &str) -> anyhow::Result<PathBuf> {
         let name = edit.file.file_name().unwrap_or_default().to_string_lossy();
-        let directory = edit.file.parent().filter(|_| !edit.is_shared).map_or(self.state.join("backups"), Path::to_owned);
+        let directory =
+            edit.file.parent().filter(|_| !edit.is_shared).map_or(self.state.join("backups"), Path::to_owned);
         let mut backup = directory.join(format!("{name}.foldout-backup"));
         for number in 2.. {
             if read(&backup)?.is_none_or(|older| older == text) {
@@ -142,7 +146,10 @@ fn hash(text: &str) -> String {
 
 fn ensure_writable(edit: &Edit) -> anyhow::Result<()> {
     let file = edit.file.display();
-    ensure!(read(&edit.file)? == edit.before, "{file} has just been changed by another program; run this again");
+    ensure!(
+        read(&edit.file)? == edit.before,
+        "{file} has just been changed by another program; run this again"
+    );
     ensure!(!edit.file.metadata().is_ok_and(|file| file.permissions().readonly()), "{file} is read-only");
     Ok(())
 }
@@ -150,7 +157,8 @@ fn ensure_writable(edit: &Edit) -> anyhow::Result<()> {
 /// Writes in one step, and keeps the file's permissions.
 fn replace(edit: &Edit) -> anyhow::Result<()> {
     let Some(text) = &edit.after else {
-        return std::fs::remove_file(&edit.file).with_context(|| format!("cannot remove {}", edit.file.display()));
+        return std::fs::remove_file(&edit.file)
+            .with_context(|| format!("cannot remove {}", edit.file.display()));
     };
     let Ok(file) = edit.file.canonicalize() else { return write_private(&edit.file, text.as_bytes()) };
     let write = || -> std::io::Result<()> {

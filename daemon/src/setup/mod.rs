@@ -67,7 +67,15 @@ impl<'a> Planner<'a> {
     pub fn new(goal: Goal, paths: &'a Paths, ledger: &'a Ledger) -> anyhow::Result<Self> {
         let config = ledger::read(&paths.config)?;
         let new_config = config.clone().unwrap_or_default();
-        Ok(Self { goal, paths, ledger, launch: Launch::current(paths)?, config, new_config, moved: Vec::new() })
+        Ok(Self {
+            goal,
+            paths,
+            ledger,
+            launch: Launch::current(paths)?,
+            config,
+            new_config,
+            moved: Vec::new(),
+        })
     }
 
     /// The change to one client's file, if it lists any servers.
@@ -83,13 +91,19 @@ impl<'a> Planner<'a> {
         let (mut is_changed, mut uses_daemon) = (false, false);
         for server in &servers {
             let earlier = originals.iter().find(|original| original.path == server.path);
-            let Verdict { wanted, note } = self.server(place, server, earlier.map(|original| &original.entry))?;
+            let Verdict { wanted, note } =
+                self.server(place, server, earlier.map(|original| &original.entry))?;
             let within = server.project().map(|project| format!(" in {project}")).unwrap_or_default();
             let note = if note.is_empty() { note } else { format!(": {note}") };
             writeln!(report, "  {}", one_line(&format!("{}{within}{note}", server.name())))?;
             uses_daemon |= entry::is_connected(wanted.as_ref().unwrap_or(&server.entry), &self.launch);
             if let Some(wanted) = wanted {
-                writeln!(report, "    - {}\n    + {}", entry::summary(&server.entry), entry::summary(&wanted))?;
+                writeln!(
+                    report,
+                    "    - {}\n    + {}",
+                    entry::summary(&server.entry),
+                    entry::summary(&wanted)
+                )?;
                 document.update(server, &wanted).with_context(|| format!("in {}", place.file.display()))?;
                 is_changed = true;
             }
@@ -97,7 +111,8 @@ impl<'a> Planner<'a> {
         if is_changed && place.project.is_some() && self.goal != Goal::Undo {
             report.push_str("  This file will name a path on this machine: mind that if others share it.\n");
         }
-        let original = self.ledger.original(&place.file, &before).flatten().filter(|_| self.goal == Goal::Undo);
+        let original =
+            self.ledger.original(&place.file, &before).flatten().filter(|_| self.goal == Goal::Undo);
         let edit = is_changed.then(|| Edit {
             file: place.file.clone(),
             after: Some(original.unwrap_or_else(|| document.text())),
@@ -113,7 +128,12 @@ impl<'a> Planner<'a> {
     pub fn daemon(self, changes: &[Change]) -> Option<Change> {
         let file = &self.paths.config;
         let (after, what) = if self.goal == Goal::Undo {
-            let is_undone = |file: &Path| changes.iter().flat_map(|change| &change.edit).any(|edit| edit.file == file && !edit.uses_daemon);
+            let is_undone = |file: &Path| {
+                changes
+                    .iter()
+                    .flat_map(|change| &change.edit)
+                    .any(|edit| edit.file == file && !edit.uses_daemon)
+            };
             if !self.ledger.knows(file) || !self.ledger.daemon_users().all(|user| is_undone(user)) {
                 return None;
             }
@@ -127,7 +147,14 @@ impl<'a> Planner<'a> {
             (Some(Some(self.new_config)), format!("gains the servers {}", self.moved.join(", ")))
         };
         let was_untouched = !self.ledger.knows(file);
-        let edit = |after| Edit { file: file.clone(), before: self.config, after, was_untouched, is_shared: false, uses_daemon: false };
+        let edit = |after| Edit {
+            file: file.clone(),
+            before: self.config,
+            after,
+            was_untouched,
+            is_shared: false,
+            uses_daemon: false,
+        };
         Some(Change { report: format!("foldout: {}\n  {what}\n", file.display()), edit: after.map(edit) })
     }
 
@@ -142,10 +169,13 @@ impl<'a> Planner<'a> {
         }
         let restored = entry::restored(current, earlier);
         if self.goal == Goal::Undo {
-            return Ok(restored.map_or_else(|| Verdict::keep("left alone, since no backup has it"), Verdict::change));
+            return Ok(
+                restored.map_or_else(|| Verdict::keep("left alone, since no backup has it"), Verdict::change)
+            );
         }
         // What the user wrapped by hand may have flags that the daemon would not get.
-        let may_move = self.goal == Goal::Daemon && earlier.is_some() && !entry::is_connected(current, &self.launch);
+        let may_move =
+            self.goal == Goal::Daemon && earlier.is_some() && !entry::is_connected(current, &self.launch);
         if let Some(original) = restored.filter(|_| may_move) {
             let verdict = self.behind_foldout(place, server, &original)?;
             if verdict.wanted.as_ref().is_some_and(|wanted| entry::is_connected(wanted, &self.launch)) {
@@ -160,14 +190,22 @@ impl<'a> Planner<'a> {
         Ok(Verdict::keep("is already behind foldout"))
     }
 
-    fn behind_foldout(&mut self, place: &Place, server: &Server, original: &Entry) -> anyhow::Result<Verdict> {
+    fn behind_foldout(
+        &mut self,
+        place: &Place,
+        server: &Server,
+        original: &Entry,
+    ) -> anyhow::Result<Verdict> {
         let project = server.project().map(Path::new).or(place.project.as_deref());
         let mut notes = Vec::new();
-        let (wanted, login) = match entry::for_daemon(original, project).filter(|_| self.goal == Goal::Daemon) {
+        let (wanted, login) = match entry::for_daemon(original, project).filter(|_| self.goal == Goal::Daemon)
+        {
             Some(listing) => {
                 let length = self.new_config.len();
-                let name = daemon_config::add(&mut self.new_config, server.name(), &listing)
-                    .with_context(|| format!("cannot add `{}` to {}", server.name(), self.paths.config.display()))?;
+                let name =
+                    daemon_config::add(&mut self.new_config, server.name(), &listing).with_context(|| {
+                        format!("cannot add `{}` to {}", server.name(), self.paths.config.display())
+                    })?;
                 self.moved.extend((self.new_config.len() > length).then(|| name.clone()));
                 (entry::connected(original, &name, &self.launch), name)
             }
@@ -196,12 +234,14 @@ pub struct Survey {
 pub fn survey(place: &Place, launch: &Launch) -> anyhow::Result<Survey> {
     let servers = open(place)?.map(|(_, document)| document.servers(place.client)).unwrap_or_default();
     let ours: Vec<_> = servers.iter().filter(|server| entry::is_ours(&server.entry, launch)).collect();
-    let dangling = ours.iter().filter(|server| entry::is_dangling(&server.entry)).map(|server| server.name().to_owned());
+    let dangling =
+        ours.iter().filter(|server| entry::is_dangling(&server.entry)).map(|server| server.name().to_owned());
     Ok(Survey { servers: servers.len(), behind_foldout: ours.len(), dangling: dangling.collect() })
 }
 
 fn open(place: &Place) -> anyhow::Result<Option<(String, Document)>> {
     let Some(text) = ledger::read(&place.file)? else { return Ok(None) };
-    let document = Document::parse(&text, place.client).with_context(|| format!("cannot use {}", place.file.display()))?;
+    let document = Document::parse(&text, place.client)
+        .with_context(|| format!("cannot use {}", place.file.display()))?;
     Ok(Some((text, document)))
 }
