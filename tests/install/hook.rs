@@ -69,8 +69,10 @@ fn all_else_is_left_as_it_is() {
         assert_eq!(hook(&sandbox, tool, command, response), None, "{tool} {command}");
     }
     assert_eq!(sandbox.run_with_input(&["hook"], "{not json").ok(), "");
-    sandbox.configure("maxReplyByte: 1");
-    assert_eq!(hook(&sandbox, "Bash", "make", json!({"stdout": long_log()})), None);
+    for config in ["maxReplyByte: 1", "tools: {Bash: {model: passthrough}}"] {
+        sandbox.configure(config);
+        assert_eq!(hook(&sandbox, "Bash", "make", json!({"stdout": long_log()})), None, "{config}");
+    }
 }
 
 #[test]

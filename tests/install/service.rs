@@ -72,6 +72,8 @@ fn a_launchd_agent_parses_and_is_loaded() {
 #[test]
 fn a_manager_that_refuses_is_quoted() {
     let (sandbox, _) = with_managers("echo 'Failed to connect to bus' >&2; exit 1");
+    let daemon = sandbox.serve();
+    sandbox.configure(json!({"listen": daemon.url("").trim_start_matches("http://")}));
     let error = sandbox.run(&["service", "--manager", "systemd", "install"]).err();
-    assert!(error.contains("did not start") && error.contains("Failed to connect to bus"), "{error}");
+    assert!(error.contains("stop the daemon") && error.contains("Failed to connect to bus"), "{error}");
 }

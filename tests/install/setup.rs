@@ -67,6 +67,23 @@ fn a_wrapped_entry_works_with_no_environment() {
 }
 
 #[test]
+fn a_remote_entry_keeps_its_headers() {
+    let remote = sandbox!();
+    remote.put("note", "hello");
+    remote
+        .configure(json!({"tokens": {"one": "hunter2"}, "servers": {"fake": remote.fake_server_entry(&[])}}));
+    let daemon = remote.serve();
+
+    let sandbox = sandbox!();
+    let entry = json!({"url": daemon.url("/mcp/fake"), "headers": {"X-Team": "a", "Authorization": "Bearer hunter2"}});
+    let file = write(&sandbox, CURSOR, json!({"mcpServers": {"remote": entry}}));
+    sandbox.run(&["setup", "--yes"]).ok();
+    let entry = &read_json(file)["mcpServers"]["remote"];
+    assert!(!entry["args"].to_string().contains("hunter2"));
+    assert_eq!(launch(&sandbox, entry).call("get", json!({"path": "note"})).body(), "hello");
+}
+
+#[test]
 fn every_client_is_found_and_put_back_byte_for_byte() {
     let sandbox = sandbox!();
     let in_project = format!(r#"{{"projects": {{"/code/app": {SIMPLE}}}}}"#);
@@ -182,6 +199,7 @@ fn with_no_servers_it_says_where_it_looked() {
 #[test]
 fn a_binary_that_has_moved_is_found_again_and_its_flags_stay() {
     let sandbox = sandbox!();
+    sandbox.configure("listen: 127.0.0.1:0");
     let args = json!(["wrap", "--model", "pages", "--", "npx"]);
     let file =
         write(&sandbox, CURSOR, json!({"mcpServers": {"files": {"command": "/gone/foldout", "args": args}}}));

@@ -65,13 +65,13 @@ fn servers_can_be_added_to_a_config_in_any_style() {
     for config in styles {
         let sandbox = sandbox!();
         sandbox.configure(config);
-        write(
-            &sandbox,
-            CURSOR,
-            json!({"mcpServers": {"one": {"command": "/opt/one"}, "two": {"command": "/opt/two"}}}),
-        );
+        let servers = json!({"mcpServers": {"one": {"command": "/opt/one"}, "two": {"command": "/opt/two"}}});
+        write(&sandbox, CURSOR, &servers);
         sandbox.run(&["setup", "--daemon", "--yes"]).ok();
-        let findings = sandbox.run(&["doctor"]).stdout;
-        assert!(findings.contains("server one") && findings.contains("server two"), "{config}: {findings}");
+
+        // Another client with the same servers finds them listed.
+        write(&sandbox, ".gemini/settings.json", &servers);
+        let report = sandbox.run(&["setup", "gemini", "--daemon", "--dry-run"]).ok();
+        assert!(report.contains("connect two\n") && !report.contains("gains"), "{config}: {report}");
     }
 }

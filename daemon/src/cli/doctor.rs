@@ -15,6 +15,7 @@ use crate::app::App;
 use crate::config::ServerConfig;
 use crate::launch::Launch;
 use crate::paths::Paths;
+use crate::proxy;
 use crate::serve::address;
 use crate::setup;
 
@@ -138,10 +139,7 @@ async fn servers(app: &Arc<App>, patience: Duration) -> Vec<Finding> {
         if let Err(error) = app.config.server(name) {
             return Finding::new(part, Err(error), "set that variable, or write its value in the config");
         }
-        let tools = within(patience, async {
-            Ok(0) /*PROBE*/
-        })
-        .await;
+        let tools = within(patience, proxy::probe(app, name)).await;
         Finding::new(part, tools.map(|tools| count(tools, "tool")), server_fix(name, server))
     };
     join_all(app.config.servers.iter().map(check)).await

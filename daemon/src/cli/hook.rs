@@ -59,7 +59,7 @@ fn answer(app: impl FnOnce() -> anyhow::Result<Arc<App>>) -> anyhow::Result<Opti
             texts.push((field, text));
         }
     }
-    if texts.is_empty() || !app.engine.folds(&app.config.model)? {
+    if texts.is_empty() || !app.engine.folds(call.model(&app))? {
         return Ok(None);
     }
     block_on(async {
@@ -79,7 +79,7 @@ async fn fold(app: &App, call: &ToolUse, text: String) -> anyhow::Result<String>
     let result_bytes = text.len();
     let hints = Hints { mime: None, file_name: call.file_shown().map(str::to_owned) };
     let block = Block { range: 0..result_bytes, title: None, hints };
-    let handle = app.engine.put(LOCAL_OWNER, text, vec![block], &app.config.model).await?;
+    let handle = app.engine.put(LOCAL_OWNER, text, vec![block], call.model(app)).await?;
     // What is kept only in memory goes with this process, before anyone could read it.
     if let Some(fault) = app.store.status().await.fault {
         bail!("the store cannot keep it: {fault}");
@@ -94,6 +94,11 @@ async fn fold(app: &App, call: &ToolUse, text: String) -> anyhow::Result<String>
 }
 
 impl ToolUse {
+    /// These tools have no server, so only the config's top-level rules apply.
+    fn model<'a>(&self, app: &'a App) -> &'a str {
+        app.config.model_for("", &self.tool_name)
+    }
+
     /// The fields of the response that the model reads. `Read` has none here, since `Edit` relies on the
     /// model having seen the file; nor have MCP tools, which the proxy folds.
     fn text_fields(&self) -> &'static [&'static str] {
