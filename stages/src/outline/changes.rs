@@ -225,6 +225,8 @@ fn difference(old: &Node<'_>, new: &Node<'_>) -> String {
     let (text, mut place) = (new.text(), differing(old.text(), new.text()));
     place.start = place.end - text[place.clone()].trim_start().len();
     let quote = around(text, &place, DETAIL_BYTES);
-    let trail = new.trail();
+    let (source, content) = new.content();
+    let start = content.range.start + place.start;
+    let trail = new.locate(source, &(start..start + 1)).trail();
     if trail.is_empty() { quote.trim().into() } else { format!("{trail}: {}", quote.trim()) }
 }

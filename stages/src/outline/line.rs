@@ -137,6 +137,14 @@ impl<'d> Line<'d> {
         }
     }
 
+    pub fn open(&mut self, opening: Opening) {
+        self.opening = opening;
+        // A subtree is summed up by the names in it, which now follow anyway.
+        if self.node().is_some_and(|node| node.kind() == Kind::Tree) {
+            self.summary.clear();
+        }
+    }
+
     pub fn is_open(&self) -> bool {
         matches!(self.opening, Opening::Open | Opening::Wrapper)
     }

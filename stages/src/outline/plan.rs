@@ -58,7 +58,7 @@ fn with_dominant_opened<'d>(listing: &Listing<'_, 'd>, room: usize) -> Vec<Line<
     let level = listing.level + usize::from(!(is_wrapper && is_free(&dominant)));
     let inner = Listing::new(&dominant, 0..dominant.children().len(), listing.indent + 1, level);
     let inside = if level <= max_depth(&dominant) && inner.indent < MAX_INDENT {
-        lines[at].opening = if is_wrapper { Opening::Wrapper } else { Opening::Open };
+        lines[at].open(if is_wrapper { Opening::Wrapper } else { Opening::Open });
         with_dominant_opened(&inner, spare)
     } else {
         inner.notes(spare)
@@ -113,7 +113,7 @@ fn open_tier<'d>(
     let mut opened: Vec<(usize, Vec<Line<'d>>)> = sections.iter().map(|(at, ..)| *at).zip(opened).collect();
     opened.sort_by_key(|(at, _)| Reverse(*at));
     for (at, inside) in opened.into_iter().filter(|(_, inside)| !inside.is_empty()) {
-        lines[at].opening = Opening::Open;
+        lines[at].open(Opening::Open);
         lines.splice(at + 1..at + 1, inside);
     }
 }

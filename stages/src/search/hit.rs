@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use foldout_detectors::{Kind, Step, clip, one_line, size};
+use foldout_detectors::{Kind, Role, Step, clip, one_line, size};
 
 use super::corpus::{Corpus, Shape};
 use super::matcher::Matcher;
@@ -35,6 +35,14 @@ pub(super) struct Row {
     pub text: String,
 }
 
+impl Row {
+    /// Verbatim, but for characters that some readers take for a line end.
+    fn numbered(line: usize, text: &str) -> Self {
+        let breaks = ['\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+        Self { line: Some(line), text: text.replace('\r', "\\r").replace(breaks, " ") }
+    }
+}
+
 pub(super) struct Context<'a, 'd> {
     pub document: &'d Document,
     pub corpus: &'a Corpus,
@@ -44,7 +52,14 @@ pub(super) struct Context<'a, 'd> {
 impl<'d> Context<'_, 'd> {
     /// With `is_roomy`, the text around the matches is worth showing too.
     pub fn hit(&self, found: Found, room: usize, is_roomy: bool) -> Hit<'d> {
-        let (unit, node) = (&self.corpus.units[found.unit], self.corpus.node_of(self.document, found.unit));
+        let (unit, smallest) =
+            (&self.corpus.units[found.unit], self.corpus.node_of(self.document, found.unit));
+        // A class line or a tree's node stands for all that it opens.
+        let opens_parent = smallest.label().role == Role::Lead
+            && (smallest.kind() == Kind::Tree || (smallest.kind() == Kind::Code && self.is_titled(found)));
+        let opened =
+            smallest.parent().filter(|parent| opens_parent && parent.depth() > 0 && !parent.is_string());
+        let node = opened.unwrap_or(&smallest).clone();
         let id = match node.cite() {
             top if top.is_empty() => {
                 format!("L{}", self.corpus.source_of(found.unit).line_at(unit.range.start))
@@ -61,8 +76,8 @@ impl<'d> Context<'_, 'd> {
             _ => node.trail(),
         };
         let mut head = format!("[{id}] {}", clip(&trail, room / 3)).trim_end().to_owned();
-        let room = room.saturating_sub(head.len() + 2);
-        let rows = match (unit.shape, found.offset) {
+        let room = room.saturating_sub(head.len() + 6);
+        let mut rows = match (unit.shape, found.offset) {
             (Shape::Record | Shape::Member, _) => record::describe(&node, self.matcher, room, &mut head),
             (Shape::Gap, _) if unit.range.end == node.section().range.start => {
                 _ = write!(
@@ -77,7 +92,18 @@ impl<'d> Context<'_, 'd> {
             (_, Some(offset)) if !is_roomy => vec![self.row(found.unit, offset..offset, room)],
             _ => self.rows(found, room, is_roomy),
         };
+        if is_roomy && (opened.is_some() || unit.shape == Shape::Line) {
+            carry_on(&mut rows, &node, if opened.is_some() { room * 2 / 3 } else { room / 2 });
+        }
+        let last_line = node.source().lines_of(&node.section().range).1;
+        let goes_on = is_roomy && rows.last().and_then(|row| row.line).is_some_and(|line| line < last_line);
+        rows.extend((goes_on && !node.is_string()).then(|| Row { line: None, text: "…".into() }));
         Hit { node, head, rows }
+    }
+
+    /// Whether words of the query are in the hit's own name.
+    fn is_titled(&self, found: Found) -> bool {
+        found.offset.is_none() && self.matcher.terms_in(self.corpus.title_of(found.unit)) != 0
     }
 
     /// The line on which `place` of the corpus starts: verbatim, or cut around the match if it is long.
@@ -87,9 +113,7 @@ impl<'d> Context<'_, 'd> {
         let before = &corpus.text.as_bytes()[whole.start..place.start.max(whole.start)];
         let line =
             source.line_at(corpus.units[unit].range.start) + memchr::memchr_iter(b'\n', before).count();
-        let verbatim = source
-            .slice(&(source.line_start(line)..source.line_start(line + 1)))
-            .trim_end_matches(['\r', '\n']);
+        let verbatim = source.line(line);
         let text = if verbatim.len() <= width {
             verbatim.to_owned()
         } else {
@@ -104,12 +128,7 @@ impl<'d> Context<'_, 'd> {
             };
             around(text, &(start..start + length), width)
         };
-        Row {
-            line: Some(line),
-            text: text
-                .replace('\r', "\\r")
-                .replace(['\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'], " "),
-        }
+        Row::numbered(line, &text)
     }
 
     /// The lines of a unit that match best, then, if there is room to spare, those around them.
@@ -125,8 +144,7 @@ impl<'d> Context<'_, 'd> {
             .offset
             .map(|offset| lines.partition_point(|line| whole.start + line.start <= offset).saturating_sub(1));
         let mut wanted = matched_at.map_or_else(|| self.telling_lines(&terms), |line| vec![line]);
-        let is_titled =
-            self.matcher.terms_in(self.corpus.title_of(found.unit)) != 0 && found.offset.is_none();
+        let is_titled = self.is_titled(found);
         let best = wanted.first().copied().unwrap_or(0);
         let neighbours: Vec<usize> =
             match (is_roomy, is_titled || text.len() + ROW_OVERHEAD * lines.len() <= room) {
@@ -179,6 +197,20 @@ impl<'d> Context<'_, 'd> {
         let Some(&best) = chosen.first() else { return vec![0] };
         chosen.extend((best + 1..terms.len()).filter(|&line| terms[line] == terms[best]).take(2));
         chosen
+    }
+}
+
+/// Adds the lines of `node` that follow the last of `rows`, while they all fit `room`.
+fn carry_on(rows: &mut Vec<Row>, node: &Node<'_>, room: usize) {
+    let Some(last) = rows.last().and_then(|row| row.line).filter(|_| !node.is_string()) else { return };
+    let (source, mut bytes) =
+        (node.source(), rows.iter().map(|row| row.text.len() + ROW_OVERHEAD).sum::<usize>());
+    for line in last + 1..=source.lines_of(&node.section().range).1 {
+        bytes += source.line(line).len() + ROW_OVERHEAD;
+        if bytes > room {
+            break;
+        }
+        rows.push(Row::numbered(line, source.line(line)));
     }
 }
 

@@ -49,6 +49,11 @@ impl Source {
         newline.map_or(self.text.len(), |at| start + at + 1)
     }
 
+    /// The text of a line, without its line end.
+    pub fn line(&self, line: usize) -> &str {
+        self.slice(&(self.line_start(line)..self.line_start(line + 1))).trim_end_matches(['\r', '\n'])
+    }
+
     fn newlines(&self) -> &[usize] {
         self.newlines_before_stride.get_or_init(|| {
             let totals = self.text.as_bytes().chunks(STRIDE).scan(0, |total, chunk| {

@@ -72,6 +72,18 @@ async fn a_definition_outranks_its_uses_and_an_identifier_its_parts() {
 }
 
 #[tokio::test]
+async fn a_class_comes_with_its_first_members_and_an_error_with_its_trace() {
+    let body = Folded::new(&python(60)).await.body(search("Class17")).await;
+    assert!(ids(&body) == ["19"] && body.contains("def load(") && body.ends_with("\n…"), "{body}");
+
+    let trace =
+        "2025-03-04T01:00:00Z ERROR quota exceeded\n    at spend (wallet.js:7)\n    at pay (shop.js:9)\n";
+    let body =
+        Folded::new(&format!("{}{trace}{}", log(0..500), log(500..900))).await.body(search("quota")).await;
+    assert!(body.ends_with("L503:     at pay (shop.js:9)"), "{body}");
+}
+
+#[tokio::test]
 async fn words_match_across_escapes_accents_stems_colours_and_scripts() {
     let odd =
         r#"{"note":"first\nZ\u00fcrich \u001b[31mmigrations\u001b[0m 東京の天気は晴れ Ошибки PROJ-1234"}"#;
