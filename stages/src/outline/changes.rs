@@ -227,6 +227,8 @@ fn difference(old: &Node<'_>, new: &Node<'_>) -> String {
     let quote = around(text, &place, DETAIL_BYTES);
     let (source, content) = new.content();
     let start = content.range.start + place.start;
-    let trail = new.locate(source, &(start..start + 1)).trail();
+    // In data the quote is of the whole record, which a field's pointer would misname.
+    let trail =
+        if new.kind().is_data() { new.trail() } else { new.locate(source, &(start..start + 1)).trail() };
     if trail.is_empty() { quote.trim().into() } else { format!("{trail}: {}", quote.trim()) }
 }
