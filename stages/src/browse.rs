@@ -1,10 +1,11 @@
 //! The tree as plain data, for a page that draws it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldout_detectors::clip;
 
-use crate::tree::Document;
+use crate::tree::{Document, Span};
 use crate::{Error, address};
 
 /// A child of a section.
@@ -32,4 +33,15 @@ pub(crate) fn children(
         Child { id: child.cite(), title: title.into(), summary: summary.into(), bytes: child.bytes() }
     });
     Ok((run.len(), children.collect()))
+}
+
+pub(crate) fn overlapping(document: &Document, lines: &str) -> Result<String, Error> {
+    let span = address::one(document, Some(lines))?;
+    let (source, range) = span.place();
+    let holder = span.node().locate(source, &range);
+    let level = holder.children();
+    let first = level.sections.partition_point(|section| section.range.end <= range.start);
+    let end = level.sections.partition_point(|section| section.range.start < range.end);
+    let has_run = Arc::ptr_eq(&level.source, source) && first < end;
+    Ok(if has_run { Span::run(&holder, first..end).cite() } else { holder.cite() })
 }

@@ -100,6 +100,12 @@ impl Engine {
         self.consult(&document, move |document| browse::children(document, section.as_deref(), &window)).await
     }
 
+    /// The id of the narrowest section or range of siblings that `lines`, such as `L10-50`, lie in.
+    pub async fn overlapping(&self, owner: &str, handle: &str, lines: &str) -> Result<String, Error> {
+        let (document, lines) = (self.open(owner, handle).await?, lines.to_owned());
+        self.consult(&document, move |document| browse::overlapping(document, &lines)).await
+    }
+
     /// The array of objects or the table at `section` (absent: the main one), as JSON text.
     pub async fn records(&self, owner: &str, handle: &str, section: Option<&str>) -> Result<String, Error> {
         let (document, section) = (self.open(owner, handle).await?, section.map(str::to_owned));

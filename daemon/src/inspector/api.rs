@@ -13,6 +13,8 @@ use crate::usage::report::Report;
 use crate::usage::{KEEP_DAYS, folds};
 
 const RECENT_RESULTS: usize = 200;
+/// How many reads by line number are traced to their sections.
+const PLACED_READS: usize = 200;
 const CHILDREN_AT_ONCE: usize = 100;
 const PAGE_BYTES: usize = 20_000;
 
@@ -96,7 +98,12 @@ async fn result(app: &App, owner: &str, handle: &str) -> Result<Value, Refusal> 
         None => app.engine.read(owner, handle, &Query::default()).await?.to_string(),
     };
     let reads = folds::reads(&*app.store, owner, handle).await?;
-    Ok(json!({"outline": outline, "recorded": fold.is_some(), "reads": reads}))
+    let mut places = HashMap::new();
+    let by_line = reads.iter().flat_map(|read| &read.shown).filter(|name| name.contains('L'));
+    for lines in by_line.take(PLACED_READS) {
+        places.insert(lines, app.engine.overlapping(owner, handle, lines).await?);
+    }
+    Ok(json!({"outline": outline, "recorded": fold.is_some(), "reads": reads, "places": places}))
 }
 
 async fn children(app: &App, owner: &str, parameters: &Parameters) -> Result<Value, Refusal> {

@@ -43,8 +43,8 @@ pub struct Read {
     jq: Option<String>,
     /// The header of the reply, which has its page and lines.
     header: String,
-    /// The ids of the sections whose text it showed.
-    shown: Vec<String>,
+    /// The ids or lines whose text it showed.
+    pub shown: Vec<String>,
     bytes: usize,
 }
 

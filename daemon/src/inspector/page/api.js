@@ -4,6 +4,7 @@
  * @typedef {{server: ?string, tool: ?string, arguments: ?string, header: ?string}} Call
  * @typedef {Call & {handle: string, bytes: number, time: number}} Listed
  * @typedef {{section: ?string, search: ?string, jq: ?string, header: string, shown: string[], bytes: number}} Read
+ * @typedef {Record<string, string | undefined>} Places The sections that lines, such as `L10-50`, lie in.
  * @typedef {{id: string, title: string, summary: string, bytes: number}} Child
  * @typedef {{section?: ?string, search?: ?string, jq?: ?string, page?: number}} Query
  *
@@ -20,7 +21,7 @@
  *
  * @typedef {object} Answers
  * @property {Listed[]} results
- * @property {{outline: string, recorded: boolean, reads: Read[]}} result
+ * @property {{outline: string, recorded: boolean, reads: Read[], places: Places}} result
  * @property {{count: number, children: Child[]}} children
  * @property {{header: string, body: string}} read
  * @property {Usage} usage
@@ -51,8 +52,12 @@ export async function ask(name, parameters = {}) {
   const token = sessionStorage.getItem(TOKEN) ?? "";
   // No other token can be put in a header.
   if (!/^[ -~]+$/.test(token)) throw new Unauthorized();
-  const query = new URLSearchParams(Object.entries(parameters).map(([key, value]) => [key, String(value ?? "")]));
-  const response = await fetch(`api/${name}?${query}`, { headers: { Authorization: `Bearer ${token}` } }).catch(() => {
+  const query = new URLSearchParams(
+    Object.entries(parameters).map(([key, value]) => [key, String(value ?? "")]),
+  );
+  const response = await fetch(`api/${name}?${query}`, {
+    headers: { Authorization: `Bearer ${token}` },
+  }).catch(() => {
     throw new Error("The daemon does not answer. Start it again with `foldout ui`.");
   });
   if (response.status === 401) throw new Unauthorized("The daemon does not accept this token.");

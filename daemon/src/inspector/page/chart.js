@@ -10,7 +10,9 @@ const HOUR = 3_600_000;
 function bucketsOf(usage, days) {
   const format = new Intl.DateTimeFormat(
     "en",
-    days === 1 ? { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } : { month: "short", day: "numeric" },
+    days === 1
+      ? { hour: "2-digit", minute: "2-digit", hourCycle: "h23" }
+      : { month: "short", day: "numeric" },
   );
   const tokensAt = new Map(usage.hours.map((hour) => [Date.parse(hour.start), hour.estimatedTokens]));
   /** @type {{label: string, in: number, out: number}[]} */
@@ -65,6 +67,11 @@ export function chart(usage, days) {
       isLabelled && svg("text", { x: middle, y: HEIGHT - 6, "text-anchor": "middle" }, bucket.label),
     );
   });
-  const attributes = { class: "chart", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "list", "aria-label": "Tokens over time" };
+  const attributes = {
+    class: "chart",
+    viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
+    role: "list",
+    "aria-label": "Tokens over time",
+  };
   return svg("svg", attributes, svg("g", { "aria-hidden": "true" }, ...grid), ...bars);
 }

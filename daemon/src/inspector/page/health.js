@@ -13,23 +13,56 @@ export async function healthView() {
     return row(name, state, facts, lastError);
   });
   const llmRow =
-    llm && row(llm.model, llm.state, `${llm.endpoint} · ${count(llm.calls, "call")} · ${count(llm.failures, "failure")}`, llm.lastError);
+    llm &&
+    row(
+      llm.model,
+      llm.state,
+      `${llm.endpoint} · ${count(llm.calls, "call")} · ${count(llm.failures, "failure")}`,
+      llm.lastError,
+    );
   const held = `${count(store.results, "result")} · ${size(store.bytes)} of ${size(store.maxBytes)}`;
   const fault = store.fault && `New results are kept in memory: ${store.fault}`;
   return h(
     "div",
     { class: "page" },
-    h("header", {}, h("div", {}, h("h1", {}, "Health"), h("p", { class: "dim" }, `foldout ${version} · ${count(sessions, "open session")}`))),
-    section("Servers", serverRows, "The daemon's config names no servers. Those behind “foldout wrap” run on their own."),
-    section("LLM", llmRow ? [llmRow] : [], "None is configured, so summaries are picked from the text itself."),
+    h(
+      "header",
+      {},
+      h(
+        "div",
+        {},
+        h("h1", {}, "Health"),
+        h("p", { class: "dim" }, `foldout ${version} · ${count(sessions, "open session")}`),
+      ),
+    ),
+    section(
+      "Servers",
+      serverRows,
+      "The daemon's config names no servers. Those behind “foldout wrap” run on their own.",
+    ),
+    section(
+      "LLM",
+      llmRow ? [llmRow] : [],
+      "None is configured, so summaries are picked from the text itself.",
+    ),
     section("Store", [row(store.location, store.fault ? "failing" : "up", held, fault)], ""),
   );
 }
 
 /** @param {string} title @param {Node[]} rows @param {string} ifEmpty */
 function section(title, rows, ifEmpty) {
-  const table = h("table", { class: "health" }, tableHead("Name", "State", "Details"), h("tbody", {}, ...rows));
-  return h("section", { class: "card" }, h("header", {}, h("h2", {}, title)), rows.length ? table : h("p", { class: "note" }, ifEmpty));
+  const table = h(
+    "table",
+    { class: "health" },
+    tableHead("Name", "State", "Details"),
+    h("tbody", {}, ...rows),
+  );
+  return h(
+    "section",
+    { class: "card" },
+    h("header", {}, h("h2", {}, title)),
+    rows.length ? table : h("p", { class: "note" }, ifEmpty),
+  );
 }
 
 /** @param {string} name @param {string} state @param {string} facts @param {?string} error */

@@ -1,6 +1,6 @@
 // Which sections the agent read.
 
-import { headerOf, pageOf } from "./api.js";
+import { pageOf } from "./api.js";
 
 /**
  * Siblings `first` to `last` under the section at `parent`. A single section is a run of one.
@@ -26,13 +26,17 @@ function spanAt({ parent, first, last }, depth) {
 /** Whether `inner` lies wholly in `outer`. @param {Run} outer @param {Run} inner */
 export function contains(outer, inner) {
   const [first, last] = spanAt(inner, outer.parent.length);
-  return outer.parent.every((step, at) => step === inner.parent[at]) && outer.first <= first && last <= outer.last;
+  return (
+    outer.parent.every((step, at) => step === inner.parent[at]) && outer.first <= first && last <= outer.last
+  );
 }
 
 /** Whether `run` has a part that lies within `outer`. @param {Run} outer @param {Run} run */
 export function reachesInto(outer, run) {
   const [first, last] = spanAt(run, outer.parent.length);
-  return outer.parent.every((step, at) => step === run.parent[at]) && first <= outer.last && outer.first <= last;
+  return (
+    outer.parent.every((step, at) => step === run.parent[at]) && first <= outer.last && outer.first <= last
+  );
 }
 
 export class Marks {
@@ -41,22 +45,28 @@ export class Marks {
   /** @type {Run[]} */
   #touched = [];
 
-  /** @param {import("./api.js").Read[]} reads */
-  constructor(reads) {
+  /** @param {import("./api.js").Read[]} reads @param {import("./api.js").Places} places */
+  constructor(reads, places) {
     /** @type {Map<string, Set<number>>} */
     const pagesSeen = new Map();
     for (const { shown, header } of reads) {
       const { page, pages } = pageOf(header);
-      for (const id of shown) {
-        const run = id === "raw" ? EVERYTHING : parseId(id);
-        if (!run) continue;
-        const seen = pagesSeen.get(`${id}/${pages}`) ?? new Set();
-        pagesSeen.set(`${id}/${pages}`, seen.add(page));
-        const isWhole = seen.size === pages && headerOf(header).view !== "matches";
-        if (isWhole) this.#whole.push(run);
-        if (isWhole || run !== EVERYTHING) this.#touched.push(run);
+      for (const name of shown) {
+        const seen = pagesSeen.get(`${name}/${pages}`) ?? new Set();
+        pagesSeen.set(`${name}/${pages}`, seen.add(page));
+        this.#add(name, places[name], seen.size === pages);
       }
     }
+  }
+
+  /** @param {string} name @param {string | undefined} place Set for lines. @param {boolean} isWhole */
+  #add(name, place, isWhole) {
+    if (name === "raw" && isWhole) this.#whole.push(EVERYTHING);
+    const run = parseId(place ?? name);
+    if (!run) return;
+    this.#touched.push(run);
+    // Lines may begin and end in the middle of a section.
+    if (isWhole) this.#whole.push(place ? { ...run, first: run.first + 1, last: run.last - 1 } : run);
   }
 
   /** @param {Run} run */

@@ -10,13 +10,13 @@ import { Viewer, withLinks } from "./viewer.js";
 
 /** @param {string} handle @param {import("./api.js").Listed | undefined} listed */
 export async function resultView(handle, listed) {
-  const { outline, recorded, reads } = await ask("result", { result: handle });
+  const { outline, recorded, reads, places } = await ask("result", { result: handle });
   /** @param {string} section */
   const showText = (section) => viewer.show({ section, page: 1 });
   /** @param {string} section */
   const follow = (section) => Promise.all([showText(section), tree.reveal(section)]);
   const viewer = new Viewer(handle, follow);
-  const tree = new Tree(handle, new Marks(reads), showText);
+  const tree = new Tree(handle, new Marks(reads, places), showText);
   await Promise.all([tree.start(), showText("raw")]);
 
   const field = h("input", {
@@ -33,7 +33,8 @@ export async function resultView(handle, listed) {
   /** @param {Read} read */
   const replay = ({ section, search, jq, header, shown }) => {
     const page = headerOf(header).page ? pageOf(header).page : undefined;
-    return Promise.all([viewer.show({ section, search, jq, page }), shown[0] && tree.reveal(shown[0])]);
+    const [name = ""] = shown;
+    return Promise.all([viewer.show({ section, search, jq, page }), tree.reveal(places[name] ?? name)]);
   };
 
   const outlineBytes = new TextEncoder().encode(outline).length;
@@ -49,7 +50,12 @@ export async function resultView(handle, listed) {
       h(
         "div",
         {},
-        h("div", { class: "call" }, h("h1", {}, listed?.tool ?? "Result"), h("code", { title: given }, given)),
+        h(
+          "div",
+          { class: "call" },
+          h("h1", {}, listed?.tool ?? "Result"),
+          h("code", { title: given }, given),
+        ),
         h("p", { class: "dim" }, facts.filter(Boolean).join(" · ")),
       ),
       listed && recorded && share(seen, listed.bytes),
@@ -57,7 +63,12 @@ export async function resultView(handle, listed) {
     h(
       "section",
       { class: "card seen" },
-      h("header", {}, h("h2", {}, recorded ? "What the agent saw" : "Its outline now"), dim(size(outlineBytes))),
+      h(
+        "header",
+        {},
+        h("h2", {}, recorded ? "What the agent saw" : "Its outline now"),
+        dim(size(outlineBytes)),
+      ),
       h("pre", { class: "outline", tabindex: 0, "aria-label": "Outline" }, ...withLinks(outline, follow)),
       h("header", {}, h("h2", {}, "What it read next"), dim(count(reads.length, "read"))),
       reads.length
@@ -84,7 +95,13 @@ function share(seen, bytes) {
   return h(
     "div",
     { class: "share" },
-    h("p", {}, h("strong", {}, size(seen)), ` of ${size(bytes)} reached the agent `, dim(`(${percent(seen, bytes)})`)),
+    h(
+      "p",
+      {},
+      h("strong", {}, size(seen)),
+      ` of ${size(bytes)} reached the agent `,
+      dim(`(${percent(seen, bytes)})`),
+    ),
     h("progress", { value: seen, max: bytes, "aria-label": "Share that reached the agent" }),
   );
 }

@@ -9,9 +9,19 @@ import { resultView } from "./result.js";
 const REFRESH_MS = 5000;
 
 const list = h("ul", { keydown: (event) => moveInList(/** @type {KeyboardEvent} */ (event)) });
-const filter = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter results", input: drawList });
+const filter = h("input", {
+  type: "search",
+  placeholder: "Filter",
+  "aria-label": "Filter results",
+  input: drawList,
+});
 const detail = h("div", { class: "detail" });
-const view = h("div", { class: "results" }, h("nav", { "aria-label": "Recent results" }, filter, list), detail);
+const view = h(
+  "div",
+  { class: "results" },
+  h("nav", { "aria-label": "Recent results" }, filter, list),
+  detail,
+);
 
 /** @type {Listed[]} */
 let results = [];

@@ -17,7 +17,9 @@ export async function savingsView(period) {
   const days = PERIODS.has(Number(period)) ? Number(period) : 7;
   const usage = await ask("usage", { days });
   const { calls, folds, estimatedTokens: tokens } = usage.total;
-  const periods = [...PERIODS].map(([n, name]) => h("a", { href: `#savings/${n}`, "aria-current": n === days }, name));
+  const periods = [...PERIODS].map(([n, name]) =>
+    h("a", { href: `#savings/${n}`, "aria-current": n === days }, name),
+  );
   const estimate = `Token counts are estimates, at ${usage.bytesPerToken} bytes a token.`;
   return h(
     "div",
@@ -31,9 +33,17 @@ export async function savingsView(period) {
     h(
       "div",
       { class: "figures" },
-      figure("Net tokens saved", tokens.saved, tokens.in ? `${percent(tokens.saved, tokens.in)} of what servers sent` : ""),
+      figure(
+        "Net tokens saved",
+        tokens.saved,
+        tokens.in ? `${percent(tokens.saved, tokens.in)} of what servers sent` : "",
+      ),
       figure("In, from servers", tokens.in, `${count(calls, "call")}, ${whole(folds)} folded`),
-      figure("Out, to the agent", tokens.out, `with ${short(tokens.reads)} read back, ${short(tokens.toolLists)} of tool descriptions`),
+      figure(
+        "Out, to the agent",
+        tokens.out,
+        `${short(tokens.reads)} read back, ${short(tokens.toolLists)} tool descriptions`,
+      ),
     ),
     ...usage.servers.flatMap(({ server, tools }) => tools.map((tool) => advice(server, tool))),
     h(
@@ -58,7 +68,13 @@ export async function savingsView(period) {
 
 /** @param {string} name @param {number} tokens @param {string} remark */
 function figure(name, tokens, remark) {
-  return h("div", { class: "card" }, h("h2", {}, name), h("strong", {}, `≈ ${short(tokens)}`), h("p", { class: "dim" }, remark));
+  return h(
+    "div",
+    { class: "card" },
+    h("h2", {}, name),
+    h("strong", {}, `≈ ${short(tokens)}`),
+    h("p", { class: "dim" }, remark),
+  );
 }
 
 /** @param {string} server @param {import("./api.js").ToolRow} tool */
@@ -80,14 +96,23 @@ function byTool(servers) {
       "tbody",
       {},
       row("server", server, server.server || "(all, merged)"),
-      ...server.tools.map((tool) => row("tool", tool, tool.tool, tool.readBack && h("span", { class: "flag" }, "mostly read back"))),
+      ...server.tools.map((tool) =>
+        row("tool", tool, tool.tool, tool.readBack && h("span", { class: "flag" }, "mostly read back")),
+      ),
     ),
   );
-  return h("table", { class: "numbers" }, tableHead("Name", "Calls", "Folded", "Reads", "In", "Out", "Net saved"), ...groups);
+  return h(
+    "table",
+    { class: "numbers" },
+    tableHead("Name", "Calls", "Folded", "Reads", "In", "Out", "Net saved"),
+    ...groups,
+  );
 }
 
 /** @param {string} kind @param {Figures} figures @param {import("./dom.js").Content[]} name */
 function row(kind, { calls, folds, reads, estimatedTokens: tokens }, ...name) {
-  const cells = [calls, folds, reads, tokens.in, tokens.out, tokens.saved].map((number) => h("td", {}, whole(number)));
+  const cells = [calls, folds, reads, tokens.in, tokens.out, tokens.saved].map((number) =>
+    h("td", {}, whole(number)),
+  );
   return h("tr", { class: kind }, h("th", { scope: "row" }, ...name), ...cells);
 }

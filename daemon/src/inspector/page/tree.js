@@ -9,7 +9,7 @@ import { contains, parseId, reachesInto } from "./marks.js";
 
 /** As many as the daemon sends at once. */
 const MOST_ROWS = 100;
-/** A shorter section is taken in at a glance, and is offered for opening only if a read points inside. */
+/** A shorter section is taken in at a glance, and opens only if the agent read a part of it. */
 const WORTH_OPENING = 120;
 
 export class Tree {
@@ -97,7 +97,9 @@ export class Tree {
     const rows = [];
     for (let start = first; start <= last; start += step) {
       const end = Math.min(start + step - 1, last);
-      rows.push(this.#row({ parent, first: start, last: end }, { summary: count(end - start + 1, "section") }));
+      rows.push(
+        this.#row({ parent, first: start, last: end }, { summary: count(end - start + 1, "section") }),
+      );
     }
     return rows;
   }

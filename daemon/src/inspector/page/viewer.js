@@ -15,7 +15,13 @@ export function withLinks(text, follow) {
   return text.split(/(?<=\n)/).map((line) => {
     const [, indent = "", id, rest] = /^( *)\[(\d[\d.-]*)\](.*)$/s.exec(line) ?? [];
     if (!id) return h("span", { class: line.startsWith("[foldout ") ? "line dim" : "line" }, line);
-    return h("span", { class: "line" }, indent, h("button", { class: "link", click: () => follow(id) }, `[${id}]`), rest);
+    return h(
+      "span",
+      { class: "line" },
+      indent,
+      h("button", { class: "link", click: () => follow(id) }, `[${id}]`),
+      rest,
+    );
   });
 }
 
@@ -65,8 +71,15 @@ export class Viewer {
     const { bytes, lines, decoded } = headerOf(header);
     const place = !section || section === "raw" ? "Whole text" : `Section ${section}`;
     const name = (search && `Search: ${search}`) || (jq && `jq: ${jq}`) || place;
-    const facts = [bytes && size(Number(bytes)), lines && `lines ${lines.replace("/", " of ")}`, decoded && "unescaped"];
-    this.#title.replaceChildren(h("b", {}, name), h("span", { class: "dim" }, facts.filter(Boolean).join(" · ")));
+    const facts = [
+      bytes && size(Number(bytes)),
+      lines && `lines ${lines.replace("/", " of ")}`,
+      decoded && "unescaped",
+    ];
+    this.#title.replaceChildren(
+      h("b", {}, name),
+      h("span", { class: "dim" }, facts.filter(Boolean).join(" · ")),
+    );
 
     const { page, pages } = (this.#paging = pageOf(header));
     this.#pager.hidden = pages === 1;

@@ -1,0 +1,314 @@
+// The inspector in Chromium, on the real binary. `.ci/inspector.sh` runs this.
+
+import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
+import { join } from "node:path";
+import { after, afterEach, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+import { MARKUP, ROOT, Scene, buildLog, issues } from "./scene.js";
+
+/** @typedef {import("playwright-core").Page} Page */
+
+const scene = new Scene();
+/** @type {import("playwright-core").Browser} */
+let browser;
+let link = "";
+const handles = { issues: "", markup: "", huge: "", log: "", manual: "", shell: "" };
+/** Script errors, breaches of the content security policy, and requests to anywhere else. @type {string[]} */
+const complaints = [];
+
+before(async () => {
+  const manual = Array.from(
+    { length: 12 },
+    (_, n) => `## Step ${n + 1}\n\n${"Check the gauge, then open the valve. ".repeat(60)}\n\n`,
+  );
+  const rows = Object.fromEntries(Array.from({ length: 400 }, (_, n) => [`${MARKUP} ${n}`, MARKUP]));
+  handles.shell = /result=(\w+)/.exec(scene.run("outline", scene.put("old.log", buildLog(900))))?.[1] ?? "";
+  handles.markup = await scene.call({
+    server: "web",
+    tool: MARKUP,
+    path: scene.put("m.json", JSON.stringify(rows)),
+    reads: [{ search: MARKUP }],
+  });
+  handles.huge = await scene.call({
+    server: "tracker",
+    tool: "export_all",
+    path: scene.put("all.json", issues(170_000)),
+    reads: [{ section: "3.123456" }],
+  });
+  handles.manual = await scene.call({
+    server: "docs",
+    tool: "get_page",
+    path: scene.put("manual.md", manual.join("")),
+    reads: [{ section: "1-6" }, { section: "7-11" }],
+  });
+  handles.log = await scene.call({
+    server: "ci",
+    tool: "get_build_log",
+    path: scene.put("build.log", buildLog(30_000)),
+    reads: [{ search: "ERROR" }, { section: "L495-505" }],
+  });
+  handles.issues = await scene.call({
+    server: "tracker",
+    tool: "search_issues",
+    path: scene.put("issues.json", issues(1204)),
+    reads: [
+      { search: '"Lost draft in export"' },
+      { section: "3.3-4" },
+      { jq: "[.items[] | select(.comments > 20)] | length" },
+    ],
+  });
+  const [command, ...args] = scene.server();
+  const servers = { docs: { command, args }, broken: { command: "no-such-server" } };
+  link = await scene.serve({ servers, llm: { baseUrl: await scene.refusingLlm(), model: "mock" } });
+
+  const executablePath = process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim();
+  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+});
+
+afterEach(async () => {
+  await Promise.all(browser.contexts().map((context) => context.close()));
+  assert.deepEqual(complaints.splice(0), []);
+});
+
+after(async () => {
+  await browser?.close();
+  await scene.close();
+});
+
+/** @param {import("playwright-core").BrowserContextOptions} options */
+async function newPage(options = {}) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
+  page.setDefaultTimeout(60_000);
+  page.on("pageerror", (error) => complaints.push(error.message));
+  page.on(
+    "console",
+    (message) => /Content Security|Trusted/.test(message.text()) && complaints.push(message.text()),
+  );
+  page.on("request", (request) => {
+    const url = new URL(request.url());
+    if (url.protocol !== "file:" && url.origin !== new URL(link).origin) complaints.push(url.href);
+  });
+  return page;
+}
+
+/** @param {string} view @param {import("playwright-core").BrowserContextOptions} options */
+async function open(view, options = {}) {
+  const page = await newPage(options);
+  await page.goto(link);
+  await page.locator(".result").waitFor();
+  await go(page, view);
+  return page;
+}
+
+/** @param {Page} page @param {string} view */
+async function go(page, view) {
+  await page.evaluate(
+    (hash) =>
+      new Promise((changed) => {
+        addEventListener("hashchange", () => setTimeout(changed), { once: true });
+        location.hash = hash;
+      }),
+    view,
+  );
+  await settled(page);
+}
+
+/** @param {Page} page */
+function settled(page) {
+  return page.locator("[aria-busy]").first().waitFor({ state: "detached" });
+}
+
+/** @param {Page} page @param {string} id */
+function section(page, id) {
+  return page.locator(`[data-id="${id}"]`);
+}
+
+/** @param {Page} page @param {string | RegExp} text */
+function viewerShows(page, text) {
+  return page.locator(".viewer .text", { hasText: text }).waitFor();
+}
+
+test("shows nothing without the token, and takes a pasted one", async () => {
+  const page = await newPage();
+  await page.goto(new URL(link).origin);
+  await page.getByLabel("Token").fill("wrong");
+  await page.keyboard.press("Enter");
+  await page.getByRole("alert").getByText("does not accept").waitFor();
+  assert.equal(await page.getByText("search_issues").count(), 0);
+  await page.getByLabel("Token").fill(scene.token);
+  await page.keyboard.press("Enter");
+  await page.getByRole("heading", { name: "search_issues" }).waitFor();
+});
+
+test("the file that `foldout ui` opens signs in, and the token leaves the address bar", async () => {
+  scene.run("ui");
+  const page = await newPage();
+  await page.goto(pathToFileURL(join(scene.home, "inspector.html")).href, { waitUntil: "commit" });
+  await page.getByRole("heading", { name: "search_issues" }).waitFor();
+  assert.ok(!page.url().includes(scene.token));
+});
+
+test("lists the results of every process, and marks what the agent read", async () => {
+  const page = await open(`results/${handles.issues}`);
+  const tools = await page.locator(".results > nav strong").allTextContents();
+  assert.deepEqual(tools, ["search_issues", "get_build_log", "get_page", "export_all", MARKUP, "outline"]);
+  assert.match(
+    (await page.locator(".outline").textContent()) ?? "",
+    /^\[foldout result=.*Use section parameter/s,
+  );
+  const marks = ["1", "3", "3.2", "3.3", "3.4", "3.5"].map((id) =>
+    section(page, id).getAttribute("data-mark"),
+  );
+  assert.deepEqual(await Promise.all(marks), [null, "partly read", null, "read", "read", null]);
+  assert.equal(await page.locator(".reads li").count(), 3);
+
+  await page.getByRole("button", { name: /jq/ }).click();
+  await viewerShows(page, /^105\s*$/);
+  await page.getByLabel("Filter results").fill("tracker json");
+  assert.equal(await page.locator(".results > nav a").count(), 2);
+});
+
+test("marks the section that lines were read from", async () => {
+  const page = await open(`results/${handles.log}`);
+  await page.getByRole("button", { name: /L495-505/ }).click();
+  await viewerShows(page, "compiled unit 494 ");
+  await page.locator("[aria-selected=true][data-mark='partly read'] > .row").click();
+  await page.locator(".viewer .title", { hasText: /^Section \d/ }).waitFor();
+  const [, first, last] =
+    /lines (\d+)-(\d+)/.exec((await page.locator(".viewer .title").textContent()) ?? "") ?? [];
+  assert.ok(Number(first) <= 495 && Number(last) >= 495, `${first}-${last}`);
+});
+
+test("works by keyboard alone", async () => {
+  const page = await open(`results/${handles.shell}`);
+  /** @param {string} selector */
+  const tabTo = async (selector) => {
+    for (let presses = 0; presses < 80; presses++) {
+      await page.keyboard.press("Tab");
+      if (await page.locator(`${selector}:focus`).count()) return;
+    }
+    assert.fail(`Tab never reaches ${selector}`);
+  };
+  /** @param {string[]} keys */
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await tabTo(".results > nav a");
+  await press("Home", "Enter");
+  await page.getByRole("heading", { name: "search_issues" }).waitFor();
+
+  await tabTo("[role=treeitem]");
+  await press("ArrowDown", "Enter");
+  await viewerShows(page, /^"?Y3Vyc29yOjEyMDQ="?$/);
+  await press("ArrowDown", "ArrowLeft");
+  assert.equal(await section(page, "3.3").isVisible(), false);
+  await press("ArrowRight");
+  await section(page, "3.3").waitFor();
+
+  await press("/");
+  await page.keyboard.type("/4400/\n");
+  await page.locator(".viewer .link").first().waitFor();
+  await tabTo(".viewer .link");
+  await press("Enter");
+  await page.locator('[aria-selected=true][data-id^="3.1113"]').waitFor();
+});
+
+test("browses and searches a 50 MB result with a few hundred rows", async () => {
+  const page = await open(`results/${handles.huge}`);
+  assert.match((await page.locator(".share").textContent()) ?? "", /of 5\d\.\d MB/);
+  assert.equal(await section(page, "3.123456").getAttribute("data-mark"), "read");
+  await section(page, "3.123456").locator(".row").first().click();
+  await viewerShows(page, '"number": 50853');
+
+  await page.getByLabel("Search the original").fill('/"number": 4309,/');
+  await page.keyboard.press("Enter");
+  await page.locator(".viewer .link").first().click();
+  await page.locator('[aria-selected=true][data-id^="3.170000"]').waitFor();
+  assert.ok((await page.getByRole("treeitem").count()) < 500);
+
+  await section(page, "3").locator(".row").first().click();
+  await page.getByRole("button", { name: "Next" }).click();
+  await page.getByText(/^page 2 of 2,\d+$/).waitFor();
+});
+
+test("tool output and tool names stay text", async () => {
+  const page = await open(`results/${handles.markup}`);
+  await section(page, "2").getByText(MARKUP).first().waitFor();
+  await page.locator(".reads button").click();
+  await settled(page);
+  for (const view of ["savings", "health"]) {
+    assert.equal(await page.locator("main img, main script").count(), 0);
+    await page.getByText(MARKUP).first().waitFor();
+    await go(page, view);
+  }
+  assert.equal(await page.title(), "foldout");
+});
+
+test("savings match `foldout stats`, are called estimates, and flag what is read back", async () => {
+  const page = await open("savings/1");
+  const { servers } = JSON.parse(scene.run("stats", "--json"));
+  const { estimatedTokens: tokens, reads } = servers[0].tools[1];
+  assert.equal(reads, 3, "browsing is not counted as reading");
+  const cells = await page.getByRole("row", { name: "search_issues" }).locator("td").allTextContents();
+  assert.deepEqual(
+    cells,
+    [1, 1, 3, tokens.in, tokens.out, tokens.saved].map((n) => n.toLocaleString("en")),
+  );
+  await page.getByText("Token counts are estimates").waitFor();
+  assert.deepEqual(await page.locator(".advice code").allTextContents(), [
+    'tools: {"get_page": {model: passthrough}}',
+  ]);
+  assert.equal(await page.locator(".chart rect.in").count(), 24);
+  assert.ok((await page.locator(".chart rect.in:not([height='0'])").count()) > 0);
+});
+
+test("shows a failing server and LLM, and a result that is gone", async () => {
+  const headers = {
+    Authorization: `Bearer ${scene.token}`,
+    "Content-Type": "application/json",
+    Accept: "application/json, text/event-stream",
+  };
+  const params = {
+    protocolVersion: "2025-06-18",
+    capabilities: {},
+    clientInfo: { name: "tests", version: "1" },
+  };
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params });
+  await (await fetch(new URL("/mcp/broken", link), { method: "POST", headers, body })).text();
+  await (await fetch(new URL(`/ui/api/read?result=${handles.manual}`, link), { headers })).text();
+
+  const page = await open("health");
+  await page.getByRole("row", { name: /mock (failing|paused).*401/ }).waitFor();
+  await page.getByRole("row", { name: /broken failing.*no-such-server/ }).waitFor();
+  await page.getByRole("row", { name: /store\.db up 6 results/ }).waitFor();
+  await go(page, "results/aaaaaaaaaaaaa");
+  await page.getByRole("alert").getByText("aaaaaaaaaaaaa").waitFor();
+});
+
+for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
+  test(`every view passes axe in ${colorScheme}`, async () => {
+    const page = await open("health", { colorScheme });
+    await page.evaluate(axe.source);
+    for (const view of [`results/${handles.issues}`, "savings/1", "health"]) {
+      await go(page, view);
+      if (view.startsWith("results")) {
+        await page.getByRole("button", { name: /section 3\.3-4/ }).click();
+        await viewerShows(page, /^\s*\{\s*"number": 5510/);
+        // This picture goes in the manual.
+        await page.locator(".results > nav li", { hasText: MARKUP }).evaluate((item) => item.remove());
+      }
+      const path = join(ROOT, `target/screenshots/${view.split("/")[0]}-${colorScheme}.png`);
+      await page.screenshot({ path, animations: "disabled" });
+      const { violations } = /** @type {axe.AxeResults} */ (await page.evaluate("axe.run()"));
+      assert.deepEqual(
+        violations.map(({ id, nodes }) => `${view}: ${id}: ${nodes[0].html}`),
+        [],
+      );
+    }
+  });
+}
