@@ -89,6 +89,17 @@ fn aligned_columns_with_spaces_in_names_and_cells() {
 }
 
 #[test]
+fn aligned_columns_under_a_rule_or_to_the_right() {
+    let ruled = "Package  Version\n-------- -------\nalpha    0.7.0\nbeta     4.13.2\ngamma    1.0.1\n";
+    assert_eq!(json_of(ruled, "")[0], json!({"Package": "alpha", "Version": "0.7.0"}));
+    let right = "Disk   1K-blocks Use% Mounted on\nproc           0    - /proc\nroot    12331856  40% /\ntmp          512   1% /tmp\n";
+    assert_eq!(
+        json_of(right, "")[1],
+        json!({"Disk": "root", "1K-blocks": 12_331_856, "Use%": "40%", "Mounted on": "/"})
+    );
+}
+
+#[test]
 fn commas_and_gaps_do_not_make_a_table() {
     let markdown = "# A\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n## B\n\n| c | d |\n|---|---|\n| 3 | 4 |\n";
     let log: String =

@@ -29,6 +29,8 @@ const FEW_KEYS: usize = 40;
 const NAMEABLE: usize = 150;
 /// A longer section is abridged, where viewing it means converting it.
 pub const CONVERTED_BYTES: usize = 16 * 1024;
+/// A longer section is not parsed just to be abridged.
+const PARSED_BYTES: usize = 256 * 1024;
 /// Stands for a value in an abridged view.
 const LEFT_OUT: &str = "…";
 const SAMPLE_BYTES: usize = 600;
@@ -44,6 +46,11 @@ pub trait Reader<'a> {
     fn key(&self, section: &Section) -> Option<Cow<'a, str>>;
 
     fn view(&self, section: &Section) -> View<'a>;
+
+    /// Whether splitting the section takes the format's parser, and not just a scan.
+    fn needs_parser(&self, _section: &Section) -> bool {
+        false
+    }
 }
 
 /// A section's value as JSON text.
@@ -87,6 +94,9 @@ struct Abridger<'r, 'a> {
 impl Abridger<'_, '_> {
     fn parts(&mut self, section: &Section, depth: usize) -> Option<()> {
         let depth = depth.checked_sub(1)?;
+        if section.range.len() > PARSED_BYTES && self.reader.needs_parser(section) {
+            return None;
+        }
         let parts = crate::split(self.reader.source(), section, &super::UNHURRIED).ok()?;
         let is_map = self
             .reader

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::cells::{self, is_rule};
+use crate::data::describe::is_date;
 use crate::data::lines::Line;
 
 /// Whether the first of `lines` is a header of names, and the others are rows in its columns.
@@ -13,15 +14,15 @@ pub fn is_table(lines: &[Line<'_>]) -> bool {
     }
     let starts = column_starts(lines);
     let names = cells::aligned(header.raw, &starts);
-    let is_name =
-        |name: &Cow<'_, str>| name.split(' ').count() <= 4 && !name.starts_with(|c: char| c.is_ascii_digit());
+    let is_name = |name: &Cow<'_, str>| name.split(' ').count() <= 4 && !is_date(name);
     // A line that repeats a word of the first in the same place makes that one a row, not a header.
     let is_row = |row: &&Line<'_>| {
         let cells = cells::aligned(row.raw, &starts);
         let filled = || cells.iter().zip(&names).filter(|(cell, _)| !cell.is_empty());
         filled().count() * 2 > names.len() && filled().all(|(cell, name)| cell != name)
     };
-    let fewest_columns = if header.text == header.text.to_uppercase() { 2 } else { 3 };
+    let is_clear_header = header.text == header.text.to_uppercase() || is_rule(rows[0].text);
+    let fewest_columns = if is_clear_header { 2 } else { 3 };
     names.len() >= fewest_columns
         && names.iter().all(is_name)
         && rows.iter().filter(is_row).count() * 10 >= rows.len() * 9

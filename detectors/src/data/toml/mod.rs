@@ -269,6 +269,10 @@ impl<'a> Reader<'a> for TomlReader<'a> {
         statements(self.0, section.range.clone()).next()?.path().nth(position)
     }
 
+    fn needs_parser(&self, section: &Section) -> bool {
+        matches!(Part::of(section), Part::Pair | Part::Inline)
+    }
+
     fn view(&self, section: &Section) -> View<'a> {
         let is_short = section.range.len() <= CONVERTED_BYTES;
         let whole = is_short.then(|| to_json(self.0, section)).flatten().map(View::whole);

@@ -207,6 +207,11 @@ impl<'a> Reader<'a> for YamlReader<'a> {
         })
     }
 
+    fn needs_parser(&self, section: &Section) -> bool {
+        let first = body_of(self.0, section).and_then(|body| lines(self.0, body).find(has_content));
+        first.is_some_and(|line| line.text.starts_with(['[', '{']))
+    }
+
     fn view(&self, section: &Section) -> View<'a> {
         let is_short = section.range.len() <= CONVERTED_BYTES;
         if let Some(json) = is_short.then(|| to_json(self.0, section)).flatten() {
