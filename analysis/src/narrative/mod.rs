@@ -23,7 +23,7 @@ use std::time::Instant;
 
 use foldout_cache::Store;
 use foldout_detectors::count;
-use foldout_llm::{Chat, ChatClient, LlmConfig};
+use foldout_llm::{Chat, ChatClient, ChatError, LlmConfig};
 use serde::Serialize;
 
 pub use calls::{Call, Recorder};
@@ -156,7 +156,13 @@ async fn write(
     }
     // Its own client, so that it never queues behind the summaries of an outline.
     let chat = ChatClient::new(&endpoint.config)?.ok_or("no LLM is named")?;
-    let completion = chat.complete(&prompt).await?;
+    let completion = chat.complete(&prompt).await.map_err(|error| match error {
+        ChatError::OnlyReasoning => format!(
+            "the LLM spent its {} tokens on reasoning; raise ATRIB_SUMMARIZE_MAX_TOKENS or turn reasoning off",
+            endpoint.max_tokens
+        ),
+        other => other.to_string(),
+    })?;
     narrative.warnings.extend(citations::warning(&completion.text, records));
     narrative.narrative = Some(completion.text);
     narrative.model_used = Some(completion.model);

@@ -85,9 +85,10 @@ fn call(finished: &FinishedCall) -> Call<'_> {
 
 /// Hides secrets in arguments and results, those of the config and the environment among them.
 pub fn mask(config: &Config) -> Mask {
-    let of_servers = config.servers.values().flat_map(|server| server.env.iter().chain(&server.headers));
-    let of_servers = of_servers.map(|(name, value)| (name.as_str(), value.as_str()));
+    let servers = || config.servers.values();
+    let variables = servers().flat_map(|server| &server.env).map(|(name, value)| (&**name, &**value));
+    let headers = servers().flat_map(|server| server.headers.values());
     let key = config.llm.api_key.as_ref().map(Secret::expose);
-    let tokens = config.tokens.values().map(String::as_str).chain(key).map(|token| ("token", token));
-    Mask::new(&Environment::of_process(), of_servers.chain(tokens))
+    let secrets = headers.chain(config.tokens.values()).map(String::as_str).chain(key);
+    Mask::new(&Environment::of_process(), variables.chain(secrets.map(|secret| ("secret", secret))))
 }
