@@ -65,15 +65,22 @@ def measure(binary: str, file: Path) -> tuple[float, float]:
     output = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout
     elapsed, after = time.perf_counter() - started, os.times()
     assert [found["metadata"]["record_count"] for found in json.loads(output).values()] == [RECORDS] * 5
-    return elapsed, after.children_user + after.children_system - before.children_user - before.children_system
+    return (
+        elapsed,
+        after.children_user + after.children_system - before.children_user - before.children_system,
+    )
 
 
 def main(binary: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for file in write_files(Path(folder)):
-            clock, processor = map(statistics.median, zip(*(measure(binary, file) for _ in range(RUNS)), strict=True))
+            clock, processor = map(
+                statistics.median, zip(*(measure(binary, file) for _ in range(RUNS)), strict=True)
+            )
             size = file.stat().st_size / 1e6
-            print(f"{file.suffix:6} {size:3.0f} MB  {clock:.2f} s  ({processor:.2f} s of CPU), median of {RUNS}")
+            print(
+                f"{file.suffix:6} {size:3.0f} MB  {clock:.2f} s  ({processor:.2f} s of CPU), median of {RUNS}"
+            )
 
 
 if __name__ == "__main__":
