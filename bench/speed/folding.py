@@ -54,8 +54,8 @@ def parsers(folder: Path, _with_peers: bool) -> None:
             return proxy.deliver(server, folder, name, 1, turn)
 
         with proxy.direct(folder) as server, proxy.foldout(folder) as ours:
-            ways = {"delivery": deliver, "foldout": partial(proxy.get, ours, folder, name, 1)}
-            usual = medians(by_turns(ways, ROUNDS, PAUSE / 2))
+            fold = partial(proxy.get, ours, folder, name, 1)
+            usual = medians(by_turns({"delivery": deliver, "foldout": fold}, ROUNDS, PAUSE / 2))
             proxy.fold(ours, documents.write(folder, name, 1))
         parser, store = map(median, zip(*floors, strict=True))
         own = usual["foldout"] - usual["delivery"]
