@@ -167,10 +167,8 @@ fn is_heading(level: u8, text: &str, next: &str, follows_comment: bool) -> bool 
     match level {
         1 => {
             let is_above_text = next.trim().is_empty() || next_level > Some(1) || next.ends_with('.');
-            !follows_comment
-                && !is_field
-                && is_above_text
-                && !(next.starts_with('#') && next_level <= Some(1))
+            let runs_on = next.starts_with('#') && next_level <= Some(1);
+            is_above_text && !(follows_comment || is_field || runs_on)
         }
         _ => next_level != Some(level) && !text.ends_with("##") || next.is_empty(),
     }

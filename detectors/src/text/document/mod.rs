@@ -13,7 +13,7 @@ use std::ops::Range;
 
 pub(super) use html::Html;
 pub(super) use markdown::{Markdown, atx_level};
-pub(super) use plain::{Prose, Rst};
+pub(super) use plain::{PROSE, RST};
 pub(super) use plain_headings::starts_with_underlined_heading;
 
 use super::lines::{excerpt, head, head_lines, without_bom};
@@ -162,8 +162,8 @@ pub fn extract(source: &str, section: &Section, max_bytes: usize) -> String {
     let syntax: &dyn Syntax = match section.format.kind {
         Kind::Markdown => &Markdown,
         Kind::Html => &Html,
-        Kind::Rst => &Rst,
-        _ => &Prose,
+        Kind::Rst => &RST,
+        _ => &PROSE,
     };
     read(syntax, section, section.text(source), max_bytes).summary
 }

@@ -11,46 +11,32 @@ use crate::text::sentences::{Passage, Voice};
 use crate::text::tiles::{Clock, Tiles, format};
 use crate::{Fallback, Kind};
 
-/// Plain text. Its headings are underlined, numbered, centred or in capitals.
-pub(in crate::text) struct Prose;
+pub(in crate::text) struct Plain(Kind);
 
-/// reStructuredText. Its headings are underlined.
-pub(in crate::text) struct Rst;
+/// Its headings are underlined, numbered, centred or in capitals.
+pub(in crate::text) const PROSE: Plain = Plain(Kind::Prose);
 
-impl Syntax for Prose {
+/// Its headings are underlined.
+pub(in crate::text) const RST: Plain = Plain(Kind::Rst);
+
+impl Syntax for Plain {
     fn kind(&self) -> Kind {
-        Kind::Prose
+        self.0
     }
 
     fn headings(&self, source: &str, range: Range<usize>, clock: &mut Clock) -> Result<Headings, Fallback> {
-        plain_headings::find(source, range, Kind::Prose, clock)
+        plain_headings::find(source, range, self.0, clock)
     }
 
     fn blocks(&self, source: &str, range: Range<usize>, clock: &mut Clock) -> Parts {
-        paragraphs(source, range, Kind::Prose, clock)
+        paragraphs(source, range, self.0, clock)
     }
 
     fn passages(&self, text: &str) -> Vec<Passage> {
-        passages(text, Kind::Prose)
-    }
-}
-
-impl Syntax for Rst {
-    fn kind(&self) -> Kind {
-        Kind::Rst
-    }
-
-    fn headings(&self, source: &str, range: Range<usize>, clock: &mut Clock) -> Result<Headings, Fallback> {
-        plain_headings::find(source, range, Kind::Rst, clock)
-    }
-
-    fn blocks(&self, source: &str, range: Range<usize>, clock: &mut Clock) -> Parts {
-        paragraphs(source, range, Kind::Rst, clock)
-    }
-
-    fn passages(&self, text: &str) -> Vec<Passage> {
-        let mut passages = passages(text, Kind::Rst);
-        for passage in passages.iter_mut().filter(|passage| passage.voice != Voice::Verbatim) {
+        let mut passages = passages(text, self.0);
+        for passage in
+            passages.iter_mut().filter(|passage| self.0 == Kind::Rst && passage.voice != Voice::Verbatim)
+        {
             passage.text = without_inline_markup(&passage.text);
         }
         passages
