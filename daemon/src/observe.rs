@@ -2,7 +2,7 @@
 //! that no call waits for them.
 
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use foldout_stages::{Query, Reply};
 
@@ -69,8 +69,6 @@ pub enum Outcome {
 /// A read of a stored result, by `read_section`, the `section` parameter or `foldout read`.
 pub struct SectionRead {
     pub owner: String,
-    /// Absent from a shell.
-    pub context_id: Option<String>,
     pub handle: String,
     pub query: Query,
     /// The reply's header line.
@@ -79,29 +77,19 @@ pub struct SectionRead {
     pub sections: Vec<String>,
     pub shown_bytes: usize,
     pub failed: bool,
-    pub elapsed: Duration,
 }
 
 impl SectionRead {
     /// A read that has just given `reply`, or has failed.
-    pub fn new(
-        owner: &str,
-        context_id: Option<&str>,
-        handle: &str,
-        query: &Query,
-        reply: Option<&Reply>,
-        started: Instant,
-    ) -> Self {
+    pub fn new(owner: &str, handle: &str, query: &Query, reply: Option<&Reply>) -> Self {
         Self {
             owner: owner.to_owned(),
-            context_id: context_id.map(str::to_owned),
             handle: handle.to_owned(),
             query: query.clone(),
             header: reply.map(|reply| reply.header.clone()).unwrap_or_default(),
             sections: reply.map(|reply| reply.sections.clone()).unwrap_or_default(),
             shown_bytes: reply.map_or(0, |reply| reply.header.len() + 1 + reply.body.len()),
             failed: reply.is_none(),
-            elapsed: started.elapsed(),
         }
     }
 }

@@ -47,7 +47,7 @@ impl Message {
 
     fn about_client(&self, in_handshake: &str, in_meta: &str) -> Option<&str> {
         match self.method() {
-            "initialize" => self.find(&[in_handshake]),
+            "initialize" if !self.is_stateless() => self.find(&[in_handshake]),
             _ => self.find(&["_meta", in_meta]),
         }
     }

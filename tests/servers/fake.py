@@ -9,10 +9,11 @@ import sys
 import threading
 from pathlib import Path
 
+from fake_conformance import ConformanceSession
 from fake_session import Options, Session
 
 
-def serve_stdio(options: Options) -> None:
+def serve_stdio(session: Session) -> None:
     lock = threading.Lock()
 
     def write(data: bytes) -> None:
@@ -20,7 +21,6 @@ def serve_stdio(options: Options) -> None:
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
 
-    session = Session(options)
     for line in sys.stdin.buffer:
         session.receive(json.loads(line), write)
 
@@ -35,8 +35,16 @@ def main() -> None:
     parser.add_argument("--tools", type=json.loads, default=[], help="more tools, which act like `get`")
     parser.add_argument("--http", choices=["streamable", "sse"], help="listen on loopback; print the port")
     parser.add_argument("--oauth", action="store_true", help="with --http, require an OAuth token")
+    parser.add_argument("--conformance", action="store_true", help="offer the conformance suite's fixtures")
     options = parser.parse_args(namespace=Options())
-    serve_stdio(options)
+    kind = ConformanceSession if options.conformance else Session
+    if options.http:
+        # Imported late, since it would double the time that a stdio server takes to start.
+        from fake_http import serve_http
+
+        serve_http(options, lambda: kind(options))
+    else:
+        serve_stdio(kind(options))
 
 
 if __name__ == "__main__":

@@ -36,8 +36,14 @@ class Call:
     def text(self, text: str, **extra: Any) -> None:
         self.result(content=[{"type": "text", "text": text}], **extra)
 
-    def error(self, code: int, message: str) -> None:
-        self.send(id=self.id, error={"code": code, "message": message})
+    def error(self, code: int, message: str, **extra: Any) -> None:
+        self.send(id=self.id, error={"code": code, "message": message, **extra})
+
+    def notify_listener(self, method: str, params: Json) -> None:
+        """Sends a notification on this `subscriptions/listen` request."""
+        self.send(
+            method=method, params=params | {"_meta": {"io.modelcontextprotocol/subscriptionId": self.id}}
+        )
 
     def progress(self, done: int, **extra: Any) -> None:
         if "progressToken" in self.meta:

@@ -10,7 +10,13 @@ from fake_call import Call, Json, Write
 from fake_tools import Tools
 
 STATELESS = "2026-07-28"
-CAPABILITIES = {"tools": {"listChanged": True}, "resources": {"subscribe": True}, "prompts": {}, "logging": {}}
+CAPABILITIES = {
+    "tools": {"listChanged": True},
+    "resources": {"subscribe": True},
+    "prompts": {"listChanged": True},
+    "completions": {},
+    "logging": {},
+}
 INFO = {"name": "fake", "version": "1"}
 
 
@@ -23,6 +29,7 @@ class Options(argparse.Namespace):
     tools: list[Json]
     http: str | None
     oauth: bool
+    conformance: bool
 
 
 class Session:
@@ -44,10 +51,14 @@ class Session:
     def request(self, method: str, call: Call) -> None:
         if self.options.fragile and not self.greeted and method != "initialize":
             os._exit(1)
-        if call.stateless and call.meta.get("io.modelcontextprotocol/protocolVersion") != STATELESS:
-            call.error(-32022, "unsupported protocol version")
+        version = call.meta.get("io.modelcontextprotocol/protocolVersion")
+        if call.stateless and version != STATELESS:
+            call.error(-32022, "unsupported version", data={"supported": [STATELESS], "requested": version})
         elif handler := self.handlers(call.stateless).get(method):
-            handler(call)
+            try:
+                handler(call)
+            except (KeyError, OSError) as error:
+                call.error(-32602, repr(error))
         else:
             call.error(-32601, "method not found")
 
@@ -55,9 +66,13 @@ class Session:
         files = self.options.files
         handlers: dict[str, Callable[[Call], None]] = {
             "tools/list": self.list_tools,
-            "tools/call": lambda call: threading.Thread(target=self.tools.run, args=[call], daemon=True).start(),
+            "tools/call": lambda call: threading.Thread(
+                target=self.tools.run, args=[call], daemon=True
+            ).start(),
             "resources/list": lambda call: call.cacheable(
-                resources=[{"uri": f"fake:///{path.name}", "name": path.name} for path in sorted(files.iterdir())]
+                resources=[
+                    {"uri": f"fake:///{path.name}", "name": path.name} for path in sorted(files.iterdir())
+                ]
             ),
             "resources/templates/list": lambda call: call.cacheable(
                 resourceTemplates=[{"uriTemplate": "fake:///{name}", "name": "file"}]
@@ -65,12 +80,15 @@ class Session:
             "resources/read": self.read_resource,
             "prompts/list": lambda call: call.cacheable(prompts=[{"name": "quote"}]),
             "prompts/get": self.get_prompt,
+            "completion/complete": lambda call: call.result(completion={"values": []}),
             "vendor/mirror": lambda call: call.send(id=call.id, result=call.params),
         }
         if stateless:
             return handlers | {
                 "server/discover": lambda call: call.cacheable(
-                    supportedVersions=[STATELESS], capabilities=CAPABILITIES
+                    supportedVersions=[STATELESS],
+                    capabilities=CAPABILITIES,
+                    _meta={"io.modelcontextprotocol/serverInfo": INFO},
                 ),
                 "subscriptions/listen": self.tools.listen,
                 "tasks/get": lambda call: call.result(
@@ -89,7 +107,9 @@ class Session:
 
     def initialize(self, call: Call) -> None:
         self.greeted = True
-        call.result(protocolVersion=call.params["protocolVersion"], capabilities=CAPABILITIES, serverInfo=INFO)
+        call.result(
+            protocolVersion=call.params["protocolVersion"], capabilities=CAPABILITIES, serverInfo=INFO
+        )
 
     def list_tools(self, call: Call) -> None:
         tools = self.tools.definitions() + self.options.tools

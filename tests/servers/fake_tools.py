@@ -10,7 +10,6 @@ from pathlib import Path
 
 from fake_call import Call, Json
 
-SUBSCRIPTION = "io.modelcontextprotocol/subscriptionId"
 NOT_READ_ONLY = {"mutate", "spawn", "die"}
 STRING = {"type": "string"}
 CHANGES: dict[str, Json] = {
@@ -51,8 +50,16 @@ class Tools:
 
     def listen(self, call: Call) -> None:
         self.listeners.append(call)
-        params = {"notifications": call.params["notifications"], "_meta": {SUBSCRIPTION: call.id}}
-        call.send(method="notifications/subscriptions/acknowledged", params=params)
+        call.notify_listener(
+            "notifications/subscriptions/acknowledged", {"notifications": call.params["notifications"]}
+        )
+
+    def ask(self, call: Call, request: Json) -> Json:
+        """Sends the client a request, and waits for its answer."""
+        request_id = next(self.request_ids)
+        answer = self.answers[request_id] = Future()
+        call.send(id=request_id, **request)
+        return answer.result()
 
     def tool_get(self, call: Call) -> None:
         """Gives the file at `path`."""
@@ -95,7 +102,9 @@ class Tools:
 
     def tool_process(self, call: Call) -> None:
         """The server's process id, directory and FAKE_* variables, as JSON."""
-        variables = {name: value for name, value in os.environ.items() if name.startswith(("FAKE_", "FOLDOUT_T"))}
+        variables = {
+            name: value for name, value in os.environ.items() if name.startswith(("FAKE_", "FOLDOUT_T"))
+        }
         call.text(json.dumps({"pid": os.getpid(), "cwd": str(Path.cwd()), "env": variables}))
 
     def tool_wait(self, call: Call) -> None:
@@ -109,10 +118,7 @@ class Tools:
     def tool_ask(self, call: Call) -> None:
         """Asks the client for its roots, and gives its whole answer as JSON."""
         if not call.stateless:
-            request_id = next(self.request_ids)
-            answer = self.answers[request_id] = Future()
-            call.send(id=request_id, method="roots/list")
-            call.text(json.dumps(answer.result()))
+            call.text(json.dumps(self.ask(call, {"method": "roots/list"})))
         elif "inputResponses" not in call.params:
             requests = {"roots": {"method": "roots/list"}}
             call.result(resultType="input_required", inputRequests=requests, requestState="s" * 30_000)
@@ -123,7 +129,7 @@ class Tools:
         """Sends the notification `method` with `params`."""
         method, params = call.arguments["method"], call.arguments.get("params", {})
         for listener in self.listeners:
-            listener.send(method=method, params=params | {"_meta": {SUBSCRIPTION: listener.id}})
+            listener.notify_listener(method, params)
         if not call.stateless:
             call.send(method=method, params=params)
         call.text("sent")

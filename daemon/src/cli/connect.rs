@@ -22,7 +22,8 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
         return Err(anyhow!("there is no server `{name}` in {}{hint}", app.paths.config.display()));
     }
     let token = access::client_token(&app)?;
-    let mut url = url::Url::parse(&format!("http://{}/mcp", address::find_or_start(&app)?))?;
+    let address = address::find_or_start(&app)?;
+    let mut url = url::Url::parse(&format!("http://{address}/mcp"))?;
     url.path_segments_mut().map_err(|()| anyhow!("the daemon's address is no URL"))?.extend(&args.server);
     let daemon = ServerConfig {
         url: Some(url.into()),
@@ -32,5 +33,6 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     let mut remote = proxy::remote(&app.paths, &daemon, "")?;
     remote.login_hint = "it does not know this token; set FOLDOUT_TOKEN to one that it does".to_owned();
     let server = Server::new("daemon", Ok(Endpoint::Remote(remote)), app.config.limits.message_bytes);
-    proxy::serve_stdio(app, Upstream::new(server, Sharing::Direct), Backend::Daemon).await
+    proxy::serve_stdio(app, Upstream::new(server, Sharing::Direct), |daemon| Backend::Daemon(daemon, address))
+        .await
 }

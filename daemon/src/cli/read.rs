@@ -35,9 +35,8 @@ pub struct Args {
 pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     let Args { result, section, search, jq, page, max_bytes, all } = args;
     let query = Query { section, search, jq, page, max_bytes, all, shell: true, ..Query::default() };
-    let started = std::time::Instant::now();
     let reply = app.engine.read(LOCAL_OWNER, &result, &query).await?;
-    let read = SectionRead::new(LOCAL_OWNER, None, &result, &query, Some(&reply), started);
+    let read = SectionRead::new(LOCAL_OWNER, &result, &query, Some(&reply));
     if all {
         let mut stdout = std::io::stdout();
         stdout.write_all(reply.body.as_bytes())?;

@@ -64,6 +64,8 @@ pub async fn run(paths: Paths, args: Args) -> anyhow::Result<()> {
     if let Some(name) = args.name {
         config.servers.entry(name).or_default();
     }
+    // Records mask the headers of every server in the config. No server has the empty name.
+    config.servers.insert(String::new(), ServerConfig { headers: server.headers, ..ServerConfig::default() });
     let upstream =
         Upstream::new(Server::new(&name, Ok(endpoint), config.limits.message_bytes), Sharing::Direct);
     proxy::serve_stdio(App::new(paths, config)?, upstream, Backend::Wrapped).await

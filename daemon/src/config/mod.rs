@@ -24,6 +24,9 @@ pub use variables::expand_value;
 /// The limits that a reply may be given.
 pub const REPLY_BYTES: RangeInclusive<usize> = 500..=200_000;
 
+/// Where the daemon listens unless it is told otherwise.
+pub const USUAL_ADDRESS: &str = "127.0.0.1:7411";
+
 /// The whole config. It holds secrets, so it has no `Debug`.
 #[derive(Clone, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -43,7 +46,9 @@ pub struct Config {
     pub servers: IndexMap<String, ServerConfig>,
     #[serde(deserialize_with = "or_default")]
     pub models: BTreeMap<String, Vec<StageConfig>>,
+    #[serde(deserialize_with = "or_default")]
     pub llm: LlmConfig,
+    #[serde(deserialize_with = "or_default")]
     pub embeddings: EmbeddingsConfig,
     pub domain: Domain,
     /// Files and folders of custom strategies.
@@ -81,7 +86,7 @@ impl Default for Config {
             strategies: Vec::new(),
             store: StoreConfig::default(),
             limits: Limits::default(),
-            listen: "127.0.0.1:7411".to_owned(),
+            listen: USUAL_ADDRESS.to_owned(),
             tokens: IndexMap::new(),
             allowed_hosts: Vec::new(),
             unset: Vec::new(),

@@ -54,16 +54,22 @@ fn pollable(stream: impl AsFd) -> Option<OwnedFd> {
 pub fn stop_requested() -> io::Result<impl Future<Output = ()> + use<>> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut hangup = signal(SignalKind::hangup())?;
     // With a handler, passing `ulimit -f` is an error that the store deals with, and not the process's end.
     drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
             _ = interrupt.recv() => {}
-            _ = hangup.recv() => {}
         }
     })
+}
+
+/// Ends when the terminal closes. The daemon does not ask, since that would undo `nohup`.
+pub async fn hung_up() {
+    match signal(SignalKind::hangup()) {
+        Ok(mut hangup) => drop(hangup.recv().await),
+        Err(_) => std::future::pending().await,
+    }
 }
 
 /// The listening socket that systemd passed to this process, if it did. Call it once.

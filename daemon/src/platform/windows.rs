@@ -33,6 +33,11 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()> + use<>> {
     })
 }
 
+/// Never ends: the job object ends the server when the console closes.
+pub async fn hung_up() {
+    std::future::pending().await
+}
+
 /// There is no socket activation here.
 pub fn activated_listener() -> io::Result<Option<TcpListener>> {
     Ok(None)

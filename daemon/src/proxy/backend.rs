@@ -1,13 +1,15 @@
 //! What stands behind a session: one server, or all of them merged.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
-use foldout_mcp::{Caller, Kind, Message, Server, Sharing, Upstream, code, json};
+use foldout_mcp::{Caller, Failure, Kind, Message, Server, Sharing, Upstream, code, json};
 use futures_util::future::join_all;
 
 use super::{Members, Merged, endpoint};
 use crate::app::App;
+use crate::serve::address;
 
 /// A list with more pages than this is taken to be endless.
 const MOST_PAGES: usize = 1000;
@@ -16,7 +18,7 @@ pub enum Backend {
     /// The server of `foldout wrap`.
     Wrapped(Arc<Upstream>),
     /// The daemon, for `foldout connect`. It does the folding.
-    Daemon(Arc<Upstream>),
+    Daemon(Arc<Upstream>, SocketAddr),
     /// The daemon's server of this name.
     One(Members, String),
     Merged(Merged),
@@ -44,7 +46,7 @@ impl Backend {
 
     pub fn only_server(&self) -> Option<Arc<Upstream>> {
         match self {
-            Self::Wrapped(upstream) | Self::Daemon(upstream) => Some(upstream.clone()),
+            Self::Wrapped(upstream) | Self::Daemon(upstream, _) => Some(upstream.clone()),
             Self::One(members, name) => members.get(name),
             Self::Merged(_) => None,
         }
@@ -122,4 +124,27 @@ pub async fn probe(app: &App, name: &str) -> anyhow::Result<usize> {
     let tools = list_all(&upstream, Message::request("tools/list", "{}"), "tools").await;
     upstream.stop().await;
     Ok(tools?.len())
+}
+
+/// Passes `request` to the daemon, which is started again if it has gone.
+pub async fn ask_daemon(
+    app: &Arc<App>,
+    daemon: &Upstream,
+    known_at: SocketAddr,
+    request: Message,
+    caller: &Caller,
+) -> Option<Message> {
+    match daemon.request(request.clone(), caller).await {
+        Ok(reply) => Some(reply),
+        Err(Failure::Unavailable(_)) => {
+            let app = app.clone();
+            if let Ok(Err(error)) =
+                tokio::task::spawn_blocking(move || address::find_or_start_at(&app, Some(known_at))).await
+            {
+                tracing::warn!("{error:#}");
+            }
+            daemon.reply_to(request, caller).await
+        }
+        Err(failure) => daemon.explain(&failure, request.id()),
+    }
 }

@@ -22,8 +22,8 @@ use crate::toolset::read::{self, CLIENT_ARGUMENT, READ_SECTION};
 
 /// How much of a text or of an argument is recorded.
 const RECORDED_BYTES: usize = 4000;
-/// A longer result that is passed on whole is recorded by its size alone.
-const READ_FOR_RECORD: usize = 256 << 10;
+/// A longer result is not looked into on the relay's thread, and is recorded by its size if it is not folded.
+const READ_ON_RELAY: usize = 256 << 10;
 
 /// The handle of the latest folded result of each call.
 pub type LatestResults = Recent<blake3::Hash, String>;
@@ -53,6 +53,30 @@ impl Call {
         let (server, tool) =
             (json::quote(&self.target.upstream.server().name), json::quote(&self.target.name));
         fingerprint(&json::array([server, tool, json::without(self.arguments(), &[CLIENT_ARGUMENT])]))
+    }
+}
+
+/// How far a reply to `tools/call` has taken the call.
+enum Progress {
+    Done,
+    /// The result will come through the task with this id.
+    Task(String),
+    /// The client has to make the call again, with more input.
+    Interim,
+}
+
+impl Progress {
+    fn of(reply: &Message) -> Self {
+        // Only a result is this long. Anything else that is has no text, and so is left as it is.
+        let short = Some(reply.body()).filter(|body| body.len() <= READ_ON_RELAY);
+        let Some(result) = short.and_then(Object::parse) else { return Self::Done };
+        let task = match result.text("resultType").as_deref() {
+            Some("task") => result.text("taskId"),
+            Some("complete") => None,
+            Some(_) => return Self::Interim,
+            None => result.get("task").and_then(|task| json::find_text(task, &["taskId"])),
+        };
+        task.map_or(Self::Done, |task| Self::Task(task.into_owned()))
     }
 }
 
@@ -111,13 +135,10 @@ impl Session {
             self.record(app, &call, Outcome::Cancelled, Shown::default());
             return None;
         };
-        let task = reply.find_text(&["task", "taskId"]);
-        match (reply.find_text(&["resultType"]).as_deref(), task.or_else(|| reply.find_text(&["taskId"]))) {
-            (Some("task") | None, Some(task)) if reply.find(&["content"]).is_none() => {
-                self.tasks.insert(task.into_owned(), Arc::new(call))
-            }
-            (Some("complete") | None, _) => return Some(self.finish(generation, &call, reply, &[]).await),
-            _ => {}
+        match Progress::of(&reply) {
+            Progress::Done => return Some(self.finish(generation, &call, reply, &[]).await),
+            Progress::Task(task) => self.tasks.insert(task, Arc::new(call)),
+            Progress::Interim => {}
         }
         Some(reply)
     }
@@ -308,7 +329,7 @@ impl Shown {
 
     /// Of a result that was not folded. Also says whether it is a tool error.
     fn of_result(result: &str) -> (Self, bool) {
-        match (result.len() <= READ_FOR_RECORD).then(|| Content::parse(Shape::Tool, result)).flatten() {
+        match (result.len() <= READ_ON_RELAY).then(|| Content::parse(Shape::Tool, result)).flatten() {
             Some(content) => (Self::of_text(content.text(None).0), content.is_error()),
             None => {
                 (Self { result_bytes: result.len(), shown_bytes: result.len(), ..Self::default() }, false)

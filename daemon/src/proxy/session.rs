@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use foldout_mcp::revision::{self, SERVER_INFO};
-use foldout_mcp::{Caller, Client, Failure, Kind, Message, Upstream, code, json};
+use foldout_mcp::{Caller, Client, Kind, Message, Upstream, code, json};
 
+use super::backend::ask_daemon;
 use super::call::{Call, allows_folding};
 use super::catalog::Catalog;
 use super::fold::Shape;
@@ -15,7 +16,6 @@ use super::recent::Recent;
 use super::{Backend, Generation, Hub, LatestResults, lock};
 use crate::app::App;
 use crate::serve::access::random_id;
-use crate::serve::address;
 
 /// The reply limit for a client that cuts longer replies itself.
 const SHORT_REPLY_BYTES: usize = 8_000;
@@ -123,7 +123,9 @@ impl Session {
     async fn respond(self: &Arc<Self>, request: Message, caller: &Caller) -> Option<Message> {
         let generation = self.hub.generation();
         match &self.backend {
-            Backend::Daemon(daemon) => Box::pin(ask_daemon(&generation.app, daemon, request, caller)).await,
+            Backend::Daemon(daemon, address) => {
+                Box::pin(ask_daemon(&generation.app, daemon, *address, request, caller)).await
+            }
             Backend::Merged(_) if let Some(error) = revision::unsupported(&request) => Some(error),
             _ if request.method() == "tools/call" => self.call_tool(&generation, request, caller).await,
             _ => Box::pin(self.respond_to_other(&generation, request, caller)).await,
@@ -237,19 +239,4 @@ impl Session {
 fn cuts_replies(request: &Message) -> bool {
     let name = request.client_info().and_then(|info| json::find_text(info, &["name"]));
     name.is_some_and(|name| CUTTING_CLIENTS.iter().any(|client| name.to_lowercase().starts_with(client)))
-}
-
-/// Passes `request` to the daemon, which is started again if it has gone.
-async fn ask_daemon(app: &Arc<App>, daemon: &Upstream, request: Message, caller: &Caller) -> Option<Message> {
-    match daemon.request(request.clone(), caller).await {
-        Ok(reply) => Some(reply),
-        Err(Failure::Unavailable(_)) => {
-            let app = app.clone();
-            if let Ok(Err(error)) = tokio::task::spawn_blocking(move || address::find_or_start(&app)).await {
-                tracing::warn!("{error:#}");
-            }
-            daemon.reply_to(request, caller).await
-        }
-        Err(failure) => daemon.explain(&failure, request.id()),
-    }
 }

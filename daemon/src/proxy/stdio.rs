@@ -30,7 +30,7 @@ const LAST_REPLIES: Duration = Duration::from_secs(3);
 pub async fn serve_stdio(
     app: Arc<App>,
     upstream: Arc<Upstream>,
-    backend: fn(Arc<Upstream>) -> Backend,
+    backend: impl FnOnce(Arc<Upstream>) -> Backend,
 ) -> anyhow::Result<()> {
     let stop_requested = platform::stop_requested().context("cannot listen for signals")?;
     let name = &upstream.server().name;
@@ -55,6 +55,7 @@ pub async fn serve_stdio(
         _ = async { reader.await.ok(); front.settle().await } => false,
         () = front.outlet.closed() => false,
         () = stop_requested => false,
+        () = platform::hung_up() => false,
         () = upstream.stillborn() => true,
     };
     front.room.close();

@@ -1,14 +1,16 @@
 //! How other commands find the daemon, and start it if it is absent.
 
 use std::io::{Read, Write};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream, ToSocketAddrs};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::app::App;
+use crate::config::USUAL_ADDRESS;
 use crate::paths::{Paths, write_private};
 use crate::platform;
 
@@ -19,17 +21,26 @@ const START_TIME: Duration = Duration::from_secs(20);
 const LOG: &str = "daemon.log";
 const LOG_BYTES: u64 = 10 << 20;
 
+/// Tells this run of the daemon from any other.
+static INSTANCE: LazyLock<String> = LazyLock::new(super::access::random_id);
+
 /// What a running daemon leaves in the state directory.
 #[derive(Serialize, Deserialize)]
 struct Notice {
     version: u32,
     address: SocketAddr,
     pid: u32,
+    instance: String,
 }
 
 /// Says where this process is listening.
 pub fn announce(paths: &Paths, address: SocketAddr) -> anyhow::Result<()> {
-    let notice = Notice { version: 1, address: reachable(address), pid: std::process::id() };
+    let notice = Notice {
+        version: 1,
+        address: reachable(address),
+        pid: std::process::id(),
+        instance: INSTANCE.clone(),
+    };
     write_private(&paths.state.join(NOTICE), &serde_json::to_vec(&notice)?)
 }
 
@@ -44,15 +55,35 @@ fn notice(paths: &Paths) -> Option<Notice> {
     serde_json::from_slice(&std::fs::read(paths.state.join(NOTICE)).ok()?).ok()
 }
 
+/// The body of `/healthz`.
+pub fn health() -> String {
+    let health = serde_json::json!({"name": "foldout", "status": "ok", "version": env!("CARGO_PKG_VERSION"), "instance": *INSTANCE});
+    health.to_string()
+}
+
 /// The address of the daemon, if one answers. This blocks.
 pub fn find(app: &App) -> Option<SocketAddr> {
+    let configured: Vec<_> =
+        app.config.listen.to_socket_addrs().into_iter().flatten().map(reachable).collect();
+    // Another user's daemon may have the usual port, and must not be sent our token. The notice is read
+    // last, since the probe may be what makes systemd start the daemon.
+    let is_ours = |address: &SocketAddr| {
+        instance_at(*address).is_some_and(|instance| {
+            (app.config.listen != USUAL_ADDRESS && configured.contains(address))
+                || notice(&app.paths).is_some_and(|notice| notice.instance == instance)
+        })
+    };
     let announced = notice(&app.paths).map(|notice| notice.address);
-    let configured = app.config.listen.to_socket_addrs().into_iter().flatten().map(reachable);
-    announced.into_iter().chain(configured).find(|&address| address.port() != 0 && answers(address))
+    announced.iter().chain(&configured).copied().filter(|address| address.port() != 0).find(is_ours)
 }
 
 /// The address of the daemon, which is started if none answers. This blocks.
 pub fn find_or_start(app: &App) -> anyhow::Result<SocketAddr> {
+    find_or_start_at(app, None)
+}
+
+/// Like [`find_or_start`], for a client that already knows the daemon by an `earlier` address.
+pub fn find_or_start_at(app: &App, earlier: Option<SocketAddr>) -> anyhow::Result<SocketAddr> {
     if let Some(address) = find(app) {
         return Ok(address);
     }
@@ -61,13 +92,28 @@ pub fn find_or_start(app: &App) -> anyhow::Result<SocketAddr> {
     // Clients start all their servers at once: the first starts the daemon, and the rest find it.
     let lock = platform::open_private(&state.join("daemon.lock"))?;
     lock.lock()?;
-    find(app).map_or_else(|| start(app), Ok)
+    find(app).map_or_else(|| start(app, &place_to_listen(&app.config.listen, earlier)), Ok)
 }
 
-fn start(app: &App) -> anyhow::Result<SocketAddr> {
+/// The configured address, unless that leaves the choice of a port to us.
+fn place_to_listen(configured: &str, earlier: Option<SocketAddr>) -> String {
+    match earlier {
+        Some(earlier) if configured == USUAL_ADDRESS || configured.ends_with(":0") => earlier.to_string(),
+        _ if configured == USUAL_ADDRESS && TcpListener::bind(configured).is_err() => {
+            "127.0.0.1:0".to_owned()
+        }
+        _ => configured.to_owned(),
+    }
+}
+
+fn start(app: &App, listen: &str) -> anyhow::Result<SocketAddr> {
     let log = app.paths.state.join(LOG);
     let mut command = Command::new(std::env::current_exe()?);
-    command.arg("serve").stdin(Stdio::null()).stdout(Stdio::null()).stderr(platform::open_private(&log)?);
+    command
+        .args(["serve", "--listen", listen])
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(platform::open_private(&log)?);
     if app.paths.config_named {
         command.arg("--config").arg(&app.paths.config);
     }
@@ -107,8 +153,8 @@ fn reachable(mut address: SocketAddr) -> SocketAddr {
     address
 }
 
-/// Whether it is foldout that listens at `address`.
-fn answers(address: SocketAddr) -> bool {
+/// The instance of the daemon at `address`, if one listens there.
+fn instance_at(address: SocketAddr) -> Option<String> {
     let ask = || -> std::io::Result<String> {
         let mut stream = TcpStream::connect_timeout(&address, PROBE_TIME)?;
         stream.set_read_timeout(Some(PROBE_TIME))?;
@@ -117,5 +163,6 @@ fn answers(address: SocketAddr) -> bool {
         stream.take(4096).read_to_string(&mut answer)?;
         Ok(answer)
     };
-    ask().is_ok_and(|answer| answer.starts_with("HTTP/1.1 200") && answer.contains(r#""name":"foldout""#))
+    let health: serde_json::Value = serde_json::from_str(ask().ok()?.split_once("\r\n\r\n")?.1).ok()?;
+    health["instance"].as_str().filter(|_| health["name"] == "foldout").map(str::to_owned)
 }

@@ -136,6 +136,14 @@ impl Daemon {
         }
         headers::check(&request, headers)
             .map_err(|problem| reject(&request, code::HEADER_MISMATCH, &problem))?;
+        if request.method() == "initialize" {
+            let error = Message::error(
+                request.id(),
+                code::METHOD_NOT_FOUND,
+                "a stateless client sends no `initialize`",
+            );
+            return Ok(response::message(StatusCode::NOT_FOUND, error));
+        }
         let open = self.stateless_session(asker, &request).ok_or_else(too_many_sessions)?;
         Ok(self.begin(open, vec![request], headers)?.respond(false).await)
     }

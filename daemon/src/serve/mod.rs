@@ -72,7 +72,7 @@ pub async fn run(app: Arc<App>, listener: std::net::TcpListener) -> anyhow::Resu
         tokio::spawn(accept(daemon.clone(), TcpListener::from_std(listener)?, connections.clone()));
     let upkeep = tokio::spawn(upkeep::run(daemon.clone(), upkeep::stamp(&app.paths.config)));
     if let Err(error) = address::announce(&app.paths, address) {
-        tracing::warn!("other commands will look for the daemon at `listen` only: {error:#}");
+        tracing::warn!("other commands may not find the daemon: {error:#}");
     }
     tracing::info!("listening on http://{address}/mcp");
     platform::report_ready();

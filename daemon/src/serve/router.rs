@@ -16,8 +16,6 @@ use crate::config::suggest;
 use crate::proxy::lock;
 use crate::runtime::offload;
 
-const HEALTH: &str =
-    concat!(r#"{"name":"foldout","status":"ok","version":""#, env!("CARGO_PKG_VERSION"), r#""}"#);
 /// The most that a request to a page may hold.
 const PAGE_BODY_BYTES: usize = 1 << 20;
 
@@ -26,7 +24,7 @@ impl Daemon {
         let (path, access) = (request.uri().path(), lock(&self.access).clone());
         // Probes come by any name, and learn nothing here.
         if path == "/healthz" {
-            return response::json(StatusCode::OK, HEALTH.to_owned());
+            return response::json(StatusCode::OK, super::address::health());
         }
         if !access.admits(request.headers()) {
             return response::refusal(StatusCode::FORBIDDEN, "this Host or Origin is not in allowedHosts");
@@ -89,7 +87,6 @@ impl Daemon {
         let visit = Visit {
             app: self.hub.app(),
             owner,
-            access: lock(&self.access).clone(),
             servers: self.pool.servers().iter().map(|server| health(server)).collect(),
             sessions: self.sessions.count(),
         };

@@ -6,7 +6,6 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use http::{Request, Response};
 
-use super::access::Access;
 use crate::app::App;
 
 /// Every set of pages. They are made once, and outlive a reload of the config.
@@ -38,8 +37,6 @@ pub struct Visit {
     pub app: Arc<App>,
     /// The owner of the request's bearer token. Always set for [`Audience::TokenHolders`].
     pub owner: Option<String>,
-    /// Finds the owner of a token that came by another way.
-    pub access: Arc<Access>,
     pub servers: Vec<ServerHealth>,
     /// The number of open client sessions, of all owners.
     pub sessions: usize,

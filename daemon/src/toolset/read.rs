@@ -1,7 +1,5 @@
 //! `read_section`.
 
-use std::time::Instant;
-
 use anyhow::{Context, bail};
 use async_trait::async_trait;
 use foldout_stages::{Query, Reply};
@@ -76,11 +74,10 @@ impl From<Reply> for ToolReply {
 
 /// Reads from a stored result for the caller, and records that.
 pub async fn read(context: &CallContext, handle: &str, query: Query) -> Result<Reply, foldout_stages::Error> {
-    let CallContext { app, owner, context_id, .. } = context;
+    let CallContext { app, owner, .. } = context;
     let query = Query { reply_limit: Some(context.reply_limit), ..query };
-    let started = Instant::now();
     let reply = app.engine.read(owner, handle, &query).await;
-    let read = SectionRead::new(owner, Some(context_id), handle, &query, reply.as_ref().ok(), started);
+    let read = SectionRead::new(owner, handle, &query, reply.as_ref().ok());
     context.journal.push(app, Event::Read(read));
     reply
 }

@@ -121,7 +121,7 @@ impl Upstream {
         match method.as_str() {
             "server/discover" => return Ok(discovered(&request, greeted)),
             "subscriptions/listen" => return self.listen_for_stateless(peer, &request, caller).await,
-            "initialize" | "ping" | "logging/setLevel" | "resources/subscribe" | "resources/unsubscribe" => {
+            "ping" | "logging/setLevel" | "resources/subscribe" | "resources/unsubscribe" => {
                 let text = format!("there is no `{method}` in MCP {}", revision::STATELESS);
                 return Ok(Message::error(request.id(), code::METHOD_NOT_FOUND, &text));
             }

@@ -22,6 +22,9 @@ use handshake::{Connection, Era, Opening};
 use peer::Peer;
 pub use server::{Health, Server};
 
+/// Past this many requests to one connection, more are refused, so that a hung server cannot take all room.
+const MOST_IN_FLIGHT: usize = 4096;
+
 /// Why a request has no reply from its server.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -128,9 +131,14 @@ impl Upstream {
     /// request was cancelled.
     pub async fn reply_to(&self, request: Message, caller: &Caller) -> Option<Message> {
         let (id, is_handshake) = (request.id().to_owned(), request.method() == "initialize");
+        let is_probe = self.sharing == Sharing::Direct && request.method() == "server/discover";
         match self.request(request, caller).await {
             Ok(reply) => Some(reply),
             Err(Failure::Refused(reply)) if is_handshake => Some(reply.with_id(&id)),
+            // A legacy HTTP+SSE server refuses the POST. This is how a client learns to send `initialize`.
+            Err(Failure::Unavailable(reason)) if is_probe => {
+                Some(Message::error(&id, code::METHOD_NOT_FOUND, &reason))
+            }
             Err(failure) => self.explain(&failure, &id),
         }
     }
@@ -144,6 +152,9 @@ impl Upstream {
     /// Sends `request`, starting the server if need be. Dropping the future cancels the request.
     pub async fn request(&self, request: Message, caller: &Caller) -> Result<Message, Failure> {
         let _busy = Busy::new(self);
+        if self.in_flight.load(Ordering::Relaxed) > MOST_IN_FLIGHT {
+            return Err(Failure::Unavailable(format!("it has {MOST_IN_FLIGHT} requests in flight already")));
+        }
         let is_handshake = matches!(request.method(), "initialize" | "server/discover");
         let reply = match self.attempt(request.clone(), caller).await {
             Err(Failure::NotSent) => self.attempt(request, caller).await,

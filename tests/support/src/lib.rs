@@ -6,7 +6,9 @@ mod client;
 mod daemon;
 mod http;
 mod llm;
+mod remote;
 mod reply;
+pub mod samples;
 mod sandbox;
 mod valkey;
 
@@ -16,6 +18,7 @@ pub use client::{Client, hello};
 pub use daemon::{Daemon, HttpSession};
 pub use http::{HttpResponse, HttpStream, http};
 pub use llm::{LlmRequest, LlmResponse, MockLlm};
+pub use remote::RemoteServer;
 pub use reply::Reply;
 pub use sandbox::{Output, Sandbox, repository};
 pub use valkey::Valkey;

@@ -119,7 +119,8 @@ impl Merged {
     ) -> Option<Message> {
         let uri = request.find_text(path).unwrap_or_default();
         if let Some(Target { upstream, name }) = self.resource(app, &uri, &request).await {
-            return upstream.reply_to(request.with(path, &json::quote(&name)), caller).await;
+            let reply = upstream.reply_to(request.with(path, &json::quote(&name)), caller).await?;
+            return Some(if name == uri { reply } else { relabelled(reply, &name, &uri) });
         }
         for upstream in self.members.all() {
             if let Ok(Ok(reply)) = timeout(patience(app), upstream.request(request.clone(), caller)).await
@@ -193,6 +194,16 @@ impl Merged {
             () = pass_on => None,
         }
     }
+}
+
+/// The reply to `resources/read`, with the resource under the URI that the client asked for.
+fn relabelled(reply: Message, own_uri: &str, uri: &str) -> Message {
+    let Some(contents) = reply.find(&["contents"]).and_then(json::items) else { return reply };
+    let relabel = |content: &str| match json::find_text(content, &["uri"]) {
+        Some(own) if own == own_uri => json::with(content, &["uri"], &json::quote(uri)),
+        _ => content.to_owned(),
+    };
+    reply.with(&["contents"], &json::array(contents.into_iter().map(relabel)))
 }
 
 fn patience(app: &App) -> Duration {

@@ -201,13 +201,23 @@ impl Exchange {
         let is_initialize = message.method() == "initialize";
         let response = self.http.send(Method::POST, &url, headers, message.into_line()).await?;
         if in_session && response.status() == StatusCode::NOT_FOUND {
-            lock(&self.state).has_expired = true;
-            return Err(Failure::NotSent);
+            return Err(self.expire());
         }
         if let Some(id) = response.headers().get(headers::SESSION).filter(|_| is_initialize) {
             lock(&self.state).session.insert(headers::SESSION, id.clone());
         }
         Ok(response)
+    }
+
+    fn expire(&self) -> Failure {
+        lock(&self.state).has_expired = true;
+        Failure::NotSent
+    }
+
+    fn disowns_session(&self, error: &Message) -> bool {
+        lock(&self.state).session.contains_key(headers::SESSION)
+            && error.error_code() == Some(code::SERVER_ERROR)
+            && error.find_text(&["message"]).is_some_and(|text| text.to_lowercase().contains("session"))
     }
 
     /// Passes on the reply to a request, and all that comes before it.
@@ -222,6 +232,10 @@ impl Exchange {
             return Ok(());
         }
         let frame = match self.read_body(response).await? {
+            // The official examples answer 400, and not 404, for a session that they have forgotten.
+            Frame::Single(error) if status == StatusCode::BAD_REQUEST && self.disowns_session(&error) => {
+                return Err(self.expire());
+            }
             // A refusal often has no id, since the server did not read that far.
             Frame::Single(error)
                 if error.kind() == Kind::Error && !may_be_legacy(awaited, status, &error) =>

@@ -1,0 +1,143 @@
+//! Starting, reloading and stopping.
+
+use std::net::{TcpListener, TcpStream};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixDatagram;
+
+use foldout_test_support::samples::{records, wait_call};
+use foldout_test_support::{PATIENCE, Sandbox, hello, http, is_running, sandbox, signal, wait_for};
+use serde_json::{Value, json};
+
+use crate::{config, pid, serve, tool_names, wait_for_end};
+
+#[test]
+fn a_new_config_is_taken_on_and_a_bad_one_is_not() {
+    let sandbox = sandbox!();
+    let tokens = json!({"a": "a-secret", "b": "b-secret"});
+    let daemon =
+        serve(&sandbox, json!({"tokens": tokens, "servers": {"old": sandbox.fake_server_entry(&[])}}));
+    let (session, revoked) = (daemon.session_as("/mcp", "a-secret"), daemon.session_as("/mcp", "b-secret"));
+    let [kept, removed] = ["one__process", "old__process"].map(|tool| pid(&session.call(tool, json!({}))));
+
+    sandbox.configure("servers: {}\nmodle: tree");
+    wait_for("the report", || sandbox.log().contains("did you mean `model`").then_some(()));
+    assert_eq!(pid(&session.call("old__process", json!({}))), removed);
+
+    let changed = json!({"tokens": {"a": "a-secret"}, "servers": {"new": sandbox.fake_server_entry(&[])}});
+    sandbox.configure(config(&sandbox, changed));
+    assert_eq!(session.send("GET", "").event().unwrap()["method"], "notifications/tools/list_changed");
+    let names = tool_names(&session);
+    assert!(names.contains(&"new__get".to_owned()) && !names.contains(&"old__get".to_owned()));
+    assert_eq!(pid(&session.call("one__process", json!({}))), kept);
+    assert_eq!(revoked.begin("ping", json!({})).finish().status, 401);
+    wait_for_end(removed);
+}
+
+#[test]
+fn sigterm_lets_calls_in_flight_finish() {
+    let sandbox = sandbox!();
+    let mut daemon = serve(&sandbox, json!({}));
+    let (session, own) = (daemon.session("/mcp/common"), daemon.session("/mcp/one"));
+    let grandchild = own.call("spawn", json!({})).text.parse().unwrap();
+    let mut listening = own.send("GET", "");
+    assert_eq!(listening.head().status, 200);
+    let begin =
+        |id| session.post(json!({"id": id, "method": "tools/call", "params": wait_call("wait", "rows")}));
+    let mut calls: Vec<_> = (0..20).map(begin).collect();
+    calls.iter_mut().for_each(|call| drop(call.event()));
+
+    signal(daemon.pid(), "TERM");
+    wait_for("the port to close", || TcpStream::connect(daemon.address).err());
+    std::fs::rename(sandbox.put("draft", records(500, "x")), sandbox.files().join("rows")).unwrap();
+    for mut call in calls {
+        assert!(call.event().unwrap().to_string().contains("view=outline"));
+    }
+    assert!(daemon.wait().success());
+    wait_for_end(grandchild);
+}
+
+#[test]
+fn an_idle_server_stops_and_its_session_lives_on() {
+    let sandbox = sandbox!();
+    let daemon = serve(&sandbox, json!({"limits": {"idleMs": 200}}));
+    let session = daemon.session("/mcp/one");
+    wait_for_end(pid(&session.call("process", json!({}))));
+    assert_eq!(session.call("echo", json!({"text": "back"})).text, "back");
+}
+
+#[test]
+fn at_the_limit_an_idle_session_makes_way_and_one_in_use_does_not() {
+    let sandbox = sandbox!();
+    let daemon = serve(&sandbox, json!({"limits": {"sessions": 1}}));
+    let (first, second) = (daemon.session("/mcp"), daemon.session("/mcp"));
+    assert_eq!(first.begin("ping", json!({})).finish().status, 404);
+    let mut listening = second.send("GET", "");
+    listening.head();
+    let refusal = daemon.client("/mcp", &daemon.token).begin("initialize", hello("tests")).finish();
+    assert!(refusal.status == 429 && refusal.body.contains("limits.sessions"));
+}
+
+#[test]
+fn the_daemon_takes_a_socket_from_systemd_and_reports_readiness() {
+    let sandbox = sandbox!();
+    let (listener, notices) = (TcpListener::bind("127.0.0.1:0").unwrap(), sandbox.root().join("notify"));
+    let (address, manager) = (listener.local_addr().unwrap(), UnixDatagram::bind(&notices).unwrap());
+    manager.set_read_timeout(Some(PATIENCE)).unwrap();
+    let mut command = sandbox.program("sh");
+    command
+        .args(["-c", r#"LISTEN_PID=$$ LISTEN_FDS=1 exec "$0" serve 3<&0 </dev/null"#])
+        .arg(sandbox.binary());
+    command.env("NOTIFY_SOCKET", notices).stdin(OwnedFd::from(listener)).stderr(sandbox.log_file());
+    let mut daemon = command.spawn().unwrap();
+    let mut notice = [0; 64];
+    let length = manager.recv(&mut notice).unwrap();
+    let status = http(address, "GET", "/healthz", &[], "").finish().status;
+    signal(daemon.id(), "TERM");
+    assert!(daemon.wait().unwrap().success());
+    assert_eq!((notice[..length].trim_ascii(), status), (&b"READY=1"[..], 200));
+}
+
+/// Stops the daemon that `connect` started, even if the test fails.
+struct Started<'a>(&'a Sandbox);
+
+impl Started<'_> {
+    fn notice(&self) -> Option<Value> {
+        serde_json::from_slice(&std::fs::read(self.0.home().join("daemon.json")).ok()?).ok()
+    }
+
+    fn stop(&self) {
+        let pid = self.notice().and_then(|notice| notice["pid"].as_u64()?.try_into().ok());
+        if let Some(pid) = pid.filter(|&pid| is_running(pid)) {
+            signal(pid, "TERM");
+            wait_for_end(pid);
+        }
+    }
+}
+
+impl Drop for Started<'_> {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+#[test]
+fn connect_starts_one_daemon_and_starts_it_again() {
+    let sandbox = sandbox!();
+    sandbox.put("rows", records(500, "x"));
+    sandbox.configure(config(&sandbox, json!({"listen": "127.0.0.1:0"})));
+    let daemon = Started(&sandbox);
+    let mut clients = [(); 3].map(|()| sandbox.client(sandbox.command(&["connect", "common"])));
+    let pids = clients.each_mut().map(|client| {
+        client.initialize();
+        pid(&client.call("process", json!({})))
+    });
+    assert_eq!(pids, [pids[0]; 3]);
+    let outline = clients[0].call("get", json!({"path": "rows"}));
+    assert!(sandbox.run(&["read", outline.handle(), "5"]).ok().contains("Ticket 5 of"));
+
+    daemon.stop();
+    for client in &mut clients {
+        assert!(client.read(outline.handle(), json!({"section": "6"})).body().contains("Ticket 6 of"));
+    }
+    assert!(sandbox.run(&["connect", "comon"]).err().contains("did you mean `common`"));
+}
