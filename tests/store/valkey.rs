@@ -28,7 +28,7 @@ fn first_name(session: &HttpSession, handle: &str) -> Option<String> {
 
 #[test]
 #[ignore = "needs valkey-server"]
-fn two_daemons_share_results_and_outlive_it() {
+fn two_daemons_share_results_and_analyses_and_outlive_it() {
     let valkey = Valkey::start();
     let [(one, one_home), (two, two_home)] = [(); 2].map(|()| machine(&valkey));
     let [at_one, at_two] = [&one, &two].map(|daemon| daemon.session_as("/mcp", TOKEN));
@@ -38,6 +38,12 @@ fn two_daemons_share_results_and_outlive_it() {
     assert_eq!(fold(&two_home, &at_two, "shared"), shared);
     let folds = || two.get("/ui/api/usage", Some(TOKEN)).json()["total"]["folds"].clone();
     wait_for("the figures of both", || (folds() == 2).then_some(()));
+
+    let ingested = at_one.call("analysis_ingest", json!({"analysis_id": "a", "result": shared}));
+    assert!(!ingested.is_error(), "{}", ingested.text);
+    let found =
+        at_two.call("analysis_query", json!({"analysis_id": "a", "mode": "filter", "where": {"id": 321}}));
+    assert!(found.text.contains("shared-321"), "{}", found.text);
 
     let port = valkey.stop();
     let during = fold(&one_home, &at_one, "during");
