@@ -19,7 +19,7 @@ TOPICS = [
 ]
 ENDINGS = ["", " again", ", please help"]
 STATUSES = {"closed": 60, "open": 28, "pending": 11.8, "spam": 0.2}
-PRIORITIES = {"low": 40, "normal": 48, "high": 10, "urgent": 2}
+PRIORITIES: dict[str, float] = {"low": 40, "normal": 48, "high": 10, "urgent": 2}
 
 dice = random.Random(7)
 

@@ -98,7 +98,7 @@ fn counts(field: Field<'_>, records: usize) -> Option<(Value, String)> {
         return None;
     }
     let ranked = tally.ranked();
-    let shown = ranked.iter().map(|(value, count)| format!("{} {}", short(value), thousands(*count)));
+    let shown = ranked.iter().map(|(value, count)| format!("{} ({})", short(value), thousands(*count)));
     let figures = ranked.iter().map(|(value, count)| (value.to_string(), *count)).collect();
     Some((figures, list(shown, VALUES_SHOWN)))
 }

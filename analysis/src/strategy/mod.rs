@@ -172,7 +172,10 @@ impl Input {
 
     /// A record's id, and its title if it has one.
     fn mention(&self, row: usize) -> String {
-        let id = short(&self.records.id(row));
+        let mut id = short(&self.records.id(row));
+        if id.starts_with(|c: char| c.is_ascii_digit()) {
+            id.insert_str(0, "id ");
+        }
         self.records.hint(row).map_or(id.clone(), |hint| format!("{id} ({})", short(&hint)))
     }
 }

@@ -83,7 +83,7 @@ impl Failures {
     fn clause(&self, input: &Input, total: usize) -> String {
         let Some(first) = self.rows.first() else { return "holds for all".into() };
         let failed = self.rows.len();
-        let first = short(&input.records.id(*first));
+        let first = input.mention(*first);
         let mut clause =
             format!("is broken by {} ({}), first by {first}", thousands(failed), percent(failed, total));
         if self.messages.len() > 0 {

@@ -42,7 +42,7 @@ async fn options_set_k_and_samples_spread_over_clusters() {
     let desk = Desk::with(Settings::default(), topics());
     let reply =
         desk.ingest(tickets(40), json!({"summary_strategy": "semantic-cluster", "options": {"k": 2}})).await;
-    assert_has(&reply, "38 like 10 (login 9); 2 like 1 (invoice 0).");
+    assert_has(&reply, "38 like id 10 (login 9); 2 like id 1 (invoice 0).");
     let titles =
         sampled(&desk, "title", json!({"sample_size": 2, "stratifiers": [{"kind": "cluster", "k": 2}]}))
             .await;

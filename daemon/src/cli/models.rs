@@ -42,7 +42,7 @@ pub async fn run(paths: Paths, args: Args) -> anyhow::Result<()> {
     let bar = ProgressBar::new(LOCAL_MODEL_BYTES).with_style(style);
     let save =
         |path: &Path, contents: &[u8]| write_private(path, contents).map_err(|error| format!("{error:#}"));
-    let pulled = pull_model(&hub, &folder, &|bytes| bar.inc(bytes), &save).await;
+    let pulled = pull_model(&hub, &folder, &|bytes| bar.inc(bytes), save).await;
     bar.finish_and_clear();
     pulled.context("the model was not pulled; try again, or name a mirror with --hub")?;
     Ok(print(&format!("{LOCAL_MODEL} is in {}", folder.display()))?)

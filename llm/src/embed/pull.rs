@@ -76,7 +76,7 @@ pub async fn pull_model(
     hub: &str,
     folder: &Path,
     advance: &(dyn Fn(u64) + Sync),
-    save: &(dyn Fn(&Path, &[u8]) -> Result<(), String> + Sync),
+    save: impl Fn(&Path, &[u8]) -> Result<(), String>,
 ) -> Result<(), EmbedError> {
     for file in &FILES {
         let path = folder.join(file.name);
