@@ -41,12 +41,15 @@ pub(super) fn describe(node: &Node<'_>, matcher: &Matcher<'_>, room: usize, head
     let (mut rows, mut covered, mut repeats) = (Vec::new(), 0, 0);
     for field in fields {
         repeats += usize::from(field.terms & !covered == 0);
-        if rows.is_empty() || (field.text.len() < spare && (field.terms & !covered != 0 || repeats <= 2)) {
+        if rows.is_empty() || (field.text.len() < spare && (field.terms & !covered != 0 || repeats <= 1)) {
             (spare, covered) = (spare.saturating_sub(field.text.len() + 1), covered | field.terms);
             rows.push(field.text);
         }
     }
-    rows.extend(other_fields(node, &rows, spare));
+    // A query that names its field has its answer; any other may be after any field.
+    let names_a_field =
+        rows.iter().filter_map(|row| row.split_once(": ")).any(|(path, _)| matcher.terms_in(path) != 0);
+    rows.extend(other_fields(node, &rows, if names_a_field { spare.min(SHORT_VALUE / 2) } else { spare }));
     rows.into_iter().map(|text| Row { line: None, text }).collect()
 }
 
