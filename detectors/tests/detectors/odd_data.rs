@@ -53,7 +53,7 @@ fn block_yaml(value: &Value, indent: usize) -> String {
 /// Every section's steps and `to_json` agree with `value`.
 fn assert_mirrors(source: &str, section: &Section, value: &Value) {
     assert_eq!(
-        &serde_json::from_str::<Value>(&to_json(source, section).unwrap()).unwrap(),
+        &serde_json::from_str::<Value>(&to_json(source, section).expect("it is data")).expect("it is JSON"),
         value,
         "{source}"
     );
@@ -61,7 +61,7 @@ fn assert_mirrors(source: &str, section: &Section, value: &Value) {
     let size = value.as_array().map(Vec::len).or(value.as_object().map(serde_json::Map::len));
     assert_eq!(parts.len(), size.unwrap_or(0), "{source}");
     for (at, part) in parts.iter().enumerate() {
-        match label(source, part).step.unwrap() {
+        match label(source, part).step.expect("it has a step") {
             Step::Key(key) => assert_mirrors(source, part, &value[key]),
             Step::Item => assert_mirrors(source, part, &value[at]),
         }

@@ -171,6 +171,11 @@ pub fn is_url(value: Value<'_>) -> bool {
     value.0.get(1..).is_some_and(|text| text.starts_with("http://") || text.starts_with("https://"))
 }
 
+/// A key, short enough for a list of them.
+pub fn key_name(key: &str) -> String {
+    if key.is_empty() { "\"\"".into() } else { crate::clip(key, 64).into_owned() }
+}
+
 /// `from…to`. Times are left out of dates on different days.
 pub fn span(from: &str, to: &str) -> String {
     let is_in_days = is_date(from) && is_date(to) && from[..10] != to[..10];

@@ -1,6 +1,6 @@
 //! One line about one value.
 
-use super::fields::{Path, fields, is_url};
+use super::fields::{Path, fields, is_url, key_name};
 use super::sample::{compact, sample};
 use super::{FEW_KEYS, View, noun_for};
 use crate::data::value::{Shape, Value};
@@ -92,7 +92,7 @@ fn first_words(value: Value<'_>) -> Option<String> {
 fn map_summary(map: Value<'_>, fields: &[(Path, Value<'_>)], in_title: &[usize], is_partial: bool) -> String {
     let size = map.entries().count();
     if size > FEW_KEYS && in_title.is_empty() {
-        let keys: Vec<_> = map.members().take(3).map(|(key, _)| clip(&key, 60).into_owned()).collect();
+        let keys: Vec<_> = map.members().take(3).map(|(key, _)| key_name(&key)).collect();
         let size = if is_partial { "many keys".into() } else { count(size, "key") };
         return format!("{size}: {}, …", keys.join(", "));
     }
@@ -138,7 +138,7 @@ fn map_summary(map: Value<'_>, fields: &[(Path, Value<'_>)], in_title: &[usize],
     other_keys.dedup();
     let other_keys = other_keys.into_iter().filter(|key| !shown_keys.contains(key)).flatten();
     let facts: Vec<_> =
-        facts.into_iter().map(|(_, fact)| fact).chain(other_keys.map(|key| clip(key, 60).into())).collect();
+        facts.into_iter().map(|(_, fact)| fact).chain(other_keys.map(|key| key_name(key))).collect();
     if in_title.is_empty() && (facts.is_empty() || size == 1 && shown_keys.is_empty()) {
         // A wrapper's one key says less than the keys inside it.
         return sample(map, SUMMARY_BYTES / 2);

@@ -18,7 +18,7 @@ pub use runs::runs;
 pub use sample::sample;
 
 use super::value::{Shape, Value, push_key, push_string};
-use crate::{Digest, Section, clip, count};
+use crate::{Digest, Section, count};
 use survey::Survey;
 
 /// Up to this many records, an agent would rather see each by its title.
@@ -173,14 +173,14 @@ fn is_uniform(records: &[&Section], survey: &Survey) -> bool {
 }
 
 fn map(reader: &dyn Reader<'_>, parent: &Section, members: &[&Section]) -> Digest {
-    let key = |member: &Section| clip(&reader.key(member).unwrap_or_default(), 60).into_owned();
+    let key = |member: &Section| fields::key_name(&reader.key(member).unwrap_or_default());
     let mut digest = Digest::default();
     if members.len() > FEW_KEYS {
         let survey = Survey::of(reader, members);
         if survey.is_alike() {
             let (example, facts) = (members[survey.fullest], tally::facts(reader, members, &survey));
             let value = sample::sample(reader.view(example).value(), SAMPLE_BYTES * 2 / 3);
-            digest.sample = Some(format!("\"{}\":{value}", key(example)));
+            digest.sample = Some(format!("\"{}\":{value}", key(example).trim_matches('"')));
             digest.notes = facts.spreads.into_iter().chain(facts.ranges).take(3).collect();
         }
         digest.uniform = members.len() > NAMEABLE;

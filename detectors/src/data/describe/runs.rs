@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::bounds::Bounds;
-use super::fields::{Path, span};
+use super::fields::{Path, key_name, span};
 use super::survey::{Column, Survey};
 use super::{Reader, data_of};
 use crate::Section;
@@ -53,9 +53,8 @@ fn headings(reader: &dyn Reader<'_>, records: &[&Section]) -> Option<String> {
 
 fn keys(reader: &dyn Reader<'_>, run: &[Section]) -> Option<String> {
     let mut keys = run.iter().filter_map(|member| reader.key(member));
-    let name = |key: &str| if key.is_empty() { "\"\"".into() } else { crate::clip(key, 64).into_owned() };
-    let first = name(&keys.next()?);
-    Some(keys.next_back().map_or_else(|| first.clone(), |last| format!("{first} … {}", name(&last))))
+    let first = key_name(&keys.next()?);
+    Some(keys.next_back().map_or_else(|| first.clone(), |last| format!("{first} … {}", key_name(&last))))
 }
 
 /// The fields by which the records are ordered: at most one that identifies them, and one more.

@@ -12,7 +12,7 @@ use super::value::Shape;
 use super::{Clock, head, offset_in};
 use crate::detector::{Detector, first_to_last};
 use crate::{
-    Digest, Fallback, Format, Hints, Kind, Label, Limits, Role, Section, Step, clip, count, detect, thousands,
+    Digest, Fallback, Format, Hints, Kind, Label, Limits, Role, Section, Step, clip, detect, thousands,
 };
 use nodes::{Node, NodeKind, content, name_of, nodes};
 use view::XmlReader;
@@ -24,6 +24,7 @@ const LEAF: &str = "leaf";
 const DOCUMENT_BYTES: usize = 200;
 /// With this many children of one name, an element is a list of them.
 const REPEATS: usize = 4;
+const NAMED_IN_A_RUN: usize = 8;
 
 const HTML_TAGS: &[&str] = &[
     "html",
@@ -181,8 +182,11 @@ impl Detector for Xml {
         if is_uniform {
             return describe::runs(&XmlReader { source, is_keyed: false }, children, runs);
         }
-        let describe =
-            |run: &[Section]| format!("{}: {}", count(run.len(), "node"), first_to_last(source, run));
+        let name = |node: &Section| Some(clip(crate::label(source, node).names.first()?, 32).into_owned());
+        let describe = |run: &[Section]| match run.len() {
+            2..=NAMED_IN_A_RUN => run.iter().filter_map(name).collect::<Vec<_>>().join(", "),
+            _ => first_to_last(source, run),
+        };
         runs.iter().map(|run| describe(children.get(run.clone()).unwrap_or_default())).collect()
     }
 }

@@ -16,6 +16,11 @@ pub enum Style {
     List,
 }
 
+pub struct Block {
+    pub style: Style,
+    pub entries: Vec<Range<usize>>,
+}
+
 /// What a line opens, if anything. `text` has no indentation.
 pub fn style_of(text: &str) -> Option<Style> {
     if after_dash(text).is_some() { Some(Style::List) } else { split_key(text).map(|_| Style::Map) }
@@ -93,7 +98,7 @@ pub fn entries(
     body: Range<usize>,
     column: usize,
     clock: &mut Clock,
-) -> Result<Option<(Style, Vec<Range<usize>>)>, Fallback> {
+) -> Result<Option<Block>, Fallback> {
     let mut lines = lines(source, body.clone());
     let Some(first) = lines.find(has_content) else { return Ok(None) };
     let Some(style) = style_of(first.text) else { return Ok(None) };
@@ -114,7 +119,7 @@ pub fn entries(
         end = line.end;
     }
     entries.push(start..end);
-    Ok(Some((style, entries)))
+    Ok(Some(Block { style, entries }))
 }
 
 /// The documents of a stream. One without content goes with a neighbour.

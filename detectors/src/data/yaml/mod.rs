@@ -15,7 +15,7 @@ use super::value::Value;
 use super::{Clock, document_in, offset_in};
 use crate::detector::Detector;
 use crate::{Digest, Fallback, Format, Hints, Kind, Label, Limits, Section, Step, detect};
-use block::{Style, after_dash, has_content, split_key, without_properties};
+use block::{Block, Style, after_dash, has_content, split_key, without_properties};
 
 /// One document of several.
 const DOCUMENT: &str = "document";
@@ -42,8 +42,8 @@ impl Detector for Yaml {
         let Some(body) = body_of(source, section) else { return Ok(Vec::new()) };
         let column = if source[..body.start].ends_with('\n') { 0 } else { column_of(source, body.start) };
         let mut children = match block::entries(source, body.clone(), column, &mut clock)? {
-            Some((Style::Map, entries)) => sections(entries, MEMBER),
-            Some((Style::List, entries)) => sections(entries, ITEM),
+            Some(Block { style: Style::Map, entries }) => sections(entries, MEMBER),
+            Some(Block { style: Style::List, entries }) => sections(entries, ITEM),
             None => match flow(source, body.clone(), &mut clock) {
                 Ok((dialect, entries)) => sections(entries, dialect),
                 Err(Fallback::Syntax(_)) if !section.format.dialect.is_empty() => foreign(source, body),
