@@ -67,6 +67,21 @@ fn structured_content_that_repeats_the_text_is_dropped() {
 }
 
 #[test]
+fn one_block_for_each_record_is_outlined_as_records() {
+    let sandbox = sandbox!();
+    let mut client = sandbox.wrap(&[]);
+    let rows: Vec<Value> = serde_json::from_str(&records(600, "x")).unwrap();
+    let content: Vec<_> = rows.iter().map(|row| text(&format!("{row:#}"))).collect();
+    let outline = through(&sandbox, &mut client, &json!({"content": content}));
+    assert!(
+        outline.body().contains("600 records") && outline.body().contains("closed 200"),
+        "{}",
+        outline.text
+    );
+    assert_eq!(client.read(outline.handle(), json!({"section": "7"})).json(), rows[6]);
+}
+
+#[test]
 fn a_repeat_does_not_count_toward_the_limit() {
     let sandbox = sandbox!();
     let mut client = sandbox.wrap(&[]);

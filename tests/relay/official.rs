@@ -1,5 +1,7 @@
-//! The official clients, through foldout, against the official servers. `scripts/install-test-tools`
-//! installs them.
+//! The official clients, through foldout, against the official servers.
+
+use std::process::Command;
+use std::sync::Once;
 
 use foldout_test_support::samples::{call, records};
 use foldout_test_support::{Reply, Sandbox, repository, sandbox};
@@ -7,10 +9,16 @@ use serde_json::{Value, json};
 
 const CLIENTS: [&str; 3] = ["v1", "v2", "python"];
 
+fn install_tools() {
+    static INSTALLED: Once = Once::new();
+    let install = || Command::new(repository().join("scripts/install-test-tools")).status().unwrap();
+    INSTALLED.call_once(|| assert!(install().success()));
+}
+
 fn server(sandbox: &Sandbox, name: &str) -> Vec<String> {
     let script = repository()
         .join(format!("tests/clients/node_modules/@modelcontextprotocol/server-{name}/dist/index.js"));
-    assert!(script.exists(), "run scripts/install-test-tools first");
+    install_tools();
     let argument =
         if name == "filesystem" { sandbox.files().display().to_string() } else { "stdio".to_owned() };
     vec![script.display().to_string(), argument]
@@ -36,7 +44,7 @@ fn drive(sandbox: &Sandbox, client: &str, mut plan: Value, calls: &[Value]) -> (
         .arg(repository().join("tests/clients").join(script))
         .arg(plan.to_string())
         .stderr(sandbox.log_file());
-    let output = command.output().expect("run scripts/install-test-tools first");
+    let output = command.output().unwrap();
     assert!(output.status.success(), "the client {client} failed");
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     let results = report["results"].as_array().unwrap().iter().cloned().map(Reply::new).collect();

@@ -10,9 +10,10 @@ use foldout_stages::{Error, Query};
 
 use super::backend::Target;
 use super::catalog::{Facts, SECTION, SPARE_SECTION, SectionOwner};
-use super::fold::{Content, Folded, Folding, Shape, hints};
+use super::fold::{Folded, Folding, Shape, hints};
 use super::own::{tool_error, tool_result};
 use super::recent::Recent;
+use super::shown::{Shown, shortened};
 use super::{Generation, Session, fingerprint};
 use crate::app::App;
 use crate::observe::{Event, FinishedCall, Outcome};
@@ -20,10 +21,8 @@ use crate::runtime::offload;
 use crate::toolset::ToolsetName;
 use crate::toolset::read::{self, CLIENT_ARGUMENT, READ_SECTION};
 
-/// How much of a text or of an argument is recorded.
-const RECORDED_BYTES: usize = 4000;
 /// A longer result is not looked into on the relay's thread, and is recorded by its size if it is not folded.
-const READ_ON_RELAY: usize = 256 << 10;
+pub const READ_ON_RELAY: usize = 256 << 10;
 
 /// The handle of the latest folded result of each call.
 pub type LatestResults = Recent<blake3::Hash, String>;
@@ -310,47 +309,4 @@ impl Session {
         );
         self.hub.journal.push(app, Event::Call(finished));
     }
-}
-
-/// What the agent got from a call.
-#[derive(Default)]
-struct Shown {
-    result_bytes: usize,
-    shown_bytes: usize,
-    text: String,
-    handle: Option<String>,
-}
-
-impl Shown {
-    fn of_text(text: String) -> Self {
-        let start = foldout_detectors::clip(&text, RECORDED_BYTES).into_owned();
-        Self { result_bytes: text.len(), shown_bytes: text.len(), text: start, handle: None }
-    }
-
-    /// Of a result that was not folded. Also says whether it is a tool error.
-    fn of_result(result: &str) -> (Self, bool) {
-        match (result.len() <= READ_ON_RELAY).then(|| Content::parse(Shape::Tool, result)).flatten() {
-            Some(content) => (Self::of_text(content.text(None).0), content.is_error()),
-            None => {
-                (Self { result_bytes: result.len(), shown_bytes: result.len(), ..Self::default() }, false)
-            }
-        }
-    }
-}
-
-/// `arguments`, with each long value replaced by a string that holds its start.
-fn shortened(arguments: &str) -> String {
-    let Some(whole) = (arguments.len() > RECORDED_BYTES).then(|| Object::parse(arguments)).flatten() else {
-        return arguments.to_owned();
-    };
-    let mut short = Object::default();
-    for (key, value) in whole.iter().take(64) {
-        // Only the start of a string is kept: a cut object could hide the key that marks a secret.
-        let start = || {
-            json::text(value)
-                .map_or("…".into(), |text| foldout_detectors::clip(&text, RECORDED_BYTES).into_owned())
-        };
-        short.set(&key, if value.len() <= RECORDED_BYTES { value.to_owned() } else { json::quote(&start()) });
-    }
-    short.to_json()
 }

@@ -14,8 +14,7 @@ use crate::observe::{Event, ToolsListed};
 pub const SECTION: &str = "section";
 /// Our name for the parameter where a tool has a `section` of its own. Accepted on every tool.
 pub const SPARE_SECTION: &str = "_section";
-const PARAMETER: &str =
-    r#"{"type":"string","description":"Id from this call's outline; reads it without re-running"}"#;
+const PARAMETER: &str = r#"{"type":"string","description":"Outline id to read, without running again"}"#;
 /// With one of these at its root, a schema may refuse a property that we add.
 const CLOSING_KEYWORDS: [&str; 10] = [
     "$ref",

@@ -13,6 +13,7 @@ mod own;
 mod pool;
 mod recent;
 mod session;
+mod shown;
 mod stdio;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};

@@ -80,6 +80,7 @@ struct State {
     greeting: Option<Message>,
     log_level: Option<Message>,
     last_used: Option<Instant>,
+    is_stopped: bool,
     /// Brings changes from a stateless server to clients with sessions.
     listener: Option<AbortOnDropHandle<()>>,
 }
@@ -275,8 +276,9 @@ impl Upstream {
         }
     }
 
-    /// Ends the connection, and waits until all that it started is gone.
+    /// Ends the connection for good, and waits until all that it started is gone.
     pub async fn stop(&self) {
+        lock(&self.state).is_stopped = true;
         self.dismiss();
         let peer = lock(&self.peer).clone();
         if let Some(peer) = peer {
@@ -292,6 +294,7 @@ impl Upstream {
             match state.connection.clone().map(|opening| (opening.clone().now_or_never(), opening)) {
                 Some((Some(Ok(connection)), _)) if connection.peer.is_open() => return Ok(connection),
                 Some((None, opening)) => opening,
+                _ if state.is_stopped => return Err(Failure::Unavailable("it has been stopped".to_owned())),
                 _ => {
                     let opening = self.open(&state, request);
                     state.connection.insert(opening).clone()

@@ -6,6 +6,8 @@ use foldout_stages::{Block, Hints, Reply};
 use crate::proxy::fingerprint;
 
 const STRUCTURED: &str = "structuredContent";
+/// Fewer blocks than this are more likely different things than the items of a list.
+const FEWEST_RECORDS: usize = 8;
 
 /// The kinds of result that can be folded.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -161,6 +163,18 @@ impl<'a> Content<'a> {
         self.result.remove(STRUCTURED);
         self.result.to_json()
     }
+}
+
+/// A server in Python sends a list as one block for each item. As one block of JSON Lines they have the
+/// same ids, and the outline can say what the records hold.
+pub fn as_records(text: &str, blocks: Vec<Block>) -> Vec<Block> {
+    let is_record =
+        |block: &Block| block.title.is_none() && Object::parse(&text[block.range.clone()]).is_some();
+    if blocks.len() < FEWEST_RECORDS || !blocks.iter().all(is_record) {
+        return blocks;
+    }
+    let hints = Hints { mime: None, file_name: Some("records.jsonl".to_owned()) };
+    vec![Block { range: 0..text.len(), title: None, hints }]
 }
 
 /// Ends the last block, if there is one, and gives the start of the next.

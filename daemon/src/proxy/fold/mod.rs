@@ -73,6 +73,7 @@ impl Folding {
         if result_bytes <= self.limit || (result_bytes < LONGEST_REPLY && foldout_stages::is_reply(&text)) {
             return Ok(None);
         }
+        let blocks = content::as_records(&text, blocks);
         let handle = self.app.engine.put(&self.owner, text, blocks, &self.model).await?;
         let (reply, is_wrong_section) = self.view(&handle).await?;
         let folded = Folded { handle, result_bytes, shown: reply.to_string(), is_error: content.is_error() };

@@ -77,19 +77,15 @@ impl Merged {
     pub(super) async fn find(&self, app: &App, list: List, name: &str, request: &Message) -> Option<Target> {
         let mut candidates = self.members.all();
         candidates.retain(|upstream| names::may_belong(name, &upstream.server().name));
-        let first = |own_name: &dyn Fn(&str) -> Option<String>| {
-            candidates.iter().find_map(|upstream| {
-                Some(Target { name: own_name(&upstream.server().name)?, upstream: upstream.clone() })
-            })
-        };
         let listed = |server: &str| self.lists.own_name(server, list, name);
-        if let Some(target) = first(&listed) {
+        if let Some(target) = first(&candidates, listed) {
             return Some(target);
         }
         self.lists.gather(list, &candidates, request, patience(app)).await;
         // A server that is down then says why, and one that hides a tool still runs it.
-        first(&listed)
-            .or_else(|| first(&|server| Some(name.strip_prefix(server)?.strip_prefix("__")?.to_owned())))
+        first(&candidates, listed).or_else(|| {
+            first(&candidates, |server| Some(name.strip_prefix(server)?.strip_prefix("__")?.to_owned()))
+        })
     }
 
     async fn about_prompt(
@@ -138,15 +134,12 @@ impl Merged {
 
     pub(super) async fn resource(&self, app: &App, uri: &str, request: &Message) -> Option<Target> {
         let upstreams = self.members.all();
-        let first = |own_uri: &dyn Fn(&str) -> Option<String>| {
-            upstreams.iter().find_map(|upstream| {
-                Some(Target { name: own_uri(&upstream.server().name)?, upstream: upstream.clone() })
-            })
-        };
         let known = || {
-            first(&|server| names::own_uri(uri, server).map(str::to_owned))
-                .or_else(|| first(&|server| self.lists.own_name(server, RESOURCES, uri)))
-                .or_else(|| first(&|server| self.lists.fits_template(server, uri).then(|| uri.to_owned())))
+            first(&upstreams, |server| names::own_uri(uri, server).map(str::to_owned))
+                .or_else(|| first(&upstreams, |server| self.lists.own_name(server, RESOURCES, uri)))
+                .or_else(|| {
+                    first(&upstreams, |server| self.lists.fits_template(server, uri).then(|| uri.to_owned()))
+                })
         };
         if known().is_none() {
             join_all(
@@ -204,6 +197,13 @@ fn relabelled(reply: Message, own_uri: &str, uri: &str) -> Message {
         _ => content.to_owned(),
     };
     reply.with(&["contents"], &json::array(contents.into_iter().map(relabel)))
+}
+
+/// The first of `upstreams` for whose server `own_name` has an answer.
+fn first(upstreams: &[Arc<Upstream>], own_name: impl Fn(&str) -> Option<String>) -> Option<Target> {
+    upstreams.iter().find_map(|upstream| {
+        Some(Target { name: own_name(&upstream.server().name)?, upstream: upstream.clone() })
+    })
 }
 
 fn patience(app: &App) -> Duration {
