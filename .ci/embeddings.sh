@@ -4,5 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 export FOLDOUT_TEST_MODEL=$PWD/target/embeddings
-cargo run --quiet --package foldout -- models pull --folder "$FOLDOUT_TEST_MODEL"
-cargo test --package foldout --test analysis -- --ignored real_model
+cargo build --workspace --bin foldout
+"${CARGO_TARGET_DIR:-target}/debug/foldout" models pull --folder "$FOLDOUT_TEST_MODEL"
+cargo test --workspace --test analysis -- --ignored real_model

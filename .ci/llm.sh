@@ -18,4 +18,4 @@ if [ ! -f "$FOLDOUT_TEST_GGUF" ]; then
   "$tools/venv/bin/python" tests/llm/model/make_gguf.py "$FOLDOUT_TEST_GGUF"
 fi
 
-cargo test --package foldout --test llm -- --ignored --nocapture real_model
+cargo test --workspace --test llm -- --ignored --nocapture real_model

@@ -8,7 +8,7 @@ if ! command -v systemd-socket-activate > /dev/null; then
   apt-get update -qq
   apt-get install -y -qq --no-install-recommends systemd
 fi
-cargo build -p foldout
+cargo build --workspace --bin foldout
 
 box=$(mktemp -d)
 activator=

@@ -183,7 +183,7 @@ impl Corpus {
         while range.len() > MAX_UNIT {
             let text = self.sources[source as usize].0.slice(&range);
             let head = &text[..text.floor_char_boundary(MAX_UNIT / 2)];
-            let gap = head.rfind('\n').or_else(|| head.rfind(|c: char| c == ' ' || c == ','));
+            let gap = head.rfind('\n').or_else(|| head.rfind([' ', ',']));
             let end = range.start + gap.filter(|&at| at > MAX_UNIT / 16).map_or(head.len(), |at| at + 1);
             self.add_unit(range.start..end, source, shape, std::mem::take(&mut title));
             range.start = end;

@@ -235,7 +235,7 @@ impl Scorer {
     }
 
     fn is_hit(&self, found: u32) -> bool {
-        found & self.wholes != 0 || self.stand_ins.iter().any(|&parts| found & parts == parts)
+        found & self.wholes != 0 || self.stand_ins.iter().any(|&parts| parts & !found == 0)
     }
 
     /// How much of the query the terms `found` make up, from 0 to 1.

@@ -31,8 +31,11 @@ pub(crate) struct Document {
     /// A level whose only section is the whole text.
     top: OnceLock<Arc<Level>>,
     untrusted: OnceLock<Vec<Id>>,
-    decoded: Mutex<HashMap<(Id, Range<usize>), Arc<Decoded>>>,
+    decoded: Mutex<HashMap<StringKey, Arc<Decoded>>>,
 }
+
+/// With its range, since an id may move when another process's level wins.
+type StringKey = (Id, Range<usize>);
 
 /// The content of an escaped string.
 pub(super) struct Decoded {
