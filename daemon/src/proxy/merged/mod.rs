@@ -170,9 +170,8 @@ impl Merged {
         caller.outlet().send(acknowledged).await.ok()?;
         let (outlet, mut changes) = tokio::sync::mpsc::channel(WAITING_CHANGES);
         let (upstreams, inner) = (self.members.all(), caller.through(outlet));
-        let subscribe = async |upstream: &Arc<Upstream>| drop(upstream.request(listen.clone(), &inner).await);
         let subscriptions = async {
-            join_all(upstreams.iter().map(|upstream| subscribe(upstream))).await;
+            join_all(upstreams.iter().map(|upstream| upstream.request(listen.clone(), &inner))).await;
             caller.cancelled().await;
         };
         let pass_on = async {
