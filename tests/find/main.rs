@@ -1,4 +1,6 @@
-//! What needs the real binary to be tested: worker processes, and commands as stages.
+//! What needs the real binary to be tested: hostile content, worker processes, and commands as stages.
+
+mod hostile;
 
 use foldout_test_support::{Reply, Sandbox, repository, sandbox};
 use serde_json::{Value, json};

@@ -17,6 +17,11 @@ use tracing::warn;
 use crate::summarize::TreeConfig;
 use crate::tree::{Level, Node, Span, are_in_order};
 
+/// Each level reads its text again, so a long section may lie only as deep as fits in this many bytes.
+const REREAD_BYTES: usize = 32 << 20;
+/// A section of any size may lie this deep.
+const LEAST_DEPTH: usize = 16;
+
 pub(crate) struct Model {
     pub name: String,
     /// Its stages and their config, as far as they go into a handle.
@@ -38,9 +43,10 @@ impl Model {
         if let Some(known) = known.filter(|known| are_in_order(&source.text, &parent.range, known)) {
             return Level::new(source.clone(), parent, known.clone(), node.depth() > 0);
         }
+        let affordable_depth = (REREAD_BYTES / parent.range.len().max(1)).max(LEAST_DEPTH);
         let excerpt = Excerpt {
             span: Span::Node(node.clone()),
-            levels_left: self.max_depth.saturating_sub(node.depth()),
+            levels_left: self.max_depth.min(affordable_depth).saturating_sub(node.depth()),
         };
         let stages = if excerpt.levels_left > 0 { self.stages.as_slice() } else { &[] };
         for (name, stage) in stages {

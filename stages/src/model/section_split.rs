@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use foldout_detectors::{Fallback, Kind, Limits, Section, split};
 
@@ -9,6 +10,9 @@ use super::stage::Origin;
 use super::{Excerpt, Part, Stage, StageError};
 use crate::tree::are_in_order;
 use crate::worker::Workers;
+
+/// A result may hold any number of pieces of code that stall the parser. After this many, none is tried.
+const MAX_OVERRUNS: usize = 3;
 
 pub(super) struct SectionSplit {
     pub limits: Limits,
@@ -24,9 +28,13 @@ impl Stage for SectionSplit {
     fn split(&self, excerpt: &Excerpt<'_>) -> Result<Option<Vec<Part>>, StageError> {
         let (source, section) = excerpt.span.node().content();
         let limits = Limits { depth: excerpt.levels_left, ..self.limits };
+        let overruns = &excerpt.span.node().document().overruns;
         let sections = match section.format.kind {
+            Kind::Code if overruns.load(Ordering::Relaxed) >= MAX_OVERRUNS => Err(Fallback::TimedOut),
             // Only ending its process is sure to stop tree-sitter.
-            Kind::Code => self.workers.split(&source.text, section, &limits),
+            Kind::Code => self.workers.split(&source.text, section, &limits).inspect_err(|fallback| {
+                overruns.fetch_add(usize::from(*fallback == Fallback::TimedOut), Ordering::Relaxed);
+            }),
             _ => split_here(&source.text, section, &limits),
         };
         Ok(Some(

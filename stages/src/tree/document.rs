@@ -1,6 +1,7 @@
 //! An open result: its text, its proxy model and what is known of its tree.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
@@ -28,6 +29,8 @@ pub(crate) struct Document {
     pub claiming: tokio::sync::Mutex<()>,
     pub searches: SearchCache,
     pub pages: PageCache,
+    /// How often parsing its code has run out of time.
+    pub overruns: AtomicUsize,
     /// A level whose only section is the whole text.
     top: OnceLock<Arc<Level>>,
     untrusted: OnceLock<Vec<Id>>,
@@ -62,6 +65,7 @@ impl Document {
             claiming: tokio::sync::Mutex::default(),
             searches: SearchCache::default(),
             pages: PageCache::default(),
+            overruns: AtomicUsize::new(0),
             top: OnceLock::new(),
             untrusted: OnceLock::new(),
             decoded: Mutex::default(),
