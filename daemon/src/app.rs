@@ -9,7 +9,7 @@ use foldout_cache::Store;
 use foldout_llm::{Chat, ChatClient};
 use foldout_stages::{Engine, Settings};
 
-use crate::config::Config;
+use crate::config::{Config, Extra};
 use crate::paths::Paths;
 use crate::toolset::analysis::analyses;
 
@@ -50,15 +50,20 @@ impl App {
         }
     }
 
-    fn on_store(paths: Paths, config: Config, store: Arc<dyn Store>) -> anyhow::Result<Arc<Self>> {
+    fn on_store(paths: Paths, mut config: Config, store: Arc<dyn Store>) -> anyhow::Result<Arc<Self>> {
         let in_config = || format!("in {}", paths.config.display());
-        let chat = ChatClient::new(&config.llm).context("llm").with_context(in_config)?.map(Arc::new);
+        let chat = config.set_up(Extra::Llm, |config| ChatClient::new(&config.llm));
+        let chat = chat.context("llm").with_context(in_config)?.flatten().map(Arc::new);
         let summarizer = chat.clone().map(|chat| chat as Arc<dyn Chat>);
         let engine = Engine::new(store.clone(), summarizer, settings(&config)).with_context(in_config)?;
         for model in config.models_in_use() {
             engine.folds(model).with_context(in_config)?;
         }
-        let analyses = analyses(&paths, &config, store.clone(), engine.clone()).with_context(in_config)?;
+        let analyses =
+            analyses(&paths, &mut config, store.clone(), engine.clone()).with_context(in_config)?;
+        for (extra, cause) in &config.lacking {
+            tracing::warn!("going on {}: {}: {cause}", extra.fallback(), in_config());
+        }
         Ok(Arc::new(Self { paths, config, store, chat, engine, analyses }))
     }
 }

@@ -18,12 +18,24 @@ const ANTHROPIC_VERSION: &str = "2023-06-01";
 
 /// A setting that cannot work.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ConfigError(String);
+#[error("{message}")]
+pub struct ConfigError {
+    message: String,
+    in_key_file: bool,
+}
 
 impl ConfigError {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(message.into())
+        Self { message: message.into(), in_key_file: false }
+    }
+
+    pub(crate) fn in_key_file(self) -> Self {
+        Self { in_key_file: true, ..self }
+    }
+
+    /// Whether the settings are sound, and the file that `apiKeyFile` names gives no key.
+    pub fn is_in_key_file(&self) -> bool {
+        self.in_key_file
     }
 }
 

@@ -59,17 +59,18 @@ pub(crate) fn find(
     file: Option<&Path>,
     variable: impl Fn(&str) -> Option<String>,
 ) -> Result<Option<Secret>, ConfigError> {
-    let is_set = |key: &Secret| !key.expose().is_empty();
-    let key = match (given.filter(|key| is_set(key)), file) {
-        (Some(key), _) => Some(key.clone()),
-        (None, Some(path)) => Some(read(path)?),
-        (None, None) => variable_for(url).and_then(variable).map(Secret),
-    };
-    match key.filter(is_set) {
-        Some(key) if !key.expose().bytes().all(|byte| byte.is_ascii_graphic()) => {
-            Err(ConfigError::new("the API key must be one word of ASCII, with nothing else beside it"))
-        }
-        key => Ok(key),
+    match (given.filter(|key| !key.expose().is_empty()), file) {
+        (Some(key), _) => checked(key.clone()),
+        (None, Some(path)) => read(path).and_then(checked).map_err(ConfigError::in_key_file),
+        (None, None) => variable_for(url).and_then(variable).map(Secret).map_or(Ok(None), checked),
+    }
+}
+
+fn checked(key: Secret) -> Result<Option<Secret>, ConfigError> {
+    match key.expose() {
+        "" => Ok(None),
+        text if text.bytes().all(|byte| byte.is_ascii_graphic()) => Ok(Some(key)),
+        _ => Err(ConfigError::new("the API key must be one word of ASCII, with nothing else beside it")),
     }
 }
 

@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod faults;
+mod lacking;
 mod mirror;
 mod real_model;
 mod recorded_calls;

@@ -89,14 +89,20 @@ pub struct Caller<'a> {
 /// Tells the story of some records.
 pub struct Narrator {
     store: Arc<dyn Store>,
-    llm: LlmConfig,
+    /// `Err` is the warning for the caller.
+    llm: Result<LlmConfig, String>,
     environment: Environment,
 }
 
 impl Narrator {
     /// The `ATRIB_*` variables of `environment` outrank `llm`.
     pub fn new(store: Arc<dyn Store>, llm: LlmConfig, environment: Environment) -> Self {
-        Self { store, llm, environment }
+        Self { store, llm: Ok(llm), environment }
+    }
+
+    /// For when the LLM that the user named cannot be used. No other is asked in its place.
+    pub fn without_llm(self, warning: String) -> Self {
+        Self { llm: Err(warning), ..self }
     }
 
     /// Never fails: whatever goes wrong is among the warnings.
@@ -121,7 +127,8 @@ impl Narrator {
                 "nothing to summarize: give `context_id` or `record_hashes`, or set ATRIB_CONTEXT_ID";
             return Narrative::stopped(None, warning.into());
         }
-        let endpoint = match Endpoint::resolve(&self.environment, &self.llm, request.model.as_deref()) {
+        let resolve = |llm: LlmConfig| Endpoint::resolve(&self.environment, &llm, request.model.as_deref());
+        let endpoint = match self.llm.clone().and_then(resolve) {
             Ok(endpoint) => endpoint,
             Err(warning) => return Narrative::stopped(None, warning),
         };

@@ -13,6 +13,7 @@ use super::owner::OwnerArg;
 use super::print;
 use super::table::table;
 use crate::app::App;
+use crate::config::Extra;
 use crate::usage::folds::{self, Listed};
 
 #[derive(clap::Args)]
@@ -36,6 +37,10 @@ enum Action {
 }
 
 pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
+    // The local store is not the one that the user means to see or empty.
+    if let Some(cause) = app.config.lacking.get(&Extra::StoreUrl) {
+        anyhow::bail!("in {}: {cause}", app.paths.config.display());
+    }
     let removed = match args.action {
         Action::List(owner) => return list(&app, &owner.resolve(&app)?).await,
         Action::Clear { yes } => {

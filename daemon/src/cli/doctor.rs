@@ -7,12 +7,11 @@ use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 use foldout_detectors::{count, one_line, size};
-use foldout_llm::ChatClient;
 use futures_util::future::join_all;
 
 use super::print;
 use crate::app::App;
-use crate::config::ServerConfig;
+use crate::config::{Extra, ServerConfig};
 use crate::launch::Launch;
 use crate::paths::Paths;
 use crate::proxy;
@@ -69,7 +68,9 @@ pub async fn run(paths: Paths, args: Args) -> anyhow::Result<()> {
         Ok(app) => {
             let (store, llm, servers) =
                 tokio::join!(store(&app), llm(&app, patience), servers(&app, patience));
-            findings.extend([config(&app), store, llm].into_iter().chain(servers).chain([daemon(&app)]));
+            findings.extend([config(&app), store, llm]);
+            findings.extend(lacking(&app, Extra::Embeddings, "embeddings"));
+            findings.extend(servers.into_iter().chain([daemon(&app)]));
         }
         Err(error) => {
             let fix =
@@ -98,7 +99,19 @@ fn config(app: &App) -> Finding {
     )
 }
 
+fn lacking(app: &App, extra: Extra, part: &str) -> Option<Finding> {
+    let cause = app.config.lacking.get(&extra)?;
+    let fix = format!(
+        "provide that, or write its value in the config; until then foldout goes on {}",
+        extra.fallback()
+    );
+    Some(Finding::new(part, Err(anyhow!("{cause}")), fix))
+}
+
 async fn store(app: &App) -> Finding {
+    if let Some(fault) = lacking(app, Extra::StoreUrl, "store") {
+        return fault;
+    }
     let status = app.store.status().await;
     let held =
         format!("{}, {}", count(status.held.results as usize, "result"), size(status.held.bytes as usize));
@@ -114,14 +127,16 @@ async fn store(app: &App) -> Finding {
 }
 
 async fn llm(app: &App, patience: Duration) -> Finding {
-    let state = match ChatClient::new(&app.config.llm) {
-        Ok(None) => Ok("none, so summaries of prose are extracts".to_owned()),
-        Ok(Some(chat)) => {
+    if let Some(fault) = lacking(app, Extra::Llm, "llm") {
+        return fault;
+    }
+    let state = match &app.chat {
+        None => Ok("none, so summaries of prose are extracts".to_owned()),
+        Some(chat) => {
             let health = chat.health();
             let answer = within(patience, async { Ok(chat.probe().await?) }).await;
             answer.map(|_| format!("{} at {}", health.model, health.endpoint))
         }
-        Err(error) => Err(error.into()),
     };
     Finding::new(
         "llm",

@@ -1,5 +1,6 @@
 //! `config.yaml`. Every key is optional, and an unknown one is an error.
 
+mod extra;
 mod server;
 mod variables;
 
@@ -10,16 +11,17 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow, bail, ensure};
 use foldout_analysis::Domain;
 use foldout_cache::StoreConfig;
-use foldout_llm::{EmbeddingsConfig, LlmConfig};
+use foldout_llm::{ConfigError, EmbeddingsConfig, LlmConfig};
 use foldout_stages::StageConfig;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
 use crate::paths::Paths;
 use crate::toolset::ToolsetName;
+pub use extra::Extra;
 pub use server::{ServerConfig, ToolRules};
-use variables::Unset;
 pub use variables::expand_value;
+use variables::{Expanded, Unset};
 
 /// The limits that a reply may be given.
 pub const REPLY_BYTES: RangeInclusive<usize> = 500..=200_000;
@@ -63,6 +65,9 @@ pub struct Config {
     #[serde(deserialize_with = "or_default")]
     pub tokens: IndexMap<String, String>,
     pub allowed_hosts: Vec<String>,
+    /// What is left out, and why.
+    #[serde(skip)]
+    pub lacking: BTreeMap<Extra, String>,
     #[serde(skip)]
     unset: Vec<Unset>,
 }
@@ -89,6 +94,7 @@ impl Default for Config {
             listen: USUAL_ADDRESS.to_owned(),
             tokens: IndexMap::new(),
             allowed_hosts: Vec::new(),
+            lacking: BTreeMap::new(),
             unset: Vec::new(),
         }
     }
@@ -144,18 +150,43 @@ impl Config {
     pub fn parse(text: &str) -> anyhow::Result<Self> {
         let text = text.trim_start_matches('\u{feff}');
         let expanded = variables::expand(text, |name| std::env::var(name).ok());
-        let parsed: Option<Self> = serde_saphyr::from_str(&expanded.text)
-            .map_err(|error| anyhow!(expanded.without_values(explain(&error))))?;
-        let config = Self { unset: expanded.unset, ..parsed.unwrap_or_default() };
+        let parsed = read(&expanded).map_err(|error| anyhow!(expanded.without_values(error)))?;
+        let mut config = Self { unset: expanded.unset, ..parsed.unwrap_or_default() };
         config.check()?;
+        for unset in &config.unset {
+            if let Some(extra) = Extra::at(&unset.path) {
+                config.lacking.entry(extra).or_insert_with(|| unset.to_string());
+            }
+        }
+        if config.lacking.contains_key(&Extra::StoreUrl) {
+            config.store.url = None;
+        }
         Ok(config)
+    }
+
+    /// Makes `extra`, or notes that it is left out. A setting that is wrong anywhere is still an error.
+    pub fn set_up<T>(
+        &mut self,
+        extra: Extra,
+        make: impl FnOnce(&Self) -> Result<T, ConfigError>,
+    ) -> Result<Option<T>, ConfigError> {
+        if self.lacking.contains_key(&extra) {
+            return Ok(None);
+        }
+        match make(self) {
+            Err(error) if error.is_in_key_file() => {
+                self.lacking.insert(extra, error.to_string());
+                Ok(None)
+            }
+            made => made.map(Some),
+        }
     }
 
     fn check(&self) -> anyhow::Result<()> {
         // Clients pass on almost no environment, and `wrap` needs neither servers nor tokens.
-        self.require_variables(
-            |path| !matches!(path, [block, ..] if is_servers(block) || block == "tokens"),
-        )?;
+        let can_wait =
+            |path: &[String]| matches!(path, [block, ..] if is_servers(block) || block == "tokens");
+        self.require_variables(|path| !can_wait(path) && Extra::at(path).is_none())?;
         let least = *REPLY_BYTES.start();
         ensure!(self.reply_bytes() >= least, "maxReplyBytes must be at least {least}");
         ensure!(self.max_outline_bytes >= least, "maxOutlineBytes must be at least {least}");
@@ -216,6 +247,21 @@ impl Config {
             None => Ok(()),
         }
     }
+}
+
+/// An unset variable is no number or provider, so a block that is left out for one may not parse.
+fn read(expanded: &Expanded) -> Result<Option<Config>, String> {
+    serde_saphyr::from_str(&expanded.text).or_else(|error| {
+        if matches!(error.without_snippet(), serde_saphyr::Error::SerdeUnknownField { .. }) {
+            return Err(explain(&error));
+        }
+        let has_unset = |block: &&str| {
+            expanded.unset.iter().any(|unset| unset.path.first().is_some_and(|key| key == block))
+        };
+        let left_out = ["llm", "embeddings"].into_iter().filter(has_unset);
+        let text = left_out.fold(expanded.text.clone(), |text, block| variables::emptied(&text, block));
+        serde_saphyr::from_str(&text).map_err(|error| explain(&error))
+    })
 }
 
 /// Reads a block whose entries are all commented out as if it were absent.

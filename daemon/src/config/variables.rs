@@ -1,6 +1,8 @@
 //! `${VAR}` in the config. Values are replaced one by one and quoted, so that what a variable holds can
 //! never change the document's structure, and a comment is left alone.
 
+use std::ops::Range;
+
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
 /// A config with its variables filled in. Every line keeps its number.
@@ -112,6 +114,39 @@ pub fn expand(text: &str, lookup: impl Fn(&str) -> Option<String>) -> Expanded {
     }
     expanded.text.push_str(&text[copied..]);
     expanded
+}
+
+/// `text` with no value under the top-level key `name`. Every line keeps its number.
+pub fn emptied(text: &str, name: &str) -> String {
+    let Some(value) = after_key(text, name) else { return text.to_owned() };
+    let blank: String =
+        text[value.clone()].chars().skip(1).map(|c| if c == '\n' { c } else { ' ' }).collect();
+    format!("{}:{blank}{}", &text[..value.start], &text[value.end..])
+}
+
+/// From the end of the top-level key `name` to the end of its value.
+fn after_key(text: &str, name: &str) -> Option<Range<usize>> {
+    let (mut depth, mut is_key, mut start) = (0, true, None);
+    for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
+        match &event {
+            Event::MappingStart { .. } | Event::SequenceStart { .. } => {
+                depth += 1;
+                continue;
+            }
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => depth -= 1,
+            Event::Scalar { .. } | Event::Alias { .. } => {}
+            _ => continue,
+        }
+        if depth == 1 {
+            let end = span.byte_range()?.end;
+            if let Some(start) = start {
+                return Some(start..end).filter(|value| !value.is_empty());
+            }
+            start = (is_key && matches!(event, Event::Scalar { value, .. } if value == name)).then_some(end);
+            is_key = !is_key;
+        }
+    }
+    None
 }
 
 /// Moves past a key or a value.

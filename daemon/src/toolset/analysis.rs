@@ -9,6 +9,7 @@ use anyhow::{Context, bail, ensure};
 use async_trait::async_trait;
 use foldout_analysis::{Analyses, Caller, Settings, Strategies, Tool};
 use foldout_cache::Store;
+use foldout_llm::{EmbedError, Embedder};
 use foldout_stages::Engine;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -18,7 +19,7 @@ use tokio::sync::OnceCell;
 use super::read::CLIENT_ARGUMENT;
 use super::{CallContext, ToolReply, Toolset};
 use crate::app::App;
-use crate::config::Config;
+use crate::config::{Config, Extra};
 use crate::paths::Paths;
 
 /// The folder beside the config whose strategies need no mention in it.
@@ -32,7 +33,7 @@ pub fn model_folder(paths: &Paths) -> PathBuf {
 /// Puts `domain`, `embeddings` and `strategies` to work. Their paths start at the config's folder.
 pub fn analyses(
     paths: &Paths,
-    config: &Config,
+    config: &mut Config,
     store: Arc<dyn Store>,
     engine: Engine,
 ) -> anyhow::Result<Analyses> {
@@ -48,7 +49,11 @@ pub fn analyses(
 
     let mut embeddings = config.embeddings.clone();
     embeddings.folder = embeddings.folder.map(|path| folder.join(path));
-    let embedder = foldout_llm::embedder(&embeddings, &model_folder(paths)).context("embeddings")?;
+    let embedder =
+        config.set_up(Extra::Embeddings, |_| foldout_llm::embedder(&embeddings, &model_folder(paths)));
+    let missing =
+        || Arc::new(NoEmbedder(EmbedError(config.lacking[&Extra::Embeddings].clone()))) as Arc<dyn Embedder>;
+    let embedder = embedder.context("embeddings")?.unwrap_or_else(missing);
     let embed_time = Duration::from_millis(embeddings.wait_ms);
     Ok(Analyses::new(
         store,
@@ -56,6 +61,24 @@ pub fn analyses(
         embedder,
         Settings { domain: config.domain.clone(), strategies, embed_time },
     )?)
+}
+
+/// Stands in for an embedder that is left out, and says why.
+struct NoEmbedder(EmbedError);
+
+#[async_trait]
+impl Embedder for NoEmbedder {
+    fn name(&self) -> &str {
+        "none"
+    }
+
+    fn ready(&self) -> Result<(), EmbedError> {
+        Err(self.0.clone())
+    }
+
+    async fn embed(&self, _texts: Vec<String>) -> Result<Vec<Vec<f32>>, EmbedError> {
+        Err(self.0.clone())
+    }
 }
 
 pub struct AnalysisTools(Vec<Tool>);

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::read::CLIENT_ARGUMENT;
 use super::{CallContext, ToolReply, Toolset};
 use crate::app::{App, LOCAL_OWNER};
-use crate::config::Config;
+use crate::config::{Config, Extra};
 use crate::observe::{Event, FinishedCall, Outcome};
 
 pub struct NarrativeTools;
@@ -38,7 +38,11 @@ impl Toolset for NarrativeTools {
 }
 
 pub fn narrator(app: &App) -> Narrator {
-    Narrator::new(app.store.clone(), app.config.llm.clone(), Environment::of_process())
+    let narrator = Narrator::new(app.store.clone(), app.config.llm.clone(), Environment::of_process());
+    match app.config.lacking.get(&Extra::Llm) {
+        Some(cause) => narrator.without_llm(format!("the LLM cannot be used: {cause}")),
+        None => narrator,
+    }
 }
 
 /// The mirror belongs to this machine's user, and not to the holders of configured tokens.
