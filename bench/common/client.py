@@ -29,6 +29,7 @@ class Session(ABC):
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=subprocess.DEVNULL,
+            cwd=home,
             env=environment(home),
             start_new_session=True,
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 INSTALLED = ROOT / "target" / "bench"
-FOLDOUT = os.environ.get("FOLDOUT_BIN", str(ROOT / "target" / "release" / "foldout"))
+FOLDOUT = os.path.abspath(os.environ.get("FOLDOUT_BIN", ROOT / "target" / "release" / "foldout"))
 SERVER = [sys.executable, "-I", "-S", str(Path(__file__).with_name("server.py"))]
 
 

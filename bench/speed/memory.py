@@ -16,6 +16,11 @@ def resident(pid: int) -> float:
     return sum(_sizes(pid, "VmRSS").values())
 
 
+def private(pid: int) -> float:
+    """In MB, without the pages of program files, which processes share and the kernel may drop."""
+    return sum(_sizes(pid, "RssAnon").values())
+
+
 def peak(pid: int, work: Callable[[], object]) -> float:
     """The sum of each process's own high-water mark during `work`, in MB. A brief worker is sampled."""
     marks: dict[int, float] = {}

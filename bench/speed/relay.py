@@ -34,6 +34,7 @@ def compare(transport: str, ways: dict[str, Way], floor: str, folder: Path) -> N
         sessions = {name: running.enter_context(way.start(homes[name])) for name, way in ways.items()}
         time.sleep(IDLE_SECONDS)
         idle = {name: memory.resident(session.process.pid) for name, session in sessions.items()}
+        private = {name: memory.private(session.process.pid) for name, session in sessions.items()}
         rounds = by_turns({name: partial(calls, ways[name], sessions[name]) for name in ways}, 1 + ROUNDS)
         time.sleep(IDLE_SECONDS)
         used = {name: memory.resident(session.process.pid) for name, session in sessions.items()}
@@ -41,12 +42,16 @@ def compare(transport: str, ways: dict[str, Way], floor: str, folder: Path) -> N
     usual, first = medians(times), next(iter(ways))
 
     def row(name: str) -> list[str | float]:
-        latency = [usual[name], usual[name] - usual[first], usual[name] / usual[floor], p99(times[name])]
-        sizes: list[str | float] = ["", ""] if name in (first, floor) else [idle[name], used[name]]
+        added = usual[name] - usual[first]
+        latency = [usual[name], added, usual[name] / usual[floor], p99(times[name])]
+        sizes: list[str | float] = (
+            [""] * 3 if name in (first, floor) else [idle[name], private[name], used[name]]
+        )
         return [name, *latency, starts[name] - starts[first], *sizes]
 
     latency = ["Median, ms", "Added, ms", f"× {floor}", "p99, ms"]
-    header = [f"Small call on {transport}", *latency, "Added to start, ms", "Idle MB", "MB after calls"]
+    sizes = ["Idle MB", "Of which private", "MB after calls"]
+    header = [f"Small call on {transport}", *latency, "Added to start, ms", *sizes]
     table(header, map(row, ways))
 
 
