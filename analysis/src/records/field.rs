@@ -71,7 +71,7 @@ impl<'a> Cell<'a> {
     }
 }
 
-/// Where a cell lies in the records' text.
+/// Where a cell lies: a scalar in its column's text, a list or object in that of the records.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
     pub row: u32,
@@ -84,6 +84,8 @@ pub(super) struct Slot {
 #[derive(Debug, Default)]
 pub(super) struct Column {
     pub slots: Vec<Slot>,
+    /// The scalars end to end. Read where they stand in the records, each would miss the cache.
+    pub text: String,
     /// It holds the elements of arrays, so a row may have several cells.
     pub many: bool,
     kind: OnceLock<Option<Kind>>,
@@ -100,7 +102,8 @@ pub(crate) struct Field<'a> {
 
 impl<'a> Field<'a> {
     fn cell(self, slot: &Slot) -> Cell<'a> {
-        Cell { kind: slot.kind, text: &self.text[slot.start as usize..slot.end as usize] }
+        let text = if slot.kind.is_scalar() { &self.column.text } else { self.text };
+        Cell { kind: slot.kind, text: &text[slot.start as usize..slot.end as usize] }
     }
 
     /// Each row that has a value, with that value.

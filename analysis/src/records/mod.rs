@@ -1,6 +1,6 @@
 //! A set of records, held by column over its own text.
 //!
-//! Invariant: a value is a range of that text, so nothing is copied and no number is rounded.
+//! Invariant: a value is kept as the text that it was, so no number is rounded.
 
 mod field;
 pub(crate) mod json;
@@ -45,9 +45,8 @@ impl Records {
         Ok(Self::from_rows(text, rows))
     }
 
-    fn from_rows(mut text: String, rows: Vec<Range<usize>>) -> Self {
-        let (columns, unescaped) = parse::columns(&text, &rows);
-        text.push_str(&unescaped);
+    fn from_rows(text: String, rows: Vec<Range<usize>>) -> Self {
+        let columns = parse::columns(&text, &rows);
         let id_field = ID_FIELDS.into_iter().find(|name| columns.contains_key(*name)).map(str::to_owned);
         let mut records = Self { text, rows, columns, id_field, label_field: None, places: None };
         if records.id_field.is_none() {

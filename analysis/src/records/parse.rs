@@ -40,14 +40,13 @@ fn span(whole: &str, part: &str) -> Range<usize> {
     start..start + part.len()
 }
 
-/// The columns, and the unescaped strings that their slots expect to follow `text`.
-pub(super) fn columns(text: &str, rows: &[Range<usize>]) -> (OrderedMap<String, Column>, String) {
+pub(super) fn columns(text: &str, rows: &[Range<usize>]) -> OrderedMap<String, Column> {
     let mut builder = Builder { text, ..Builder::default() };
     for row in rows {
         json::each_member(&text[row.clone()], |key, value| builder.add(&key, value, 0, false));
         builder.row += 1;
     }
-    (builder.columns, builder.unescaped)
+    builder.columns
 }
 
 #[derive(Default)]
@@ -56,16 +55,15 @@ struct Builder<'a> {
     row: u32,
     columns: OrderedMap<String, Column>,
     nested_fields: usize,
-    unescaped: String,
 }
 
 impl Builder<'_> {
     fn add(&mut self, name: &str, value: &str, depth: usize, many: bool) {
         let Some(index) = self.column(name, depth, many) else { return };
         let Some(kind) = Kind::of(value) else { return };
-        let Range { start, end } =
-            if kind == Kind::Text { self.content(value) } else { span(self.text, value) };
         let column = &mut self.columns[index];
+        let Range { start, end } =
+            if kind.is_scalar() { push_scalar(&mut column.text, value) } else { span(self.text, value) };
         if !column.many {
             // Of a repeated key, the last counts.
             column.slots.pop_if(|slot| slot.row == self.row);
@@ -101,13 +99,14 @@ impl Builder<'_> {
         column.many = many;
         Some(self.columns.insert_full(name.to_owned(), column).0)
     }
+}
 
-    fn content(&mut self, string: &str) -> Range<usize> {
-        if !string.contains('\\') {
-            return span(self.text, &string[1..string.len() - 1]);
-        }
-        let start = self.text.len() + self.unescaped.len();
-        self.unescaped.push_str(&json::unquote(string));
-        start..self.text.len() + self.unescaped.len()
+/// Appends a string's content, or any other scalar's JSON, and says where it lies.
+fn push_scalar(text: &mut String, value: &str) -> Range<usize> {
+    let start = text.len();
+    match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(content) if content.contains('\\') => text.push_str(&json::unquote(value)),
+        content => text.push_str(content.unwrap_or(value)),
     }
+    start..text.len()
 }
