@@ -50,6 +50,10 @@ pub(crate) trait Detector: Sync {
 
     fn label(&self, source: &str, section: &Section) -> Label;
 
+    fn bare_label(&self, source: &str, section: &Section) -> Label {
+        self.label(source, section)
+    }
+
     fn digest(&self, _source: &str, _parent: &Section, _children: &[Section]) -> Digest {
         Digest::default()
     }

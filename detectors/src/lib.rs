@@ -58,6 +58,15 @@ pub fn label(source: &str, section: &Section) -> Label {
     }
 }
 
+/// As [`label`], for a caller that wants the titles of thousands of sections: it may lack its summary,
+/// and may not know boilerplate from content.
+pub fn bare_label(source: &str, section: &Section) -> Label {
+    match section.known.as_ref().and_then(|known| known.label.as_ref()) {
+        Some(label) => label.clone(),
+        None => detector(&section.format).bare_label(source, section),
+    }
+}
+
 /// Facts that take all of `children`, a run of the children of `parent`, into account.
 pub fn digest(source: &str, parent: &Section, children: &[Section]) -> Digest {
     detector(&parent.format).digest(source, parent, children)

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 pub(super) fn cleaned(text: &str, is_json: bool) -> Cow<'_, str> {
     let decoded = if is_json { unescaped(text, |_| true) } else { text.into() };
-    if decoded.contains('\u{1b}') { without_colour(&decoded).into() } else { decoded }
+    if memchr::memchr(0x1b, decoded.as_bytes()).is_some() { without_colour(&decoded).into() } else { decoded }
 }
 
 /// Decodes the escapes that stand for a `wanted` character. `text` may be any stretch of JSON.
 pub(super) fn unescaped(text: &str, wanted: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains('\\') {
+    if memchr::memchr(b'\\', text.as_bytes()).is_none() {
         return text.into();
     }
     let (mut out, mut rest) = (String::with_capacity(text.len()), text);

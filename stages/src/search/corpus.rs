@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use foldout_detectors::{Kind, Role, Section};
+use foldout_detectors::{Kind, Role, Section, bare_label};
 
 use super::clean::cleaned;
 use super::index::Index;
@@ -240,7 +240,8 @@ fn searched_by_parts<'d>(parent: &Node<'d>, index: usize) -> Option<Node<'d>> {
             })
         };
         level.sections.iter().any(is_named)
-            || (level.len() > 1 && level.label(level.len() - 1).role == Role::Named)
+            || (level.len() > 1
+                && bare_label(&level.source.text, &level.sections[level.len() - 1]).role == Role::Named)
     };
     (is_long || has_names()).then_some(child)
 }
@@ -255,9 +256,9 @@ fn title(parent: &Node<'_>, level: &Level, index: usize) -> String {
     if kind != Kind::Code && !kind.is_prose() && kind != Kind::Diff {
         return String::new();
     }
-    let child = parent.child(index);
-    match child.label().role {
-        Role::Named => child.name().into(),
+    let label = bare_label(&level.source.text, section);
+    match label.role {
+        Role::Named => label.names.into_iter().find(|_| kind == Kind::Code).unwrap_or(label.title),
         Role::Lead if parent.depth() > 0 => parent.name().into(),
         _ => String::new(),
     }

@@ -55,14 +55,17 @@ pub(super) enum Likeness {
 impl Index {
     pub fn of(corpus: &Corpus) -> Self {
         let mut index = Self { tokens: Vec::with_capacity(corpus.text.len() / 6), ..Self::default() };
-        let mut numbers: HashMap<&str, u32> = HashMap::default();
+        let (mut short, mut long) = (HashMap::<u64, u32>::default(), HashMap::<&str, u32>::default());
         for unit in 0..corpus.units.len() {
             let [title_start, text_start] = [corpus.title_of(unit), corpus.text_of(unit)].map(|text| {
                 let start = index.tokens.len();
                 for_each_word(text, |range| {
                     if range.len() <= MAX_WORD {
-                        let word = &text[range];
-                        let number = *numbers.entry(word).or_insert_with(|| index.add_word(word));
+                        let add = || index.add_word(&text[range.clone()]);
+                        let number = match packed(text, &range) {
+                            Some(word) => *short.entry(word).or_insert_with(add),
+                            None => *long.entry(&text[range.clone()]).or_insert_with(add),
+                        };
                         index.tokens.push(number);
                     }
                 });
@@ -151,4 +154,13 @@ impl Index {
             Some(word)
         })
     }
+}
+
+/// A word of up to eight bytes as a number, which is compared without a look at far-off text.
+fn packed(text: &str, word: &Range<usize>) -> Option<u64> {
+    let spare_bits = 8_usize.checked_sub(word.len())? * 8;
+    let bytes = text.as_bytes()[word.start..].first_chunk().copied().unwrap_or_else(|| {
+        std::array::from_fn(|at| text.as_bytes().get(word.start + at).copied().unwrap_or_default())
+    });
+    Some(u64::from_le_bytes(bytes) & u64::MAX >> spare_bits)
 }

@@ -91,31 +91,11 @@ impl<S: Syntax> Detector for Document<S> {
     }
 
     fn label(&self, source: &str, section: &Section) -> Label {
-        let text = section.text(source);
-        let dialect = section.format.dialect.as_str();
-        match dialect {
-            part::LINE => return Label::new("", excerpt(text, SUMMARY_BYTES)),
-            part::DELIMITER => return Label { role: Role::Lead, ..Label::new("", excerpt(text, 80)) },
-            _ => {}
-        }
-        if let Some(label) = self.0.label_own(source, section) {
-            return label;
-        }
-        let mut label = read(&self.0, section, text, SUMMARY_BYTES);
-        match dialect {
-            part::BRANCH | part::LEAF => {
-                label.names = headings::other_names(&label.title);
-                label.role = Role::Named;
-            }
-            part::LEAD if text.len() > LARGE => {
-                label.names = vec![label.title.clone()];
-                label.title = format!("{} (introduction)", clip(&label.title, 60));
-            }
-            part::LEAD | part::OPENING => label.role = Role::Lead,
-            _ if label.summary.is_empty() => label.summary = excerpt(text, 80),
-            _ => {}
-        }
-        label
+        label(&self.0, source, section, SUMMARY_BYTES)
+    }
+
+    fn bare_label(&self, source: &str, section: &Section) -> Label {
+        label(&self.0, source, section, 0)
     }
 
     fn digest(&self, _: &str, _: &Section, children: &[Section]) -> Digest {
@@ -154,6 +134,34 @@ fn split(syntax: &dyn Syntax, source: &str, section: &Section, clock: &mut Clock
     }
 }
 
+fn label(syntax: &dyn Syntax, source: &str, section: &Section, summary_bytes: usize) -> Label {
+    let text = section.text(source);
+    let dialect = section.format.dialect.as_str();
+    match dialect {
+        part::LINE => return Label::new("", excerpt(text, SUMMARY_BYTES)),
+        part::DELIMITER => return Label { role: Role::Lead, ..Label::new("", excerpt(text, 80)) },
+        _ => {}
+    }
+    if let Some(label) = syntax.label_own(source, section) {
+        return label;
+    }
+    let mut label = read(syntax, section, text, summary_bytes);
+    match dialect {
+        part::BRANCH | part::LEAF => {
+            label.names = headings::other_names(&label.title);
+            label.role = Role::Named;
+        }
+        part::LEAD if text.len() > LARGE => {
+            label.names = vec![label.title.clone()];
+            label.title = format!("{} (introduction)", clip(&label.title, 60));
+        }
+        part::LEAD | part::OPENING => label.role = Role::Lead,
+        _ if label.summary.is_empty() => label.summary = excerpt(text, 80),
+        _ => {}
+    }
+    label
+}
+
 /// The sentences that tell most about a prose section, word for word, in at most `max_bytes`.
 ///
 /// Markup is left out, and `…` stands for sentences that were passed over. Only the start of a long
@@ -178,7 +186,10 @@ pub fn html_text(html: &str) -> String {
 fn read(syntax: &dyn Syntax, section: &Section, text: &str, max_bytes: usize) -> Label {
     let text = without_bom(text);
     let dialect = section.format.dialect.as_str();
-    let mut label = Label::default();
+    let (mut label, is_titled) = (Label::default(), dialect.is_empty() || part::has_heading(dialect));
+    if max_bytes == 0 && !is_titled {
+        return label;
+    }
     for size in SAMPLES {
         let most = size + max_bytes.min(LARGE) * 2;
         let sample =
@@ -188,11 +199,15 @@ fn read(syntax: &dyn Syntax, section: &Section, text: &str, max_bytes: usize) ->
         if let Some(last) = passages.last_mut().filter(|_| !is_whole) {
             last.text.push('…');
         }
-        let heading = passages.iter().position(|passage| !passage.text.is_empty()).filter(|&first| {
-            passages[first].voice == Voice::Heading && (dialect.is_empty() || part::has_heading(dialect))
-        });
+        let heading = passages
+            .iter()
+            .position(|passage| !passage.text.is_empty())
+            .filter(|&first| passages[first].voice == Voice::Heading && is_titled);
         if let Some(heading) = heading {
             label.title = clip(&passages.remove(heading).text, TITLE_BYTES).into_owned();
+        }
+        if max_bytes == 0 && !passages.is_empty() {
+            break;
         }
         let is_navigation = passages.len() > 3 && passages.iter().all(Passage::is_links);
         label.role = if is_navigation { Role::Boilerplate } else { Role::Content };
