@@ -149,32 +149,48 @@ pub fn text(json: &str) -> Option<Cow<'_, str>> {
 /// Appends the content of the string `json` to `text`. Half a surrogate pair becomes U+FFFD, and an
 /// escape that JSON lacks stays as it was written.
 pub fn push_text(json: &str, text: &mut String) {
-    let inside = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(json);
-    let (bytes, mut copied) = (inside.as_bytes(), 0);
-    for at in memchr::memchr_iter(b'\\', bytes) {
-        if at < copied {
-            continue;
-        }
-        text.push_str(&inside[copied..at]);
-        let (character, length) = match bytes.get(at + 1) {
+    let mut rest = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(json);
+    while let Some(at) = push_until_escape(rest, text) {
+        let (character, length) = match rest.as_bytes().get(at + 1) {
             Some(&plain @ (b'"' | b'\\' | b'/')) => (char::from(plain), 2),
             Some(b'n') => ('\n', 2),
             Some(b'r') => ('\r', 2),
             Some(b't') => ('\t', 2),
             Some(b'b') => ('\u{8}', 2),
             Some(b'f') => ('\u{c}', 2),
-            _ => unicode_escape(&inside[at..]).unwrap_or(('\\', 1)),
+            _ => unicode_escape(&rest.as_bytes()[at..]).unwrap_or(('\\', 1)),
         };
         text.push(character);
-        copied = at + length;
+        rest = &rest[at + length..];
     }
-    text.push_str(&inside[copied..]);
+}
+
+/// Appends `content` up to its first backslash, and says where that is.
+fn push_until_escape(content: &str, text: &mut String) -> Option<usize> {
+    const BLOCK: usize = 16;
+    // JSON in a string has an escape every few bytes. Copying a whole block, and dropping the excess,
+    // takes half the time of calls to `memchr` and `memcpy`.
+    if let Some(block) = content.get(..BLOCK)
+        && let Some(at) = scan::first_backslash(*block.as_bytes().first_chunk()?)
+    {
+        let end = text.len() + at;
+        text.push_str(block);
+        text.truncate(end);
+        return Some(at);
+    }
+    let at = memchr::memchr(b'\\', content.as_bytes());
+    text.push_str(&content[..at.unwrap_or(content.len())]);
+    at
 }
 
 /// The character that `\uXXXX`, or a pair of them, stands for, and the length of that escape.
-fn unicode_escape(escaped: &str) -> Option<(char, usize)> {
-    let unit = |at: usize| u16::from_str_radix(escaped.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let units = std::iter::once(unit(0)?).chain(std::iter::once_with(|| unit(6)).flatten());
-    let character = char::decode_utf16(units).next()?.unwrap_or(char::REPLACEMENT_CHARACTER);
+fn unicode_escape(escaped: &[u8]) -> Option<(char, usize)> {
+    let unit = |at: usize| {
+        let digits = escaped.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
+    };
+    let first = unit(0)?;
+    let paired = || char::decode_utf16([first, unit(6)?]).next()?.ok();
+    let character = char::from_u32(first.into()).or_else(paired).unwrap_or(char::REPLACEMENT_CHARACTER);
     Some((character, 6 * character.len_utf16()))
 }

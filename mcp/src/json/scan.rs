@@ -69,6 +69,15 @@ fn skip_escaped_quotes(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
+/// Where the first backslash of `block` is, found with no loop.
+pub fn first_backslash(block: [u8; 16]) -> Option<usize> {
+    const ONES: u128 = u128::MAX / 255;
+    let difference = u128::from_le_bytes(block) ^ (ONES * u128::from(b'\\'));
+    // The lowest byte that is zero is the first to borrow.
+    let zeros = difference.wrapping_sub(ONES) & !difference & (ONES << 7);
+    (zeros != 0).then(|| zeros.trailing_zeros() as usize / 8)
+}
+
 /// Walks the members of an object or the items of an array.
 pub struct Elements<'a> {
     text: &'a str,
