@@ -111,7 +111,9 @@ pub struct Journal {
 impl Journal {
     pub fn push(self: &Arc<Self>, app: &Arc<App>, event: Event) {
         let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
-        if waiting.is_empty() {
+        // A list of tools waits for the first call or the end, so that an unused proxy opens no store.
+        let is_due = |event: &Event| !matches!(event, Event::Tools(_));
+        if (is_due(&event) || waiting.len() == MOST_WAITING / 2) && !waiting.iter().any(is_due) {
             let (journal, app) = (self.clone(), app.clone());
             tokio::spawn(async move {
                 tokio::time::sleep(GATHER).await;
