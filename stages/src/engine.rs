@@ -83,9 +83,30 @@ impl Engine {
 
     /// A view of a stored result. The first outline is the read of an empty query.
     pub async fn read(&self, owner: &str, handle: &str, query: &Query) -> Result<Reply, Error> {
-        let query = query.without_blanks();
-        let limit = query.budget(&self.settings)?.reply;
-        self.answer(owner, handle, query).await.map_err(|error| error.bounded(limit))
+        let limit = query.without_blanks().budget(&self.settings)?.reply;
+        self.view(self.open(owner, handle).await.map_err(|error| error.bounded(limit))?, query).await
+    }
+
+    /// [`Engine::put`] and the first [`Engine::read`], side by side. It ends once the text is stored.
+    pub async fn put_and_read(
+        &self,
+        owner: &str,
+        text: String,
+        blocks: Vec<Block>,
+        model: &str,
+        query: &Query,
+    ) -> Result<(String, Result<Reply, Error>), Error> {
+        let manifest = Manifest { model: model.into(), blocks, untrusted: false };
+        let (handle, result) = self.name(owner, text, manifest).await?;
+        let document = self.remember(owner, &handle, result.clone()).await;
+        // Levels can be stored only after their result.
+        let claiming = document.claiming.lock().await;
+        let keep = async {
+            let _claiming = claiming;
+            self.keep(owner, &handle, result).await
+        };
+        let (kept, reply) = tokio::join!(keep, self.view(document.clone(), query));
+        kept.map(|()| (handle, reply))
     }
 
     /// The number of children of `section`, and those of them in `window`.
@@ -118,9 +139,14 @@ impl Engine {
         blocking(move || Ok(workers.jq(&program, jq::Input::Json(input.into()))?.values)).await?
     }
 
-    async fn answer(&self, owner: &str, handle: &str, mut query: Query) -> Result<Reply, Error> {
-        let budget = query.budget(&self.settings)?;
-        let mut document = self.open(owner, handle).await?;
+    async fn view(&self, document: Arc<Document>, query: &Query) -> Result<Reply, Error> {
+        let query = query.without_blanks();
+        let limit = query.budget(&self.settings)?.reply;
+        self.answer(document, query).await.map_err(|error| error.bounded(limit))
+    }
+
+    async fn answer(&self, mut document: Arc<Document>, mut query: Query) -> Result<Reply, Error> {
+        let (budget, owner) = (query.budget(&self.settings)?, &document.owner.clone());
         loop {
             let earlier = match &query.since {
                 Some(since) => self.open(owner, since).await.ok(),
@@ -150,6 +176,18 @@ impl Engine {
         text: String,
         manifest: Manifest,
     ) -> Result<Arc<Document>, Error> {
+        let (handle, result) = self.name(owner, text, manifest).await?;
+        self.keep(owner, &handle, result.clone()).await?;
+        Ok(self.remember(owner, &handle, result).await)
+    }
+
+    /// The handle of `text`, and what the store is to hold under it.
+    async fn name(
+        &self,
+        owner: &str,
+        text: String,
+        manifest: Manifest,
+    ) -> Result<(String, StoredResult), Error> {
         let fingerprint = self.models.named(&manifest.model)?.fingerprint.clone();
         let result = StoredResult { meta: manifest.fitted_to(&text).encode(), text: Arc::new(text) };
         let (secret, hashed, hashed_owner) = (self.store.secret().await, result.clone(), owner.to_owned());
@@ -160,9 +198,12 @@ impl Engine {
             )
         })
         .await?;
-        let stored = self.store.put_result(owner, &handle, result.clone()).await;
-        stored.map_err(|error| Error::Failed(format!("The result could not be stored: {error}")))?;
-        Ok(self.remember(owner, &handle, result).await)
+        Ok((handle, result))
+    }
+
+    async fn keep(&self, owner: &str, handle: &str, result: StoredResult) -> Result<(), Error> {
+        let stored = self.store.put_result(owner, handle, result).await;
+        stored.map_err(|error| Error::Failed(format!("The result could not be stored: {error}")))
     }
 
     async fn open(&self, owner: &str, handle: &str) -> Result<Arc<Document>, Error> {

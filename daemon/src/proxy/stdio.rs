@@ -123,7 +123,8 @@ impl Front {
             let text = format!("foldout: no room for another request; {MOST_IN_FLIGHT} may be in flight");
             return self.send(Message::error(message.id(), code::INTERNAL_ERROR, &text)).await;
         }
-        let (reply, outlet) = (self.session.accept(message, self.caller()), self.outlet.clone());
+        // Boxed, since each layer around so large a future would copy it.
+        let (reply, outlet) = (Box::pin(self.session.accept(message, self.caller())), self.outlet.clone());
         let work = async move {
             if let Some(reply) = reply.await {
                 outlet.send(reply).await.ok();

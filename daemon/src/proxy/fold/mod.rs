@@ -74,19 +74,24 @@ impl Folding {
             return Ok(None);
         }
         let blocks = content::as_records(&text, blocks);
-        let handle = self.app.engine.put(&self.owner, text, blocks, &self.model).await?;
-        let (reply, is_wrong_section) = self.view(&handle).await?;
+        let query = Query {
+            reply_limit: Some(self.limit),
+            section: self.section.clone(),
+            since: self.since.clone().filter(|_| self.section.is_none()),
+            ..Query::default()
+        };
+        let (handle, read) =
+            self.app.engine.put_and_read(&self.owner, text, blocks, &self.model, &query).await?;
+        let (reply, is_wrong_section) = self.shown(&handle, read)?;
         let folded = Folded { handle, result_bytes, shown: reply.to_string(), is_error: content.is_error() };
         let result = content.replaced_by(&reply);
         Ok(Some((if is_wrong_section { json::with(&result, &["isError"], "true") } else { result }, folded)))
     }
 
     /// What the agent is shown, and whether that is an error about the section that it asked for.
-    async fn view(&self, handle: &str) -> Result<(Reply, bool), Error> {
-        let top = Query { reply_limit: Some(self.limit), since: self.since.clone(), ..Query::default() };
-        let read = async |query: &Query| self.app.engine.read(&self.owner, handle, query).await;
+    fn shown(&self, handle: &str, read: Result<Reply, Error>) -> Result<(Reply, bool), Error> {
         if self.section.is_some() {
-            return match read(&Query { section: self.section.clone(), since: None, ..top }).await {
+            return match read {
                 Err(Error::BadQuery(problem)) => {
                     let header = format!("The call ran, and its result is kept as {handle}.");
                     Ok((Reply { header, body: problem, image: None, sections: Vec::new() }, true))
@@ -94,7 +99,7 @@ impl Folding {
                 outcome => Ok((outcome?, false)),
             };
         }
-        let mut reply = read(&top).await?;
+        let mut reply = read?;
         let mention = reply.body.rfind(&format!("{READ_SECTION}(result=\"{handle}\""));
         if let Some(at) = mention.filter(|_| self.is_reader_renamed) {
             reply.body.insert_str(at, PREFIX);
