@@ -58,3 +58,13 @@ async fn an_unreadable_level_is_built_again() {
         .expect("it is stored");
     assert_eq!(folded.body(section("1")).await, "300");
 }
+
+#[tokio::test]
+async fn an_outline_built_while_its_result_is_stored_holds_for_others() {
+    let (store, text) = (foldout_cache::in_memory(), issues(3000));
+    let first = engine_on(&store, Settings::default());
+    let (handle, outline) =
+        first.put_and_read(OWNER, text, Vec::new(), "tree", &top()).await.expect("it is stored");
+    let shallow = Folded { engine: engine_on(&store, Settings { depth: 0, ..Settings::default() }), handle };
+    assert_eq!(shallow.body(top()).await, outline.expect("an outline").body);
+}
