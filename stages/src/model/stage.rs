@@ -64,14 +64,15 @@ pub struct Part(pub(super) Origin);
 pub(super) enum Origin {
     /// A section as a detector made it.
     Detected(Section),
-    /// A user's, relative to the start of its parent.
-    Given { range: Range<usize>, title: String, summary: String },
+    /// A user's, relative to the start of its parent. Smaller than a section, so that a long list of
+    /// sections becomes parts, and sections again, in place.
+    Given { range: Range<usize>, title: Box<str>, summary: Box<str> },
 }
 
 impl Part {
     /// `range` is in bytes of [`Excerpt::text`].
     pub fn new(range: Range<usize>, title: impl Into<String>, summary: impl Into<String>) -> Self {
-        Self(Origin::Given { range, title: title.into(), summary: summary.into() })
+        Self(Origin::Given { range, title: title.into().into(), summary: summary.into().into() })
     }
 
     pub(super) fn is_given(&self) -> bool {

@@ -16,6 +16,8 @@ const SIDE_LIST_BYTES: usize = 900;
 /// A child with this percentage of its parent is a mere wrapper's content.
 const WRAPPER_PERCENT: usize = 90;
 const MAX_INDENT: usize = 10;
+/// Code is parsed at a few megabytes a second, so no more than this is parsed to open one tier.
+const PARSED_BYTES: usize = 2 << 20;
 
 pub(super) fn lines<'d>(top: &Listing<'_, 'd>, room: usize) -> Vec<Line<'d>> {
     let mut lines = with_dominant_opened(top, room);
@@ -83,6 +85,10 @@ fn is_only_paragraphs(node: &Node<'_>) -> bool {
         && level.label(level.len() / 2).title.is_empty()
 }
 
+fn needs_parsing(node: &Node<'_>) -> bool {
+    node.kind() == Kind::Code && node.section().known.as_ref().is_none_or(|known| known.children.is_none())
+}
+
 fn max_depth(node: &Node<'_>) -> usize {
     node.document().model.tree.max_depth
 }
@@ -96,10 +102,14 @@ fn open_tier<'d>(
 ) {
     let closed = |(at, line): (usize, &Line<'d>)| {
         let node = line.node().filter(|_| line.indent == indent && line.opening == Opening::Closed)?;
-        (line.level < max_depth(node) && node.children().len() > 0 && is_wanted(node))
-            .then(|| (at, node.clone(), line.level))
+        (line.level < max_depth(node)).then(|| (at, node.clone(), line.level))
     };
     let mut sections: Vec<(usize, Node<'d>, usize)> = lines.iter().enumerate().filter_map(closed).collect();
+    let to_parse: usize =
+        sections.iter().filter(|(_, node, _)| needs_parsing(node)).map(|(_, node, _)| node.bytes()).sum();
+    sections.retain(|(_, node, _)| {
+        (to_parse <= PARSED_BYTES || !needs_parsing(node)) && node.children().len() > 0 && is_wanted(node)
+    });
     sections.sort_by_key(|(_, node, _)| Reverse(node.bytes()));
     let listings: Vec<Listing<'_, 'd>> = sections
         .iter()

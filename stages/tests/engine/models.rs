@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldout_stages::{Engine, Error, Excerpt, Part, Settings, Stage, StageError};
 use serde_json::{Value, json};
@@ -127,4 +128,24 @@ fn a_bad_model_is_refused_with_its_place_and_the_way_out() {
         let error = configured(json!([stage]), Idle).err().expect("it is refused").to_string();
         assert!(error.contains(wanted), "{error}");
     }
+}
+
+/// Counts the sections below the top that are split.
+struct Watcher(Arc<AtomicUsize>);
+
+impl Stage for Watcher {
+    fn split(&self, section: &Excerpt<'_>) -> Result<Option<Vec<Part>>, StageError> {
+        self.0.fetch_add(usize::from(section.depth() > 0), Ordering::Relaxed);
+        Ok(None)
+    }
+}
+
+#[tokio::test]
+async fn the_outline_of_huge_code_parses_none_of_it() {
+    let function = |at| format!("def step_{at}(self, value):\n    return self.next(value + {at})\n\n\n");
+    let (text, splits) = ((0..40_000).map(function).collect::<String>(), Arc::<AtomicUsize>::default());
+    let stages = json!([{"type": "own"}, {"type": "section-split"}]);
+    let outline = folded(stages, Watcher(splits.clone()), &text).await.ask(top()).await;
+    assert_eq!((header(&outline, "view"), header(&outline, "type")), (Some("outline"), Some("code")));
+    assert_eq!(splits.load(Ordering::Relaxed), 0);
 }
