@@ -128,15 +128,18 @@ impl Chosen {
         self.0.iter().any(|strategy| strategy.requires().contains(&requirement))
     }
 
-    /// Runs each in order. One that fails, or panics, does not stop the others.
+    /// Runs them side by side. One that fails, or panics, does not stop the others.
     pub async fn run(&self, input: Input) -> Vec<Outcome> {
         let input = Arc::new(input);
-        let mut outcomes = Vec::new();
+        let mut tasks = Vec::new();
         for strategy in &self.0 {
             let (name, strategy, input) = (strategy.name().to_owned(), strategy.clone(), input.clone());
-            let result = tokio::task::spawn_blocking(move || run(&*strategy, &input)).await;
-            let result = result.unwrap_or_else(|cause| Err(NoFinding::Failed(cause.to_string())));
-            outcomes.push(Outcome { strategy: name, result });
+            tasks.push((name, tokio::task::spawn_blocking(move || run(&*strategy, &input))));
+        }
+        let mut outcomes = Vec::new();
+        for (strategy, task) in tasks {
+            let result = task.await.unwrap_or_else(|cause| Err(NoFinding::Failed(cause.to_string())));
+            outcomes.push(Outcome { strategy, result });
         }
         outcomes
     }
