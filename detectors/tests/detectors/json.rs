@@ -31,6 +31,20 @@ fn records_are_titled_by_nested_fields() {
 }
 
 #[test]
+fn a_name_with_forms_a_well_spread_field_and_whole_characters_come_first() {
+    let land = |n: usize| {
+        let region = ["North", "South", "East"][n % 3];
+        format!(
+            r#"{{"name":{{"common":"Land {n}"}},"tld":"x","status":"listed","region":"{region}","flag":"\ud83d\ude42"}}"#
+        )
+    };
+    let tree = tree_to_depth(&format!("[{}]", (0..30).map(land).collect::<Vec<_>>().join(",")), "", 1);
+    for wanted in ["[1] Land 0 —", "30 records; region: North 10", "\"flag\":\"🙂\""] {
+        assert!(tree.contains(wanted), "{wanted} is not in\n{tree}");
+    }
+}
+
+#[test]
 fn a_huge_map_gets_key_ranges() {
     let entry = |n: usize| {
         (format!("node_modules/pkg-{n:04}"), json!({"version": format!("1.{n}.0"), "dev": n < 900}))

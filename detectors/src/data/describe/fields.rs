@@ -75,7 +75,7 @@ impl Path {
     /// How many of its steps lead away from the record, into some other thing.
     pub fn distance(&self) -> usize {
         let parents = &self.0[..self.0.len().saturating_sub(1)];
-        parents.iter().filter(|key| !ENVELOPES.contains(&plain(key).as_str())).count()
+        parents.iter().filter(|key| !ENVELOPES.contains(&plain(key).as_str()) && !has_forms(key)).count()
     }
 
     fn key(&self) -> String {
@@ -98,7 +98,10 @@ impl Path {
 
     /// How good a name for the record it is. Lower is better.
     pub fn name_rank(&self) -> Option<usize> {
-        let key = self.key();
+        let key = match self.0.as_slice() {
+            [name, _] if has_forms(name) => plain(name),
+            _ => self.key(),
+        };
         let rank = match NAMES.iter().position(|name| *name == key) {
             Some(rank) => rank,
             None if key.ends_with("name") || key.ends_with("title") => 30,
@@ -134,6 +137,11 @@ impl Path {
             .last()
             .is_some_and(|key| key == "id" || ["_id", "Id", "ID"].iter().any(|end| key.ends_with(end)))
     }
+}
+
+/// Whether a map under `key` holds the forms of one name: `name.common`, `title.rendered`.
+fn has_forms(key: &str) -> bool {
+    matches!(key, "name" | "title")
 }
 
 /// `key` in lower case without punctuation, so that `next_cursor` and `nextCursor` are alike.

@@ -1,7 +1,7 @@
 //! A value on one line: whole if it is small, else trimmed so that its keys still show.
 
 use super::fields::is_url;
-use crate::data::value::{Shape, Value};
+use crate::data::value::{Shape, Value, push_string};
 use crate::{count, data::head};
 
 /// How much of a value is shown.
@@ -121,6 +121,13 @@ impl Writer {
     }
 
     fn scalar(&mut self, value: Value<'_>, max_bytes: usize) {
+        // A character is shorter than its `\u` escape, easier to read, and cannot be cut in half.
+        let start = value.head(max_bytes.saturating_add(16).saturating_mul(6));
+        let mut unescaped = String::new();
+        if start.0.starts_with('"') && start.0.contains("\\u") {
+            push_string(&mut unescaped, &start.text());
+        }
+        let value = if unescaped.is_empty() { value } else { Value(&unescaped) };
         // Dates and the like lose their meaning when cut, and gain little room.
         if value.0.len() <= max_bytes.saturating_add(8) {
             return self.text.push_str(value.0);

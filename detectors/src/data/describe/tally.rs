@@ -55,7 +55,7 @@ pub fn facts(reader: &dyn Reader<'_>, records: &[&Section], survey: &Survey) -> 
     }
     let (mut enums, ranges): (Vec<_>, Vec<_>) =
         tallies.iter().partition(|tally| matches!(tally.figures, Figures::Enum { .. }));
-    enums.sort_by_key(|tally| matches!(&tally.figures, Figures::Enum { counts, .. } if counts.len() < 2));
+    enums.sort_by_key(|tally| tally.is_dull(size));
     let ranges: Vec<_> = ranges.iter().filter_map(|tally| tally.report(size)).collect();
     Facts {
         spreads: enums.iter().filter_map(|tally| Some(tally.report(size)? + &basis)).collect(),
@@ -88,7 +88,9 @@ fn choose(survey: &Survey) -> Vec<Tally<'_>> {
             && (path.is_state() && !column.has_long_values || is_word && distinct > 1 && !path.is_reference())
     };
     let mut enums: Vec<_> = survey.common_columns().filter(|(path, column)| is_enum(path, column)).collect();
-    enums.sort_by_key(|(path, _)| (path.state_rank().unwrap_or(usize::MAX), path.distance()));
+    enums.sort_by_key(|(path, column)| {
+        (path.state_rank().unwrap_or(usize::MAX), path.distance(), column.distinct() <= 2)
+    });
     enums.truncate(MAX_ENUMS);
     let mut ranges: Vec<_> = survey
         .common_columns()
@@ -172,6 +174,13 @@ impl Tally<'_> {
             }
         }
         false
+    }
+
+    /// Whether nearly all records have one value, and none has failed.
+    fn is_dull(&self, records: usize) -> bool {
+        let Figures::Enum { counts, .. } = &self.figures else { return false };
+        counts.iter().any(|count| count.records * 20 >= records * 19)
+            && !counts.iter().any(|count| count.is_failure)
     }
 
     fn report(&self, records: usize) -> Option<String> {
