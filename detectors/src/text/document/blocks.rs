@@ -4,12 +4,16 @@ use std::ops::Range;
 
 use super::{Parts, Syntax, part};
 use crate::text::lines::{excerpt, lines};
+use crate::text::sentences::sentence_ends;
 use crate::text::sniff;
 use crate::text::tiles::{Clock, LARGE, Tiles, format};
 use crate::{Format, Hints, Kind, Label, Role, Section, detect};
 
 /// Embedded content under this size stays with the text around it.
 pub(super) const EMBEDDED: usize = 1_000;
+
+/// One long line is cut at the first sentence end after this many bytes.
+const SENTENCE_RUN: usize = 2_000;
 
 /// Text around data is shown whole up to this size.
 const SHORT: usize = 500;
@@ -44,7 +48,7 @@ pub(super) fn split(
     Ok(if parts.len() > 1 { parts } else { Vec::new() })
 }
 
-/// The lines of a long block.
+/// The lines of a long block or, if it is all one line, runs of its sentences.
 pub(super) fn split_lines(source: &str, section: &Section) -> Vec<Section> {
     let kind = section.format.kind;
     let mut tiles = Tiles::new(section.range.clone());
@@ -54,8 +58,26 @@ pub(super) fn split_lines(source: &str, section: &Section) -> Vec<Section> {
         }
     }
     let mut parts = tiles.several();
+    if parts.is_empty() && section.range.len() > LARGE {
+        return split_sentences(source, section);
+    }
     detect_embedded(source, kind, &mut parts);
     parts
+}
+
+fn split_sentences(source: &str, section: &Section) -> Vec<Section> {
+    let run = format(section.format.kind, part::LINE);
+    let text = section.text(source).trim_end();
+    let mut tiles = Tiles::new(section.range.clone());
+    tiles.cut(section.range.start, run.clone());
+    let mut start = 0;
+    for end in sentence_ends(text) {
+        if end - start >= SENTENCE_RUN && end < text.len() {
+            start = end;
+            tiles.cut(section.range.start + end, run.clone());
+        }
+    }
+    tiles.several()
 }
 
 /// `content` in its own format, between the delimiters that make up the rest of `section`.

@@ -13,7 +13,7 @@ const ABBREVIATIONS: &[&str] = &[
 ];
 
 /// Where each sentence of `text` ends, closing quotes and emphasis included.
-fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
+pub(super) fn sentence_ends(text: &str) -> impl Iterator<Item = usize> {
     // Only these bytes can start a full stop, and bytes are quicker to scan than characters.
     let places = text
         .bytes()

@@ -117,6 +117,14 @@ fn a_manual_page_is_split_at_its_capitals() {
 }
 
 #[test]
+fn one_long_line_is_cut_between_sentences() {
+    let text = "A lease ends. ".repeat(1_000);
+    let parts = children(&text, &Section::new(0..text.len(), Kind::Prose));
+    assert_eq!(parts.len(), 7);
+    assert!(parts.iter().all(|part| part.text(&text).trim_end().ends_with('.')));
+}
+
+#[test]
 fn text_with_no_natural_parts_has_no_children() {
     for text in ["word ".repeat(9_000), "x".repeat(50_000), "\n".repeat(9_000), String::new()] {
         assert_eq!(children(&text, &Section::new(0..text.len(), Kind::Prose)), []);
