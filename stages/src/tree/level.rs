@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
-use foldout_detectors::{Digest, Format, Kind, Label, Section, Step, describe_run, digest, label};
+use foldout_detectors::{Digest, Format, Kind, Label, Section, Step, clip, describe_run, digest, label};
 
 use super::Source;
 
@@ -83,9 +83,11 @@ impl Level {
         if !self.is_assembled() {
             return describe_run(&self.source.text, &self.parent, &self.sections, runs);
         }
-        let ends = |run: &Range<usize>| {
-            format!("{} … {}", self.label(run.start).title, self.label(run.end - 1).title)
+        let name = |index: usize| {
+            let Label { title, summary, .. } = self.label(index);
+            clip(if title.is_empty() { &summary } else { &title }, 60).into_owned()
         };
+        let ends = |run: &Range<usize>| format!("{} … {}", name(run.start), name(run.end - 1));
         runs.iter().map(ends).collect()
     }
 
