@@ -38,9 +38,12 @@ const CLUES: &[Clue] = &[
 /// The format of `source[range]`. Looks at a bounded sample, however long the text is.
 pub fn detect(source: &str, range: Range<usize>, hints: &Hints) -> Format {
     let text = source.get(range).unwrap_or_default();
+    // A hint names what is inside a fence, and the fence is no part of that.
+    let is_fenced = text.trim_start_matches('\u{feff}').trim_start().starts_with("```");
+    let fits = |format: &Format| !is_fenced || format.kind.is_prose();
     wrapped::sniff_markers(text)
-        .or_else(|| by_mime(hints.mime.as_deref()?, text))
-        .or_else(|| by_file_name(hints.file_name.as_deref()?, text))
+        .or_else(|| by_mime(hints.mime.as_deref()?, text).filter(fits))
+        .or_else(|| by_file_name(hints.file_name.as_deref()?, text).filter(fits))
         .or_else(|| CLUES.iter().find_map(|clue| clue(text)))
         .unwrap_or(Kind::Prose.into())
 }

@@ -1,10 +1,10 @@
 //! `jq`. Its limits need a worker process, so the end-to-end tests have those.
 
-use foldout_stages::Query;
+use foldout_stages::{Block, Hints, Query};
 use serde_json::json;
 
 use crate::documents::{issues, log, records};
-use crate::{Folded, OWNER, header, top};
+use crate::{Folded, OWNER, engine, header, top};
 
 fn jq(program: &str) -> Query {
     Query { jq: Some(program.into()), ..top() }
@@ -32,6 +32,20 @@ async fn every_kind_of_data_is_queried_alike() {
             &text[..40]
         );
     }
+}
+
+#[tokio::test]
+async fn a_fence_around_a_named_file_is_no_part_of_its_data() {
+    let text = format!(
+        "```csv\nid,name\n{}```\n",
+        (0..900).map(|at| format!("{at},row {at}\n")).collect::<String>()
+    );
+    let hints = Hints { mime: None, file_name: Some("rows.csv".into()) };
+    let blocks = vec![Block { range: 0..text.len(), title: None, hints }];
+    assert_eq!(
+        Folded::with(engine(), &text, blocks, "tree").await.body(jq("length, .[0].id")).await,
+        "900\n0"
+    );
 }
 
 #[tokio::test]
