@@ -1,8 +1,8 @@
 //! An open result: its text, its proxy model and what is known of its tree.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use foldhash::HashMap;
 use foldout_cache::Entry;
@@ -29,8 +29,8 @@ pub(crate) struct Document {
     pub claiming: tokio::sync::Mutex<()>,
     pub searches: SearchCache,
     pub pages: PageCache,
-    /// How often parsing its code has run out of time.
-    pub overruns: AtomicUsize,
+    /// How much longer than usual the parsing of its code has taken.
+    pub stalled: Mutex<Duration>,
     /// A level whose only section is the whole text.
     top: OnceLock<Arc<Level>>,
     untrusted: OnceLock<Vec<Id>>,
@@ -65,7 +65,7 @@ impl Document {
             claiming: tokio::sync::Mutex::default(),
             searches: SearchCache::default(),
             pages: PageCache::default(),
-            overruns: AtomicUsize::new(0),
+            stalled: Mutex::default(),
             top: OnceLock::new(),
             untrusted: OnceLock::new(),
             decoded: Mutex::default(),
