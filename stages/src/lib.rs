@@ -23,6 +23,8 @@ mod browse;
 mod engine;
 mod error;
 mod excerpt;
+#[doc(hidden)]
+pub mod internal;
 mod jq;
 mod manifest;
 mod model;
