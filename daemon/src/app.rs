@@ -9,9 +9,9 @@ use foldout_cache::Store;
 use foldout_llm::{Chat, ChatClient};
 use foldout_stages::{Engine, Settings};
 
+use crate::config::paths::Paths;
 use crate::config::{Config, Extra};
-use crate::paths::Paths;
-use crate::toolset::analysis::analyses;
+use crate::tools::analysis::analyses;
 
 /// The owner of what `wrap`, the CLI and the daemon's generated token store.
 pub const LOCAL_OWNER: &str = "local";

@@ -1,28 +1,12 @@
-//! A proxy that folds large MCP tool results into outlines. This crate wires the others together.
-
-mod app;
-mod cli;
-mod config;
-mod inspector;
-mod launch;
-mod logging;
-mod observe;
-mod paths;
-mod platform;
-mod proxy;
-mod runtime;
-mod serve;
-mod service;
-mod setup;
-mod toolset;
-mod usage;
+//! A proxy that folds large MCP tool results into outlines.
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use foldout::internal::Cli;
 
 fn main() -> ExitCode {
-    cli::Cli::parse().run().unwrap_or_else(|error| {
+    Cli::parse().run().unwrap_or_else(|error| {
         // `foldout read … | head` is no failure.
         if error.downcast_ref::<std::io::Error>().is_some_and(|e| e.kind() == std::io::ErrorKind::BrokenPipe)
         {

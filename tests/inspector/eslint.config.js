@@ -3,7 +3,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const PAGE = "daemon/src/inspector/page/**";
+const PAGE = "daemon/src/http/inspector/page/**";
 
 export default [
   { ignores: ["**/target/", "**/node_modules/"] },

@@ -14,7 +14,7 @@ use super::print;
 use super::table::table;
 use crate::app::App;
 use crate::config::Extra;
-use crate::usage::folds::{self, Listed};
+use crate::journal::usage::folds::{self, Listed};
 
 #[derive(clap::Args)]
 pub struct Args {

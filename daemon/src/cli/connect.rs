@@ -7,8 +7,8 @@ use foldout_mcp::{Endpoint, Server, Sharing, Upstream};
 
 use crate::app::App;
 use crate::config::{ServerConfig, suggest};
+use crate::http::{access, address};
 use crate::proxy::{self, Backend};
-use crate::serve::{access, address};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -11,12 +11,12 @@ use futures_util::future::join_all;
 
 use super::print;
 use crate::app::App;
+use crate::config::paths::Paths;
 use crate::config::{Extra, ServerConfig};
-use crate::launch::Launch;
-use crate::paths::Paths;
+use crate::http::address;
+use crate::install::launch::Launch;
+use crate::install::setup;
 use crate::proxy;
-use crate::serve::address;
-use crate::setup;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -12,9 +12,9 @@ use serde_json::{Value, json};
 
 use super::print;
 use crate::app::{App, LOCAL_OWNER};
-use crate::launch::{self, Launch};
-use crate::runtime::block_on;
-use crate::usage;
+use crate::install::launch::{self, Launch};
+use crate::journal::usage;
+use crate::platform::runtime::block_on;
 
 /// Past about 30,000 characters, Claude Code cuts a command's output and keeps the whole in this file.
 const WHOLE_OUTPUT: &str = "persistedOutputPath";

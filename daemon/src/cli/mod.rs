@@ -5,6 +5,7 @@ mod cache;
 mod connect;
 mod doctor;
 mod hook;
+mod logging;
 mod login;
 mod manual;
 mod models;
@@ -27,10 +28,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
+use self::logging::LogFormat;
 use crate::app::App;
-use crate::logging::{self, LogFormat};
-use crate::paths::Paths;
-use crate::runtime::{block_on, relay};
+use crate::config::paths::Paths;
+use crate::platform::runtime::{block_on, relay};
 
 /// Folds large MCP tool results into outlines, from which an agent reads only what it needs.
 #[derive(Parser)]

@@ -7,8 +7,8 @@ use foldout_llm::{LOCAL_MODEL, LOCAL_MODEL_BYTES, pull_model};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::print;
-use crate::paths::{Paths, write_private};
-use crate::toolset::analysis::model_folder;
+use crate::config::paths::{Paths, write_private};
+use crate::tools::analysis::model_folder;
 
 #[derive(clap::Args)]
 pub struct Args {

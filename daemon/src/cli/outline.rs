@@ -9,7 +9,7 @@ use foldout_stages::{Block, Hints, Query};
 
 use super::print;
 use crate::app::{App, LOCAL_OWNER};
-use crate::usage;
+use crate::journal::usage;
 
 #[derive(clap::Args)]
 pub struct Args {

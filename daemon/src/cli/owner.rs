@@ -4,7 +4,7 @@ use anyhow::ensure;
 
 use crate::app::{App, LOCAL_OWNER};
 use crate::config::suggest;
-use crate::serve::access::token_owner;
+use crate::http::access::token_owner;
 
 #[derive(clap::Args)]
 pub struct OwnerArg {

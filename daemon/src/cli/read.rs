@@ -7,7 +7,7 @@ use foldout_stages::Query;
 
 use super::print;
 use crate::app::{App, LOCAL_OWNER};
-use crate::observe::{self, Event, SectionRead};
+use crate::journal::{self, Event, SectionRead};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,7 +44,7 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     } else {
         print(&reply.to_string())?;
     }
-    observe::record(&app, &[Event::Read(read)]).await;
+    journal::record(&app, &[Event::Read(read)]).await;
     app.store.flush().await;
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use crate::app::App;
-use crate::{platform, serve};
+use crate::{http, platform};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,5 +23,5 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
             format!("cannot listen on {address} (if a daemon already runs there, stop it or give another --listen)")
         })?,
     };
-    serve::run(app, listener).await
+    http::run(app, listener).await
 }

@@ -7,9 +7,9 @@ use clap::Subcommand;
 
 use super::print;
 use crate::app::App;
-use crate::paths::{Paths, write_private};
-use crate::serve::address;
-use crate::service::{Manager, ManagerName};
+use crate::config::paths::{Paths, write_private};
+use crate::http::address;
+use crate::install::service::{Manager, ManagerName};
 
 #[derive(clap::Args)]
 pub struct Args {

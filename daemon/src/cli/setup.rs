@@ -5,8 +5,8 @@ use std::io::Write;
 use anyhow::{bail, ensure};
 
 use super::print;
-use crate::paths::Paths;
-use crate::setup::{self, Change, Client, Goal, Ledger, Planner};
+use crate::config::paths::Paths;
+use crate::install::setup::{self, Change, Client, Goal, Ledger, Planner};
 
 #[derive(clap::Args)]
 pub struct Args {

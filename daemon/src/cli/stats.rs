@@ -9,8 +9,8 @@ use super::owner::OwnerArg;
 use super::print;
 use super::table::table;
 use crate::app::App;
-use crate::usage::KEEP_DAYS;
-use crate::usage::report::{BYTES_PER_TOKEN, Figures, Report};
+use crate::journal::usage::KEEP_DAYS;
+use crate::journal::usage::report::{BYTES_PER_TOKEN, Figures, Report};
 
 #[derive(clap::Args)]
 pub struct Args {

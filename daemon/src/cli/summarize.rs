@@ -8,7 +8,7 @@ use serde_json::{Map, json};
 
 use super::print;
 use crate::app::{App, LOCAL_OWNER};
-use crate::toolset::narrative::{caller, narrator};
+use crate::tools::narrative::{caller, narrator};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,9 +4,9 @@ use std::process::Stdio;
 
 use super::print;
 use crate::app::App;
-use crate::paths::write_private;
+use crate::config::paths::write_private;
+use crate::http::{access, address};
 use crate::platform;
-use crate::serve::{access, address};
 
 #[derive(clap::Args)]
 pub struct Args {

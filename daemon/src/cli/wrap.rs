@@ -6,10 +6,10 @@ use anyhow::Context;
 use foldout_mcp::{Endpoint, Program, Server, Sharing, Upstream};
 
 use crate::app::App;
+use crate::config::paths::Paths;
 use crate::config::{Config, ServerConfig, expand_value};
-use crate::paths::Paths;
 use crate::proxy::{self, Backend};
-use crate::toolset::ToolsetName;
+use crate::tools::ToolsetName;
 
 #[derive(clap::Args)]
 #[command(

@@ -1,6 +1,7 @@
 //! `config.yaml`. Every key is optional, and an unknown one is an error.
 
 mod extra;
+pub mod paths;
 mod server;
 mod variables;
 
@@ -16,8 +17,8 @@ use foldout_stages::StageConfig;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use crate::paths::Paths;
-use crate::toolset::ToolsetName;
+use crate::config::paths::Paths;
+use crate::tools::ToolsetName;
 pub use extra::Extra;
 pub use server::{ServerConfig, ToolRules};
 pub use variables::expand_value;

@@ -1,5 +1,6 @@
 //! All of this crate's code that differs between operating systems. Both modules export the same names.
 
+pub mod runtime;
 #[cfg(unix)]
 mod unix;
 #[cfg(not(unix))]

@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 
 use super::{Members, Merged, endpoint};
 use crate::app::App;
-use crate::serve::address;
+use crate::http::address;
 
 /// A list with more pages than this is taken to be endless.
 const MOST_PAGES: usize = 1000;

@@ -16,10 +16,10 @@ use super::recent::Recent;
 use super::shown::{Shown, shortened};
 use super::{Generation, Session, fingerprint};
 use crate::app::App;
-use crate::observe::{Event, FinishedCall, Outcome};
-use crate::runtime::offload;
-use crate::toolset::ToolsetName;
-use crate::toolset::read::{self, CLIENT_ARGUMENT, READ_SECTION};
+use crate::journal::{Event, FinishedCall, Outcome};
+use crate::platform::runtime::offload;
+use crate::tools::ToolsetName;
+use crate::tools::read::{self, CLIENT_ARGUMENT, READ_SECTION};
 
 /// A longer result is not looked into on the relay's thread, and is recorded by its size if it is not folded.
 pub const READ_ON_RELAY: usize = 256 << 10;

@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 
 use super::{Backend, Generation, Session, lock};
 use crate::app::App;
-use crate::observe::{Event, ToolsListed};
+use crate::journal::{Event, ToolsListed};
 
 pub const SECTION: &str = "section";
 /// Our name for the parameter where a tool has a `section` of its own. Accepted on every tool.

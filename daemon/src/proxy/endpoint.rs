@@ -10,7 +10,7 @@ use url::Url;
 
 use crate::app::App;
 use crate::config::ServerConfig;
-use crate::paths::Paths;
+use crate::config::paths::Paths;
 
 /// Variables that are meant for this process alone.
 const OUR_VARIABLES: [&str; 5] =

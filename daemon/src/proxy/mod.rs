@@ -19,8 +19,8 @@ mod stdio;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::app::App;
-use crate::observe::Journal;
-use crate::toolset::ToolsetName;
+use crate::journal::Journal;
+use crate::tools::ToolsetName;
 pub use backend::{Backend, probe};
 pub use call::LatestResults;
 pub use endpoint::{credentials_file, endpoint, remote};
@@ -60,9 +60,9 @@ impl Hub {
     /// Writes all that is still only in memory. Call it before exiting.
     pub async fn close(&self) {
         self.flush().await;
-        if crate::runtime::has_workers() {
+        if crate::platform::runtime::has_workers() {
             let store = self.app().store.clone();
-            crate::runtime::offload(async move { store.flush().await }).await.ok();
+            crate::platform::runtime::offload(async move { store.flush().await }).await.ok();
         }
     }
 

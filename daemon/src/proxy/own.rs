@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use super::{Backend, Generation, Session, lock};
 use crate::app::App;
-use crate::runtime::offload;
-use crate::toolset::read::READ_SECTION;
-use crate::toolset::{CallContext, SessionAccess, ToolReply, Toolset, ToolsetName};
+use crate::platform::runtime::offload;
+use crate::tools::read::READ_SECTION;
+use crate::tools::{CallContext, SessionAccess, ToolReply, Toolset, ToolsetName};
 
 /// Goes before the name of a tool of ours where a server has taken that name.
 pub const PREFIX: &str = "foldout_";

@@ -15,7 +15,7 @@ use super::merged::lists;
 use super::recent::Recent;
 use super::{Backend, Generation, Hub, LatestResults, lock};
 use crate::app::App;
-use crate::serve::access::random_id;
+use crate::http::access::random_id;
 
 /// The reply limit for a client that cuts longer replies itself.
 const SHORT_REPLY_BYTES: usize = 8_000;

@@ -10,8 +10,8 @@ use foldout_stages::{Error, Query, Reply};
 
 use super::own::PREFIX;
 use crate::app::App;
-use crate::runtime::offload;
-use crate::toolset::read::READ_SECTION;
+use crate::platform::runtime::offload;
+use crate::tools::read::READ_SECTION;
 pub use content::{Content, Shape};
 
 /// No foldout writes a reply this long, so such a text only looks like one.

@@ -1,0 +1,108 @@
+//! Who may talk to the daemon: the Host and Origin checks, and bearer tokens.
+
+use std::io::Write;
+use std::net::IpAddr;
+
+use anyhow::Context;
+use http::HeaderMap;
+use http::header::{AUTHORIZATION, HOST, ORIGIN};
+use http::uri::{Authority, Uri};
+
+use crate::app::{App, LOCAL_OWNER};
+use crate::config::paths::Paths;
+use crate::platform;
+
+/// The rules of one version of the config.
+pub struct Access {
+    /// Hashes, since they compare in constant time whatever a token's length.
+    owners: Vec<(blake3::Hash, String)>,
+    allowed_hosts: Vec<String>,
+}
+
+impl Access {
+    pub fn new(app: &App) -> anyhow::Result<Self> {
+        let owner = |token: &str, name: String| (blake3::hash(token.trim().as_bytes()), name);
+        let tokens = app.config.checked_tokens()?;
+        let owners = if tokens.is_empty() {
+            vec![owner(&generated_token(&app.paths)?, LOCAL_OWNER.to_owned())]
+        } else {
+            tokens.iter().map(|(name, token)| owner(token, token_owner(name))).collect()
+        };
+        Ok(Self { owners, allowed_hosts: app.config.allowed_hosts.clone() })
+    }
+
+    pub fn owner_of(&self, token: &str) -> Option<&str> {
+        let hash = blake3::hash(token.as_bytes());
+        self.owners.iter().find(|(known, _)| *known == hash).map(|(_, owner)| owner.as_str())
+    }
+
+    /// Whether `owner` still has the token that it had under `earlier`.
+    pub fn keeps(&self, owner: &str, earlier: &Self) -> bool {
+        self.owners.iter().any(|entry| entry.1 == owner && earlier.owners.contains(entry))
+    }
+
+    /// The owner of the request's bearer token.
+    pub fn bearer(&self, headers: &HeaderMap) -> Option<&str> {
+        let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+        self.owner_of(token.trim()).filter(|_| scheme.eq_ignore_ascii_case("bearer"))
+    }
+
+    /// Whether the request was meant for this daemon, and not sent by another site's page.
+    pub fn admits(&self, headers: &HeaderMap) -> bool {
+        let host = headers.get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
+        let is_our_origin = |origin: &http::HeaderValue| {
+            Uri::try_from(origin.as_bytes())
+                .is_ok_and(|uri| uri.authority().is_some_and(|a| self.answers_to(a)))
+        };
+        host.is_some_and(|host| self.answers_to(&host)) && headers.get_all(ORIGIN).iter().all(is_our_origin)
+    }
+
+    fn answers_to(&self, authority: &Authority) -> bool {
+        let host = authority.host();
+        let is_named = |name: &String| name.eq_ignore_ascii_case(host) || authority == name;
+        host.eq_ignore_ascii_case("localhost")
+            || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
+            || self.allowed_hosts.iter().any(is_named)
+    }
+}
+
+/// The owner that a configured token stands for. No name can make it [`LOCAL_OWNER`].
+pub fn token_owner(name: &str) -> String {
+    format!("token:{name}")
+}
+
+/// The token for this machine's own clients: `$FOLDOUT_TOKEN`, the first in the config, or the generated one.
+pub fn client_token(app: &App) -> anyhow::Result<String> {
+    if let Some(token) = std::env::var("FOLDOUT_TOKEN").ok().filter(|token| !token.is_empty()) {
+        return Ok(token);
+    }
+    match app.config.checked_tokens()?.first() {
+        Some((_, token)) => Ok(token.trim().to_owned()),
+        None => generated_token(&app.paths),
+    }
+}
+
+/// The token in the state directory, which is made if there is none.
+fn generated_token(paths: &Paths) -> anyhow::Result<String> {
+    let path = paths.state.join("token");
+    let read_or_make = || -> anyhow::Result<String> {
+        platform::create_private_directory(&paths.state)?;
+        let lock = platform::open_private(&paths.state.join("token.lock"))?;
+        lock.lock()?;
+        let mut file = platform::open_private(&path)?;
+        let mut token = std::fs::read_to_string(&path)?.trim().to_owned();
+        if token.is_empty() {
+            token = random_id() + &random_id();
+            writeln!(file, "{token}")?;
+        }
+        Ok(token)
+    };
+    read_or_make().with_context(|| format!("cannot keep the daemon's token in {}", path.display()))
+}
+
+/// 32 hex digits that no one can guess.
+pub fn random_id() -> String {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("the operating system has random numbers");
+    format!("{:032x}", u128::from_be_bytes(bytes))
+}

@@ -1,0 +1,102 @@
+//! The inspector at `/ui/`: a page that holds no data, and the API from which it gets the token
+//! holder's.
+
+mod api;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use http::header::{self, HeaderName, HeaderValue};
+use http::{Method, Request, Response, StatusCode};
+
+use crate::http::routes::{Audience, Routes, Visit};
+
+const API: &str = "/ui/api/";
+const TEXT: &str = "text/plain; charset=utf-8";
+
+macro_rules! files {
+    ($($name:literal),*) => { &[$(($name, include_str!(concat!("page/", $name)))),*] };
+}
+
+const FILES: &[(&str, &str)] = files![
+    "index.html",
+    "style.css",
+    "icon.svg",
+    "main.js",
+    "api.js",
+    "dom.js",
+    "results.js",
+    "result.js",
+    "tree.js",
+    "marks.js",
+    "viewer.js",
+    "savings.js",
+    "chart.js",
+    "health.js"
+];
+
+/// Tool output is shown as text. Should a bug ever let it in as markup, it can still run and load nothing.
+const HEADERS: [(HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+         base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "no-referrer"),
+    (header::CACHE_CONTROL, "no-store"),
+];
+
+pub struct Inspector;
+
+#[async_trait]
+impl Routes for Inspector {
+    fn claims(&self, path: &str) -> Option<Audience> {
+        if path.starts_with(API) {
+            return Some(Audience::TokenHolders);
+        }
+        (matches!(path, "/" | "/ui") || path.starts_with("/ui/")).then_some(Audience::Anyone)
+    }
+
+    async fn respond(&self, request: Request<Bytes>, visit: Visit) -> Response<Bytes> {
+        let path = request.uri().path();
+        if !matches!(*request.method(), Method::GET | Method::HEAD) {
+            let refusal = response(StatusCode::METHOD_NOT_ALLOWED, TEXT, "the inspector only reads");
+            return with(refusal, header::ALLOW, "GET, HEAD");
+        }
+        if let Some(name) = path.strip_prefix(API) {
+            return match api::answer(name, request.uri().query().unwrap_or_default(), &visit).await {
+                Ok(json) => response(StatusCode::OK, "application/json", json.to_string()),
+                Err(api::Refusal(status, reason)) => response(status, TEXT, reason),
+            };
+        }
+        match path.strip_prefix("/ui/") {
+            Some("") => file("index.html"),
+            Some(name) => file(name),
+            None => with(response(StatusCode::FOUND, TEXT, ""), header::LOCATION, "ui/"),
+        }
+    }
+}
+
+fn file(name: &str) -> Response<Bytes> {
+    let Some((_, contents)) = FILES.iter().find(|(known, _)| *known == name) else {
+        return response(StatusCode::NOT_FOUND, TEXT, "no such page");
+    };
+    let kind = match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "text/javascript; charset=utf-8",
+    };
+    response(StatusCode::OK, kind, *contents)
+}
+
+fn response(status: StatusCode, kind: &'static str, body: impl Into<Bytes>) -> Response<Bytes> {
+    let mut response = with(Response::new(body.into()), header::CONTENT_TYPE, kind);
+    *response.status_mut() = status;
+    HEADERS.into_iter().fold(response, |response, (name, value)| with(response, name, value))
+}
+
+fn with(mut response: Response<Bytes>, name: HeaderName, value: &'static str) -> Response<Bytes> {
+    response.headers_mut().insert(name, HeaderValue::from_static(value));
+    response
+}

@@ -1,0 +1,109 @@
+//! The figures that are kept for each tool.
+
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use foldout_detectors::clip;
+use serde::{Deserialize, Serialize};
+
+use crate::journal::{FinishedCall, Outcome, SectionRead};
+
+const MAX_NAME_BYTES: usize = 128;
+/// A client may call any name, so without a cap a tally could grow for ever.
+const MAX_TOOLS: usize = 500;
+
+/// A server's tool. With an empty name, the server's tool list.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Tool {
+    pub server: String,
+    #[serde(rename = "tool")]
+    pub name: String,
+}
+
+impl Tool {
+    pub fn new(server: &str, name: &str) -> Self {
+        Self { server: clip(server, MAX_NAME_BYTES).into(), name: clip(name, MAX_NAME_BYTES).into() }
+    }
+
+    /// Stands for whatever cannot be charged to a tool.
+    pub fn other() -> Self {
+        Self::new("(other)", "(other)")
+    }
+}
+
+/// Sums over calls and reads. Sizes are bytes of text.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Counts {
+    pub calls: u64,
+    pub errors: u64,
+    pub folds: u64,
+    pub reads: u64,
+    /// What servers sent.
+    pub result_bytes: u64,
+    /// The part of that which was folded.
+    pub folded_bytes: u64,
+    /// What the agent got in its place: outlines, and results that were not folded.
+    pub shown_bytes: u64,
+    /// What the agent read from folded results afterwards.
+    pub read_bytes: u64,
+    /// What foldout added to tool lists.
+    pub tool_list_bytes: u64,
+}
+
+impl Counts {
+    pub fn of_call(call: &FinishedCall) -> Self {
+        let (folds, result_bytes) = (u64::from(call.handle.is_some()), call.result_bytes as u64);
+        Self {
+            calls: 1,
+            errors: matches!(call.outcome, Outcome::ToolError | Outcome::Failed).into(),
+            folds,
+            result_bytes,
+            folded_bytes: folds * result_bytes,
+            shown_bytes: call.shown_bytes as u64,
+            ..Self::default()
+        }
+    }
+
+    pub fn of_read(read: &SectionRead) -> Self {
+        // `--all` feeds a pipe, not the agent's context.
+        let read_bytes = if read.query.all { 0 } else { read.shown_bytes as u64 };
+        Self { reads: 1, read_bytes, ..Self::default() }
+    }
+
+    pub fn of_tool_list(added_bytes: usize) -> Self {
+        Self { tool_list_bytes: added_bytes as u64, ..Self::default() }
+    }
+
+    /// All that reached the agent.
+    pub fn delivered_bytes(&self) -> u64 {
+        self.shown_bytes + self.read_bytes + self.tool_list_bytes
+    }
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, more: Self) {
+        self.calls += more.calls;
+        self.errors += more.errors;
+        self.folds += more.folds;
+        self.reads += more.reads;
+        self.result_bytes += more.result_bytes;
+        self.folded_bytes += more.folded_bytes;
+        self.shown_bytes += more.shown_bytes;
+        self.read_bytes += more.read_bytes;
+        self.tool_list_bytes += more.tool_list_bytes;
+    }
+}
+
+/// Counts by tool, of bounded size.
+#[derive(Clone, Default)]
+pub struct Tally(pub BTreeMap<Tool, Counts>);
+
+impl Tally {
+    pub fn add(&mut self, counts: &[(Tool, Counts)]) {
+        for (tool, counts) in counts {
+            let fits = self.0.len() < MAX_TOOLS || self.0.contains_key(tool);
+            *self.0.entry(if fits { tool.clone() } else { Tool::other() }).or_default() += *counts;
+        }
+    }
+}
