@@ -16,8 +16,11 @@ mod code;
 mod data;
 mod detect;
 mod detector;
+#[doc(hidden)]
+pub mod internal;
 mod section;
 mod text;
+mod types;
 
 use std::ops::Range;
 
