@@ -1,5 +1,6 @@
 //! Embeddings: all-MiniLM-L6-v2 in this process, or any OpenAI-compatible endpoint.
 
+#[cfg(feature = "local-model")]
 mod local;
 mod pull;
 mod remote;
@@ -68,7 +69,8 @@ impl Default for EmbeddingsConfig {
 }
 
 /// The embedder that `config` names, or else the model that [`pull_model`] puts in `pulled`.
-/// Nothing is loaded until the first text is embedded.
+/// Nothing is loaded until the first text is embedded. A model in this process needs the `local-model`
+/// feature, which is on by default.
 pub fn embedder(config: &EmbeddingsConfig, pulled: &Path) -> Result<Arc<dyn Embedder>, ConfigError> {
     match (&config.base_url, &config.folder) {
         (Some(_), Some(_)) => Err(ConfigError::new("give `baseUrl` or `folder`, not both")),
@@ -76,14 +78,23 @@ pub fn embedder(config: &EmbeddingsConfig, pulled: &Path) -> Result<Arc<dyn Embe
         (None, _) if config.model.is_some() || config.api_key.is_some() || config.api_key_file.is_some() => {
             Err(ConfigError::new("`model` and the key are for an endpoint, so they need `baseUrl`"))
         }
+        #[cfg(feature = "local-model")]
         (None, Some(folder)) => Ok(Arc::new(local::Local::in_folder(folder))),
+        #[cfg(feature = "local-model")]
         (None, None) => Ok(Arc::new(local::Local::pulled(pulled))),
+        #[cfg(not(feature = "local-model"))]
+        (None, folder) => Err(ConfigError::new(format!(
+            "the model in {} needs the `local-model` feature of foldout-llm: turn it on, or give `baseUrl`",
+            folder.as_deref().unwrap_or(pulled).display()
+        ))),
     }
 }
 
 /// Scales `vector` to length 1. `None` if it has no direction.
 fn unit(mut vector: Vec<f32>) -> Option<Vec<f32>> {
     let length = vector.iter().map(|x| f64::from(*x).powi(2)).sum::<f64>().sqrt();
-    vector.iter_mut().for_each(|x| *x = (f64::from(*x) / length) as f32);
+    for x in &mut vector {
+        *x = (f64::from(*x) / length) as f32;
+    }
     length.is_normal().then_some(vector)
 }

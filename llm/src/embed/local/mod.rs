@@ -1,23 +1,31 @@
 //! A BERT sentence model, run on the CPU.
 
+mod bert;
+mod weights;
+
 use std::error::Error;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use candle_core::{Device, Tensor};
-use candle_nn::VarBuilder;
-use candle_transformers::models::bert::{BertModel, Config, DTYPE};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use tokenizers::{Tokenizer, TruncationParams};
+use ndarray::Axis;
+use safetensors::SafeTensors;
+use tokenizers::{PostProcessor, Tokenizer, TruncationParams};
 use tokio::sync::OnceCell;
 use tokio::task::spawn_blocking;
 
+use self::bert::{Bert, Config};
+use self::weights::Weights;
 use super::pull::{CONFIG, LOCAL_MODEL, TOKENIZER, WEIGHTS};
 use super::{EmbedError, Embedder, unit};
 
 /// The length that sentence-transformers cuts texts to for this model.
 const MAX_TOKENS: usize = 256;
+/// No token is 100 bytes long, so what follows would be cut anyway.
+const MAX_TEXT_BYTES: usize = MAX_TOKENS * 100;
+/// Leaves the other cores of a large machine to the calls that are being relayed.
 const MAX_THREADS: usize = 8;
 
 type Failure = Box<dyn Error + Send + Sync>;
@@ -84,28 +92,45 @@ impl Embedder for Local {
 
 struct Model {
     tokenizer: Tokenizer,
-    bert: BertModel,
+    bert: Bert,
 }
 
 impl Model {
     fn load(folder: &Path) -> Result<Self, Failure> {
-        let config: Config = serde_json::from_slice(&std::fs::read(folder.join(CONFIG))?)?;
-        let max_length = MAX_TOKENS.min(config.max_position_embeddings);
-        let mut tokenizer = Tokenizer::from_file(folder.join(TOKENIZER))?;
-        tokenizer
-            .with_padding(None)
-            .with_truncation(Some(TruncationParams { max_length, ..Default::default() }))?;
-        let weights =
-            VarBuilder::from_buffered_safetensors(std::fs::read(folder.join(WEIGHTS))?, DTYPE, &Device::Cpu)?;
-        Ok(Self { tokenizer, bert: BertModel::load(weights, &config)? })
+        let config: Config = serde_json::from_slice(&read(folder, CONFIG)?).map_err(invalid(CONFIG))?;
+        let max_tokens = MAX_TOKENS.min(config.max_position_embeddings);
+        let tokenizer = load_tokenizer(read(folder, TOKENIZER)?, max_tokens).map_err(invalid(TOKENIZER))?;
+        let weights = read(folder, WEIGHTS)?;
+        let weights = SafeTensors::deserialize(&weights).map_err(invalid(WEIGHTS))?;
+        Ok(Self { tokenizer, bert: Bert::load(&Weights::new(&weights), &config)? })
     }
 
     /// The mean of the tokens' vectors.
     fn embed(&self, text: &str) -> Result<Vec<f32>, Failure> {
-        // No token is this long, so the rest would be cut anyway.
-        let text = &text[..text.floor_char_boundary(MAX_TOKENS * 100)];
-        let tokens = Tensor::new(self.tokenizer.encode(text, true)?.get_ids(), &Device::Cpu)?.unsqueeze(0)?;
-        let mean = self.bert.forward(&tokens, &tokens.zeros_like()?, None)?.squeeze(0)?.mean(0)?;
-        Ok(unit(mean.to_vec1()?).ok_or("it gave a vector with no direction")?)
+        let text = &text[..text.floor_char_boundary(MAX_TEXT_BYTES)];
+        let tokens = self.tokenizer.encode(text, true)?;
+        let states = self.bert.forward(tokens.get_ids())?;
+        let mean = states.mean_axis(Axis(0)).ok_or("its tokenizer gave no tokens")?;
+        Ok(unit(mean.to_vec()).ok_or("it gave a vector with no direction")?)
     }
+}
+
+fn load_tokenizer(json: Vec<u8>, max_tokens: usize) -> Result<Tokenizer, Failure> {
+    // Unlike `from_bytes`, `parse` is not generic, so this crate does not compile the deserializer again.
+    let mut tokenizer: Tokenizer = String::from_utf8(json)?.parse()?;
+    let special_tokens = tokenizer.get_post_processor().map_or(0, |processor| processor.added_tokens(false));
+    if max_tokens <= special_tokens {
+        return Err(format!("its special tokens fill all {max_tokens} of the model's positions").into());
+    }
+    tokenizer.with_padding(None);
+    tokenizer.with_truncation(Some(TruncationParams { max_length: max_tokens, ..Default::default() }))?;
+    Ok(tokenizer)
+}
+
+fn read(folder: &Path, file: &str) -> Result<Vec<u8>, String> {
+    std::fs::read(folder.join(file)).map_err(|cause| format!("cannot read {file}: {cause}"))
+}
+
+fn invalid<E: Display>(file: &str) -> impl Fn(E) -> String {
+    move |cause| format!("{file} is not valid: {cause}")
 }
