@@ -1,11 +1,10 @@
 //! Reads and edits JSON as text, one level at a time, so that big integers, key order and odd escapes
 //! survive. A `&str` here is the JSON text of a value unless it is called a key or `text`.
 
-mod scan;
-
 use std::borrow::Cow;
 
-use scan::Elements;
+use foldout_base::json::{Entries, Standard, push_unescaped, unescape, value_end};
+pub use foldout_base::json::{array, quote};
 
 /// The members of an object, in order.
 #[derive(Clone, Debug, Default)]
@@ -17,11 +16,12 @@ pub struct Object<'a> {
 impl<'a> Object<'a> {
     /// `None` unless `json` is one whole object.
     pub fn parse(json: &'a str) -> Option<Self> {
-        let (mut elements, mut members) = (Elements::new(json, b'{')?, Vec::new());
-        while elements.advance()? {
-            members.push((elements.key()?.into(), elements.value()?.into()));
+        let mut entries = Entries::<Standard>::opened_by(json.as_bytes(), b'{')?;
+        let mut members = Vec::new();
+        for entry in entries.by_ref() {
+            members.push((json[entry.key?].into(), json[entry.value].into()));
         }
-        elements.rest().is_empty().then_some(Self { members })
+        entries.is_whole_text().then_some(Self { members })
     }
 
     /// The value under `key`.
@@ -81,14 +81,13 @@ fn is_key(quoted: &str, key: &str) -> bool {
 /// The value at the end of a path of keys. It reads no further than that, so `json` may be cut short.
 pub fn find<'a>(json: &'a str, path: &[&str]) -> Option<&'a str> {
     let Some((key, deeper)) = path.split_first() else { return Some(json) };
-    let mut elements = Elements::new(json, b'{')?;
-    while elements.advance()? {
-        if is_key(elements.key()?, key) {
-            return if deeper.is_empty() { elements.value() } else { find(elements.rest(), deeper) };
-        }
-        elements.value()?;
+    let entries = Entries::<Standard>::opened_by(json.as_bytes(), b'{')?;
+    let start = entries.seek(|quoted| is_key(&json[quoted], key))?;
+    if !deeper.is_empty() {
+        return find(&json[start..], deeper);
     }
-    None
+    let end = value_end::<Standard>(json.as_bytes(), start)?;
+    (end > start).then(|| &json[start..end])
 }
 
 /// The content of the string at the end of a path of keys.
@@ -114,83 +113,22 @@ pub fn without(json: &str, keys: &[&str]) -> String {
 
 /// The items of `json`, if it is one whole array.
 pub fn items(json: &str) -> Option<Vec<&str>> {
-    let (mut elements, mut items) = (Elements::new(json, b'[')?, Vec::new());
-    while elements.advance()? {
-        items.push(elements.value()?);
-    }
-    elements.rest().is_empty().then_some(items)
-}
-
-/// An array of these values.
-pub fn array(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut json = String::from("[");
-    for (at, item) in items.into_iter().enumerate() {
-        json.extend([if at == 0 { "" } else { "," }, item.as_ref()]);
-    }
-    json + "]"
-}
-
-/// `text` as a JSON string.
-pub fn quote(text: &str) -> String {
-    serde_json::to_string(text).expect("any text is a JSON string")
+    let mut entries = Entries::<Standard>::opened_by(json.as_bytes(), b'[')?;
+    let items = entries.by_ref().map(|entry| &json[entry.value]).collect();
+    entries.is_whole_text().then_some(items)
 }
 
 /// The content of `json`, if it is a string.
 pub fn text(json: &str) -> Option<Cow<'_, str>> {
-    let inside = json.strip_prefix('"')?.strip_suffix('"')?;
-    if !inside.contains('\\') {
-        return Some(inside.into());
-    }
-    let mut text = String::with_capacity(inside.len());
-    push_text(json, &mut text);
-    Some(text.into())
+    between_quotes(json).map(unescape::<Standard>)
 }
 
 /// Appends the content of the string `json` to `text`. Half a surrogate pair becomes U+FFFD, and an
 /// escape that JSON lacks stays as it was written.
 pub fn push_text(json: &str, text: &mut String) {
-    let mut rest = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(json);
-    while let Some(at) = push_until_escape(rest, text) {
-        let (character, length) = match rest.as_bytes().get(at + 1) {
-            Some(&plain @ (b'"' | b'\\' | b'/')) => (char::from(plain), 2),
-            Some(b'n') => ('\n', 2),
-            Some(b'r') => ('\r', 2),
-            Some(b't') => ('\t', 2),
-            Some(b'b') => ('\u{8}', 2),
-            Some(b'f') => ('\u{c}', 2),
-            _ => unicode_escape(&rest.as_bytes()[at..]).unwrap_or(('\\', 1)),
-        };
-        text.push(character);
-        rest = &rest[at + length..];
-    }
+    push_unescaped::<Standard>(between_quotes(json).unwrap_or(json), text);
 }
 
-/// Appends `content` up to its first backslash, and says where that is.
-fn push_until_escape(content: &str, text: &mut String) -> Option<usize> {
-    const BLOCK: usize = 16;
-    // JSON in a string has an escape every few bytes. Copying a whole block, and dropping the excess,
-    // takes half the time of calls to `memchr` and `memcpy`.
-    if let Some(block) = content.get(..BLOCK)
-        && let Some(at) = scan::first_backslash(*block.as_bytes().first_chunk()?)
-    {
-        let end = text.len() + at;
-        text.push_str(block);
-        text.truncate(end);
-        return Some(at);
-    }
-    let at = memchr::memchr(b'\\', content.as_bytes());
-    text.push_str(&content[..at.unwrap_or(content.len())]);
-    at
-}
-
-/// The character that `\uXXXX`, or a pair of them, stands for, and the length of that escape.
-fn unicode_escape(escaped: &[u8]) -> Option<(char, usize)> {
-    let unit = |at: usize| {
-        let digits = escaped.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
-    };
-    let first = unit(0)?;
-    let paired = || char::decode_utf16([first, unit(6)?]).next()?.ok();
-    let character = char::from_u32(first.into()).or_else(paired).unwrap_or(char::REPLACEMENT_CHARACTER);
-    Some((character, 6 * character.len_utf16()))
+fn between_quotes(json: &str) -> Option<&str> {
+    json.strip_prefix('"')?.strip_suffix('"')
 }
