@@ -1,0 +1,40 @@
+//! What foldout knows about MCP clients: their limits, quirks, config files and hooks.
+//!
+//! Each client is one row of [`ALL`]. The rest of the program asks the row, and names no client.
+
+mod files;
+mod hook;
+mod row;
+mod table;
+
+pub use files::{ConfigFiles, Syntax};
+pub use hook::Hook;
+pub use row::Client;
+pub use table::ALL;
+
+/// The client that calls itself `name` in its `clientInfo`.
+pub fn by_mcp_name(name: &str) -> Option<&'static Client> {
+    let name = name.to_lowercase();
+    ALL.iter().find(|client| client.mcp_names.iter().any(|start| name.starts_with(start)))
+}
+
+/// The reply limit of the client that calls itself `name`, if it is known to cut longer replies.
+pub fn reply_limit(name: &str) -> Option<usize> {
+    by_mcp_name(name)?.quirks.reply_limit
+}
+
+/// Whether some client adds an argument of this name to tool calls, for its own use.
+pub fn is_added_argument(name: &str) -> bool {
+    ALL.iter().any(|client| client.quirks.added_arguments.contains(&name))
+}
+
+/// The environment variables in which clients name their current conversation.
+pub fn session_variables() -> impl Iterator<Item = &'static str> {
+    ALL.iter().filter_map(|client| client.quirks.session_variable)
+}
+
+/// The hook that answers `event`. An event with no name goes to the first hook in the table.
+pub fn hook(event: Option<&str>) -> Option<&'static Hook> {
+    let mut hooks = ALL.iter().filter_map(|client| client.hook.as_ref());
+    hooks.find(|hook| event.is_none_or(|event| event == hook.event))
+}
