@@ -1,7 +1,6 @@
 //! `foldout doctor`.
 
 use std::fmt::Display;
-use std::future::Future;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,7 +14,7 @@ use crate::config::paths::Paths;
 use crate::config::{Extra, ServerConfig};
 use crate::http::address;
 use crate::install::launch::Launch;
-use crate::install::setup;
+use crate::install::setup::{self, Place};
 use crate::proxy;
 
 #[derive(clap::Args)]
@@ -62,27 +61,34 @@ impl Display for Finding {
 }
 
 pub async fn run(paths: Paths, args: Args) -> anyhow::Result<()> {
-    let patience = Duration::from_secs(args.timeout);
-    let mut findings = Vec::new();
-    match App::load(paths.clone()) {
-        Ok(app) => {
-            let (store, llm, servers) =
-                tokio::join!(store(&app), llm(&app, patience), servers(&app, patience));
-            findings.extend([config(&app), store, llm]);
-            findings.extend(lacking(&app, Extra::Embeddings, "embeddings"));
-            findings.extend(servers.into_iter().chain([daemon(&app)]));
-        }
+    let timeout = Duration::from_secs(args.timeout);
+    let mut findings = match App::load(paths.clone()) {
+        Ok(app) => check_app(&app, timeout).await,
         Err(error) => {
             let fix =
                 "correct the file, or move it away to get the defaults; the rest can be checked after that";
-            findings.push(Finding::new("config", Err(error), fix));
+            vec![Finding::new("config", Err(error), fix)]
         }
+    };
+    let launch = Launch::current(&paths)?;
+    findings.extend(setup::places(None)?.iter().filter_map(|place| client(place, &launch)));
+    for finding in &findings {
+        print(&finding.to_string())?;
     }
-    findings.extend(clients(&paths)?);
-    findings.iter().try_for_each(|finding| print(&finding.to_string()))?;
     let faults = findings.iter().filter(|finding| finding.state.is_err()).count();
     ensure!(faults == 0, "found {}", count(faults, "fault"));
     Ok(())
+}
+
+/// Checks all that the config names.
+async fn check_app(app: &Arc<App>, timeout: Duration) -> Vec<Finding> {
+    let servers = app.config.servers.iter().map(|(name, config)| server(app, name, config, timeout));
+    let (store, llm, servers) = tokio::join!(store(app), llm(app, timeout), join_all(servers));
+    let mut findings = vec![config(app), store, llm];
+    findings.extend(disabled(app, Extra::Embeddings, "embeddings"));
+    findings.extend(servers);
+    findings.push(daemon(app));
+    findings
 }
 
 fn config(app: &App) -> Finding {
@@ -99,7 +105,8 @@ fn config(app: &App) -> Finding {
     )
 }
 
-fn lacking(app: &App, extra: Extra, part: &str) -> Option<Finding> {
+/// The fault of an optional feature that is off because its config cannot be used.
+fn disabled(app: &App, extra: Extra, part: &str) -> Option<Finding> {
     let cause = app.config.lacking.get(&extra)?;
     let fix = format!(
         "provide that, or write its value in the config; until then foldout goes on {}",
@@ -109,7 +116,7 @@ fn lacking(app: &App, extra: Extra, part: &str) -> Option<Finding> {
 }
 
 async fn store(app: &App) -> Finding {
-    if let Some(fault) = lacking(app, Extra::StoreUrl, "store") {
+    if let Some(fault) = disabled(app, Extra::StoreUrl, "store") {
         return fault;
     }
     let status = app.store.status().await;
@@ -126,15 +133,15 @@ async fn store(app: &App) -> Finding {
     Finding::new("store", state, format!("{fix}; until then results last only as long as the process"))
 }
 
-async fn llm(app: &App, patience: Duration) -> Finding {
-    if let Some(fault) = lacking(app, Extra::Llm, "llm") {
+async fn llm(app: &App, timeout: Duration) -> Finding {
+    if let Some(fault) = disabled(app, Extra::Llm, "llm") {
         return fault;
     }
     let state = match &app.chat {
         None => Ok("none, so summaries of prose are extracts".to_owned()),
         Some(chat) => {
             let health = chat.health();
-            let answer = within(patience, async { Ok(chat.probe().await?) }).await;
+            let answer = within(timeout, async { Ok(chat.probe().await?) }).await;
             answer.map(|_| format!("{} at {}", health.model, health.endpoint))
         }
     };
@@ -145,19 +152,16 @@ async fn llm(app: &App, patience: Duration) -> Finding {
     )
 }
 
-async fn servers(app: &Arc<App>, patience: Duration) -> Vec<Finding> {
-    let check = async |(name, server): (&String, &ServerConfig)| {
-        let part = format!("server {name}");
-        if !server.is_enabled() {
-            return Finding::fine(&part, "disabled");
-        }
-        if let Err(error) = app.config.server(name) {
-            return Finding::new(part, Err(error), "set that variable, or write its value in the config");
-        }
-        let tools = within(patience, proxy::probe(app, name)).await;
-        Finding::new(part, tools.map(|tools| count(tools, "tool")), server_fix(name, server))
-    };
-    join_all(app.config.servers.iter().map(check)).await
+async fn server(app: &Arc<App>, name: &str, config: &ServerConfig, timeout: Duration) -> Finding {
+    let part = format!("server {name}");
+    if !config.is_enabled() {
+        return Finding::fine(&part, "disabled");
+    }
+    if let Err(error) = app.config.server(name) {
+        return Finding::new(part, Err(error), "set that variable, or write its value in the config");
+    }
+    let tools = within(timeout, proxy::probe(app, name)).await;
+    Finding::new(part, tools.map(|tools| count(tools, "tool")), server_fix(name, config))
 }
 
 fn server_fix(name: &str, server: &ServerConfig) -> String {
@@ -181,30 +185,30 @@ fn daemon(app: &App) -> Finding {
     }
 }
 
-fn clients(paths: &Paths) -> anyhow::Result<Vec<Finding>> {
-    let launch = Launch::current(paths)?;
-    let check = |place: setup::Place| {
-        let part = place.client.title();
-        let survey = match setup::survey(&place, &launch) {
-            Ok(survey) if survey.servers == 0 => return None,
-            Ok(survey) => survey,
-            Err(error) => return Some(Finding::new(part, Err(error), "correct the file")),
-        };
-        let file = place.file.display();
-        let state = match survey.dangling.join(", ") {
-            names if names.is_empty() => Ok(format!(
-                "{} of {} behind foldout in {file}",
-                survey.behind_foldout,
-                count(survey.servers, "server")
-            )),
-            names => Err(anyhow!("{file} names a foldout that is not there, for {names}")),
-        };
-        Some(Finding::new(part, state, "run `foldout setup`, which points them at this one"))
+/// `None` if the file lists no servers.
+fn client(place: &Place, launch: &Launch) -> Option<Finding> {
+    let part = place.client.title;
+    let survey = match setup::survey(place, launch) {
+        Ok(survey) if survey.servers == 0 => return None,
+        Ok(survey) => survey,
+        Err(error) => return Some(Finding::new(part, Err(error), "correct the file")),
     };
-    Ok(setup::places(None)?.into_iter().filter_map(check).collect())
+    let file = place.file.display();
+    let state = if survey.dangling.is_empty() {
+        Ok(format!(
+            "{} of {} behind foldout in {file}",
+            survey.behind_foldout,
+            count(survey.servers, "server")
+        ))
+    } else {
+        Err(anyhow!("{file} names a foldout that is not there, for {}", survey.dangling.join(", ")))
+    };
+    Some(Finding::new(part, state, "run `foldout setup`, which points them at this one"))
 }
 
-async fn within<T>(patience: Duration, work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    let late = |_| Err(anyhow!("no answer in {} s; --timeout allows more", patience.as_secs()));
-    tokio::time::timeout(patience, work).await.unwrap_or_else(late)
+async fn within<T>(timeout: Duration, work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    match tokio::time::timeout(timeout, work).await {
+        Ok(outcome) => outcome,
+        Err(_) => Err(anyhow!("no answer in {} s; --timeout allows more", timeout.as_secs())),
+    }
 }

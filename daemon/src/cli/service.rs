@@ -11,6 +11,9 @@ use crate::config::paths::{Paths, write_private};
 use crate::http::address;
 use crate::install::service::{Manager, ManagerName};
 
+/// The exit code of `status` for a daemon that is not running, as the LSB has it for init scripts.
+const NOT_RUNNING: u8 = 3;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The service manager [default: this system's]
@@ -87,12 +90,16 @@ fn uninstall(manager: &dyn Manager) -> anyhow::Result<()> {
 }
 
 fn status(manager: &dyn Manager, app: &App) -> anyhow::Result<ExitCode> {
-    let service = match manager.is_installed() {
-        true => manager.state().unwrap_or_else(|error| format!("installed, but {error:#}")),
-        false => "not installed; `foldout service install` installs it".to_owned(),
+    let service = if manager.is_installed() {
+        manager.state().unwrap_or_else(|error| format!("installed, but {error:#}"))
+    } else {
+        "not installed; `foldout service install` installs it".to_owned()
     };
-    let address = address::find(app);
-    let daemon = address.map_or("not running".to_owned(), |address| format!("listening on {address}"));
-    print(&format!("service: {service}\ndaemon: {daemon}"))?;
-    Ok(if address.is_some() { ExitCode::SUCCESS } else { ExitCode::from(3) })
+    print(&format!("service: {service}"))?;
+    let Some(address) = address::find(app) else {
+        print("daemon: not running")?;
+        return Ok(ExitCode::from(NOT_RUNNING));
+    };
+    print(&format!("daemon: listening on {address}"))?;
+    Ok(ExitCode::SUCCESS)
 }

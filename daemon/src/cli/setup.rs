@@ -2,16 +2,19 @@
 
 use std::io::Write;
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::print;
+use crate::clients::{self, Client};
 use crate::config::paths::Paths;
-use crate::install::setup::{self, Change, Client, Goal, Ledger, Planner};
+use crate::install::setup::{self, Change, Edit, Goal, Ledger, Planner};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The client to set up [default: every one that is found]
-    client: Option<Client>,
+    #[arg(value_parser = client_parser())]
+    client: Option<&'static Client>,
     /// Move the servers to the daemon, in place of wrapping each
     #[arg(long, conflicts_with = "undo")]
     daemon: bool,
@@ -26,59 +29,98 @@ pub struct Args {
     yes: bool,
 }
 
-pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
-    let goal = match (args.undo, args.daemon) {
-        (true, _) => Goal::Undo,
-        (_, true) => Goal::Daemon,
-        _ => Goal::Wrap,
-    };
-    let mut ledger = Ledger::load(paths)?;
-    let (changes, failures) = plan(Planner::new(goal, paths, &ledger)?, goal, args.client)?;
-    changes.iter().try_for_each(|change| print(&format!("{}\n", change.report)))?;
+impl Args {
+    fn goal(&self) -> Goal {
+        if self.undo {
+            Goal::Undo
+        } else if self.daemon {
+            Goal::Daemon
+        } else {
+            Goal::Wrap
+        }
+    }
+}
 
-    let edits: Vec<_> = changes.iter().flat_map(|change| &change.edit).collect();
+fn client_parser() -> impl TypedValueParser<Value = &'static Client> {
+    let names = clients::ALL.iter().map(|client| PossibleValue::new(client.name).aliases(client.aliases));
+    PossibleValuesParser::new(names)
+        .try_map(|name| clients::by_name(&name).context("there is no such client"))
+}
+
+#[derive(Default)]
+struct Plan {
+    /// In the order in which to make them.
+    changes: Vec<Change>,
+    /// Why any file was left out.
+    failures: Vec<String>,
+}
+
+pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
+    let mut ledger = Ledger::load(paths)?;
+    let Plan { changes, failures } = plan(paths, &ledger, args)?;
+    for change in &changes {
+        print(&format!("{}\n", change.report))?;
+    }
+
+    let edits: Vec<_> = changes.iter().filter_map(|change| change.edit.as_ref()).collect();
     if edits.is_empty() {
         print("Nothing to change.")?;
     } else if args.dry_run {
         print("This was a dry run: nothing is changed.")?;
     } else {
         ensure!(args.yes || confirm()?, "nothing is changed; pass --yes to go ahead without being asked");
-        for edit in edits {
-            let backup =
-                if goal == Goal::Undo { ledger.revert(edit).map(|()| None) } else { ledger.apply(edit) }?;
-            let backup = backup.map(|backup| format!(" (backup: {})", backup.display())).unwrap_or_default();
-            print(&format!("Changed {}{backup}", edit.file.display()))?;
+        if args.undo {
+            revert(&mut ledger, &edits)?;
+        } else {
+            apply(&mut ledger, &edits)?;
         }
-        let undo = if goal == Goal::Undo { "" } else { " `foldout setup --undo` takes it back." };
-        print(&format!("Restart your clients to see the change.{undo}"))?;
     }
     ensure!(failures.is_empty(), "{}", failures.join("\n"));
     Ok(())
 }
 
-/// The changes in the order to make them, and why any file was left out.
-fn plan(
-    mut planner: Planner,
-    goal: Goal,
-    client: Option<Client>,
-) -> anyhow::Result<(Vec<Change>, Vec<String>)> {
-    let places = setup::places(client)?;
-    let (mut changes, mut failures) = (Vec::new(), Vec::new());
+fn plan(paths: &Paths, ledger: &Ledger, args: &Args) -> anyhow::Result<Plan> {
+    let mut planner = Planner::new(args.goal(), paths, ledger)?;
+    let places = setup::places(args.client)?;
+    let mut plan = Plan::default();
     for place in &places {
         match planner.client(place) {
-            Ok(change) => changes.extend(change),
-            Err(error) => failures.push(format!("{error:#}")),
+            Ok(change) => plan.changes.extend(change),
+            Err(error) => plan.failures.push(format!("{error:#}")),
         }
     }
-    if changes.is_empty() && failures.is_empty() && goal != Goal::Undo {
+    if plan.changes.is_empty() && plan.failures.is_empty() && !args.undo {
         let files: String = places.iter().map(|place| format!("\n  {}", place.file.display())).collect();
         bail!("found no MCP servers; add one to your client first. These files were tried:{files}");
     }
-    if let Some(change) = planner.daemon(&changes) {
-        // At no moment may a client name a server that the daemon lacks.
-        changes.insert(if goal == Goal::Undo { changes.len() } else { 0 }, change);
+    // At no moment may a client name a server that the daemon lacks.
+    match planner.daemon(&plan.changes) {
+        Some(change) if args.undo => plan.changes.push(change),
+        Some(change) => plan.changes.insert(0, change),
+        None => {}
     }
-    Ok((changes, failures))
+    Ok(plan)
+}
+
+fn apply(ledger: &mut Ledger, edits: &[&Edit]) -> anyhow::Result<()> {
+    for edit in edits {
+        let file = edit.file.display();
+        match ledger.apply(edit)? {
+            Some(backup) => print(&format!("Changed {file} (backup: {})", backup.display()))?,
+            None => print(&format!("Changed {file}"))?,
+        }
+    }
+    print("Restart your clients to see the change. `foldout setup --undo` takes it back.")?;
+    Ok(())
+}
+
+fn revert(ledger: &mut Ledger, edits: &[&Edit]) -> anyhow::Result<()> {
+    for edit in edits {
+        ledger.revert(edit)?;
+        print(&format!("Changed {}", edit.file.display()))?;
+    }
+    print("Restart your clients to see the change.")?;
+    Ok(())
 }
 
 fn confirm() -> std::io::Result<bool> {

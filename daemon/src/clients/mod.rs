@@ -12,6 +12,11 @@ pub use hook::Hook;
 pub use row::Client;
 pub use table::ALL;
 
+/// The client that has this name or alias on the command line.
+pub fn by_name(name: &str) -> Option<&'static Client> {
+    ALL.iter().find(|client| client.name == name || client.aliases.contains(&name))
+}
+
 /// The client that calls itself `name` in its `clientInfo`.
 pub fn by_mcp_name(name: &str) -> Option<&'static Client> {
     let name = name.to_lowercase();

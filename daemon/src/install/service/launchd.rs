@@ -5,12 +5,19 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
-use super::{Job, Manager, fill, output_of, show};
+use super::commands::{run, show_log};
+use super::manager::{Job, Manager};
+use super::template::fill;
 use crate::app::App;
 use crate::config::paths::Paths;
 use crate::platform;
 
 const LABEL: &str = "foldout";
+const TEMPLATE: &str = include_str!("../../../deploy/foldout.plist");
+const COMMAND_PLACEHOLDER: &str = "<string>/usr/local/bin/foldout</string><string>serve</string>";
+const VARIABLES_PLACEHOLDER: &str =
+    "<key>PATH</key><string>/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin</string>";
+const LOG_PLACEHOLDER: &str = "<string>/dev/null</string>";
 /// How many seconds launchd may take to end a job: a little over the agent's `ExitTimeOut`.
 const EXIT_SECONDS: usize = 45;
 
@@ -31,6 +38,15 @@ impl Launchd {
     fn log(&self) -> PathBuf {
         self.state.join("daemon.log")
     }
+
+    fn wait_until_unloaded(&self) {
+        for _ in 0..EXIT_SECONDS {
+            if self.state().is_err() {
+                return;
+            }
+            std::thread::sleep(Duration::from_secs(1));
+        }
+    }
 }
 
 impl Manager for Launchd {
@@ -39,22 +55,20 @@ impl Manager for Launchd {
     }
 
     fn render(&self, app: &App) -> anyhow::Result<Vec<String>> {
-        let job = Job::new(app)?;
-        let line: Vec<_> = [&job.program].into_iter().chain(&job.args).map(|word| string(word)).collect();
-        let variables: Vec<_> =
-            job.variables.iter().map(|(name, value)| format!("<key>{name}</key>{}", string(value))).collect();
+        let job = Job::new(&app.paths)?;
+        let mut command = xml_string(&job.program);
+        command.extend(job.args.iter().map(|arg| xml_string(arg)));
+        let variables: Vec<_> = job
+            .variables
+            .iter()
+            .map(|(name, value)| format!("<key>{name}</key>{}", xml_string(value)))
+            .collect();
         let values = [
-            ("<string>/usr/local/bin/foldout</string><string>serve</string>", line.concat()),
-            (
-                "<key>PATH</key><string>/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin</string>",
-                variables.join("\n    "),
-            ),
-            ("<string>/dev/null</string>", string(&self.log().to_string_lossy())),
+            (COMMAND_PLACEHOLDER, command),
+            (VARIABLES_PLACEHOLDER, variables.join("\n    ")),
+            (LOG_PLACEHOLDER, xml_string(&self.log().to_string_lossy())),
         ];
-        let template = include_str!("../../../deploy/foldout.plist").to_owned();
-        Ok(vec![
-            values.iter().try_fold(template, |text, (placeholder, value)| fill(&text, placeholder, value))?,
-        ])
+        Ok(vec![fill(TEMPLATE, &values)?])
     }
 
     fn start(&self) -> anyhow::Result<()> {
@@ -62,40 +76,37 @@ impl Manager for Launchd {
         platform::create_private_directory(&self.state)?;
         // It will not load a job that it has, and `bootout` returns before the job is gone.
         if self.stop().is_ok() {
-            for _ in (0..EXIT_SECONDS).take_while(|_| self.state().is_ok()) {
-                std::thread::sleep(Duration::from_secs(1));
-            }
+            self.wait_until_unloaded();
         }
-        output_of("launchctl", &["bootstrap", &domain()?, &self.plist.to_string_lossy()]).map(drop)
+        run("launchctl", &["bootstrap", &domain()?, &self.plist.to_string_lossy()])?;
+        Ok(())
     }
 
     fn stop(&self) -> anyhow::Result<()> {
-        about_job("bootout").map(drop)
+        run("launchctl", &["bootout", &service_target()?])?;
+        Ok(())
     }
 
     fn state(&self) -> anyhow::Result<String> {
-        let report = about_job("print")?;
-        Ok(report
-            .lines()
-            .find_map(|line| line.trim().strip_prefix("state = "))
-            .unwrap_or("loaded")
-            .to_owned())
+        let report = run("launchctl", &["print", &service_target()?])?;
+        let state = report.lines().find_map(|line| line.trim().strip_prefix("state = "));
+        Ok(state.unwrap_or("loaded").to_owned())
     }
 
     fn show_logs(&self, lines: usize, follow: bool) -> anyhow::Result<()> {
         ensure!(self.log().exists(), "there is no log yet at {}", self.log().display());
-        show("tail", lines, follow, &[&self.log().to_string_lossy()])
+        show_log("tail", lines, follow, &[&self.log().to_string_lossy()])
     }
 }
 
 fn domain() -> anyhow::Result<String> {
-    Ok(format!("gui/{}", output_of("id", &["-u"])?.trim()))
+    Ok(format!("gui/{}", run("id", &["-u"])?.trim()))
 }
 
-fn about_job(verb: &str) -> anyhow::Result<String> {
-    output_of("launchctl", &[verb, &format!("{}/{LABEL}", domain()?)])
+fn service_target() -> anyhow::Result<String> {
+    Ok(format!("{}/{LABEL}", domain()?))
 }
 
-fn string(text: &str) -> String {
+fn xml_string(text: &str) -> String {
     format!("<string>{}</string>", text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"))
 }

@@ -1,16 +1,23 @@
 //! A systemd user unit, and the socket that starts it.
 
-use std::net::ToSocketAddrs;
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use anyhow::Context;
 use etcetera::BaseStrategy;
 
-use super::{Job, Manager, fill, output_of, show};
+use super::commands::{run, show_log};
+use super::manager::{Job, Manager};
+use super::template::fill;
 use crate::app::App;
 
 const SERVICE: &str = "foldout.service";
+const SERVICE_TEMPLATE: &str = include_str!("../../../deploy/foldout.service");
+const COMMAND_PLACEHOLDER: &str = "ExecStart=/usr/bin/foldout serve";
+
 const SOCKET: &str = "foldout.socket";
+const SOCKET_TEMPLATE: &str = include_str!("../../../deploy/foldout.socket");
+const ADDRESS_PLACEHOLDER: &str = "127.0.0.1:7411";
 
 pub struct Systemd {
     units: PathBuf,
@@ -29,47 +36,27 @@ impl Manager for Systemd {
     }
 
     fn render(&self, app: &App) -> anyhow::Result<Vec<String>> {
-        let job = Job::new(app)?;
-        // Only in arguments does `$` start a variable.
-        let args: String =
-            job.args.iter().map(|arg| format!(" {}", quoted(&arg.replace('$', "$$")))).collect();
-        let variables = job
-            .variables
-            .iter()
-            .map(|(name, value)| format!("\nEnvironment={}", quoted(&format!("{name}={value}"))));
-        let start = format!("ExecStart={}{args}{}", quoted(&job.program), variables.collect::<String>());
-
+        let job = Job::new(&app.paths)?;
         let listen = &app.config.listen;
-        let address = listen
-            .to_socket_addrs()
-            .ok()
-            .and_then(|mut all| all.next())
-            .filter(|address| address.port() != 0);
-        let address =
-            address.with_context(|| format!("`listen: {listen}` must be an address with a fixed port"))?;
-        Ok(vec![
-            fill(
-                include_str!("../../../deploy/foldout.service"),
-                "ExecStart=/usr/bin/foldout serve",
-                &start,
-            )?,
-            fill(include_str!("../../../deploy/foldout.socket"), "127.0.0.1:7411", &address.to_string())?,
-        ])
+        let address = fixed_address(listen)
+            .with_context(|| format!("`listen: {listen}` must be an address with a fixed port"))?;
+        let service = fill(SERVICE_TEMPLATE, &[(COMMAND_PLACEHOLDER, directives(&job))])?;
+        let socket = fill(SOCKET_TEMPLATE, &[(ADDRESS_PLACEHOLDER, address.to_string())])?;
+        Ok(vec![service, socket])
     }
 
     fn start(&self) -> anyhow::Result<()> {
+        systemctl(&["daemon-reload"])?;
+        systemctl(&["enable", SOCKET, SERVICE])?;
         // A socket takes a new address only while its service is stopped.
-        let steps: [&[&str]; 4] = [
-            &["daemon-reload"],
-            &["enable", SOCKET, SERVICE],
-            &["stop", SERVICE, SOCKET],
-            &["start", SOCKET, SERVICE],
-        ];
-        steps.into_iter().try_for_each(|step| systemctl(step).map(drop))
+        systemctl(&["stop", SERVICE, SOCKET])?;
+        systemctl(&["start", SOCKET, SERVICE])?;
+        Ok(())
     }
 
     fn stop(&self) -> anyhow::Result<()> {
-        systemctl(&["disable", "--now", SOCKET, SERVICE]).map(drop)
+        systemctl(&["disable", "--now", SOCKET, SERVICE])?;
+        Ok(())
     }
 
     fn forget(&self) {
@@ -82,12 +69,29 @@ impl Manager for Systemd {
     }
 
     fn show_logs(&self, lines: usize, follow: bool) -> anyhow::Result<()> {
-        show("journalctl", lines, follow, &["--no-pager", "--user-unit", SERVICE])
+        show_log("journalctl", lines, follow, &["--no-pager", "--user-unit", SERVICE])
     }
 }
 
 fn systemctl(args: &[&str]) -> anyhow::Result<String> {
-    output_of("systemctl", &[&["--user"], args].concat())
+    run("systemctl", &[&["--user"], args].concat())
+}
+
+fn fixed_address(listen: &str) -> Option<SocketAddr> {
+    listen.to_socket_addrs().ok()?.next().filter(|address| address.port() != 0)
+}
+
+/// The lines of a unit that run `job`.
+fn directives(job: &Job) -> String {
+    let mut lines = format!("ExecStart={}", quoted(&job.program));
+    for arg in &job.args {
+        // Only in arguments does `$` start a variable.
+        lines += &format!(" {}", quoted(&arg.replace('$', "$$")));
+    }
+    for (name, value) in &job.variables {
+        lines += &format!("\nEnvironment={}", quoted(&format!("{name}={value}")));
+    }
+    lines
 }
 
 /// One word of a unit file, whatever is in it.

@@ -1,28 +1,16 @@
-//! Writes files, keeps their backups, and remembers enough to take a change back.
+//! Carries out edits, keeps backups, and remembers enough to take a change back.
 
 use std::collections::BTreeMap;
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::bail;
 use serde::{Deserialize, Serialize};
 
+use super::edit::{Edit, read};
 use crate::config::paths::{Paths, write_private};
 
+const FILE_NAME: &str = "setup.json";
 const VERSION: u32 = 1;
-
-/// A file, before and after. `None` is no file.
-pub struct Edit {
-    pub file: PathBuf,
-    pub before: Option<String>,
-    pub after: Option<String>,
-    /// Whether `before` has nothing of foldout's in it.
-    pub was_untouched: bool,
-    /// Whether it may be in version control, where a backup beside it would be committed by mistake.
-    pub is_shared: bool,
-    /// Whether `after` needs the servers in the daemon's config.
-    pub uses_daemon: bool,
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct Ledger {
@@ -51,14 +39,15 @@ enum Original {
 
 impl Ledger {
     pub fn load(paths: &Paths) -> anyhow::Result<Self> {
-        let (state, file) = (paths.state.clone(), paths.state.join("setup.json"));
+        let state = paths.state.clone();
+        let file = state.join(FILE_NAME);
         let Some(text) = read(&file)? else {
             return Ok(Self { version: VERSION, files: BTreeMap::new(), state });
         };
-        let ledger = serde_json::from_str::<Self>(&text).ok().filter(|ledger| ledger.version == VERSION);
-        let advice =
-            || format!("{} is damaged or from a newer foldout; upgrade, or move it away", file.display());
-        Ok(Self { state, ..ledger.with_context(advice)? })
+        match serde_json::from_str::<Self>(&text) {
+            Ok(ledger) if ledger.version == VERSION => Ok(Self { state, ..ledger }),
+            _ => bail!("{} is damaged or from a newer foldout; upgrade, or move it away", file.display()),
+        }
     }
 
     pub fn knows(&self, file: &Path) -> bool {
@@ -77,8 +66,10 @@ impl Ledger {
     }
 
     /// What `file` was before foldout, if `text` shows that no one else has changed it since.
+    /// `Some(None)` means that there was no file.
     pub fn original(&self, file: &Path, text: &str) -> Option<Option<String>> {
-        match self.files.get(file).filter(|history| history.written == hash(text))?.original.as_ref()? {
+        let history = self.files.get(file).filter(|history| history.written == hash(text))?;
+        match history.original.as_ref()? {
             Original::Absent => Some(None),
             Original::Backup(backup) => read(backup).ok()?.map(Some),
         }
@@ -86,12 +77,13 @@ impl Ledger {
 
     /// Carries out `edit`, and says where the backup is.
     pub fn apply(&mut self, edit: &Edit) -> anyhow::Result<Option<PathBuf>> {
-        ensure_writable(edit)?;
+        edit.ensure_writable()?;
         let backup = edit.before.as_deref().map(|text| self.back_up(edit, text)).transpose()?;
         let history = self.files.entry(edit.file.clone()).or_default();
+        let is_as_written = edit.before.as_deref().is_some_and(|text| hash(text) == history.written);
         if edit.was_untouched {
             history.original = Some(backup.clone().map_or(Original::Absent, Original::Backup));
-        } else if Some(&history.written) != edit.before.as_deref().map(hash).as_ref() {
+        } else if !is_as_written {
             history.original = None;
         }
         history.backups.retain(|older| Some(older) != backup.as_ref());
@@ -100,21 +92,26 @@ impl Ledger {
         history.uses_daemon = edit.uses_daemon;
         // The record goes first, so that no change is ever without one.
         self.save()?;
-        replace(edit)?;
+        edit.write()?;
         Ok(backup)
     }
 
     /// Carries out an edit that takes foldout out again. Backups stay.
     pub fn revert(&mut self, edit: &Edit) -> anyhow::Result<()> {
-        ensure_writable(edit)?;
-        replace(edit)?;
-        if self.files.remove(&edit.file).is_some() { self.save() } else { Ok(()) }
+        edit.ensure_writable()?;
+        edit.write()?;
+        if self.files.remove(&edit.file).is_some() {
+            self.save()?;
+        }
+        Ok(())
     }
 
     fn back_up(&self, edit: &Edit, text: &str) -> anyhow::Result<PathBuf> {
         let name = edit.file.file_name().unwrap_or_default().to_string_lossy();
-        let directory =
-            edit.file.parent().filter(|_| !edit.is_shared).map_or(self.state.join("backups"), Path::to_owned);
+        let directory = match edit.file.parent() {
+            Some(parent) if !edit.is_shared => parent.to_owned(),
+            _ => self.state.join("backups"),
+        };
         let mut backup = directory.join(format!("{name}.foldout-backup"));
         for number in 2.. {
             if read(&backup)?.is_none_or(|older| older == text) {
@@ -127,47 +124,10 @@ impl Ledger {
     }
 
     fn save(&self) -> anyhow::Result<()> {
-        write_private(&self.state.join("setup.json"), &serde_json::to_vec_pretty(self)?)
-    }
-}
-
-/// The text of `file`, if there is one.
-pub fn read(file: &Path) -> anyhow::Result<Option<String>> {
-    match std::fs::read_to_string(file) {
-        Ok(text) => Ok(Some(text)),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        Err(error) => Err(error).with_context(|| format!("cannot read {}", file.display())),
+        write_private(&self.state.join(FILE_NAME), &serde_json::to_vec_pretty(self)?)
     }
 }
 
 fn hash(text: &str) -> String {
     blake3::hash(text.as_bytes()).to_string()
-}
-
-fn ensure_writable(edit: &Edit) -> anyhow::Result<()> {
-    let file = edit.file.display();
-    ensure!(
-        read(&edit.file)? == edit.before,
-        "{file} has just been changed by another program; run this again"
-    );
-    ensure!(!edit.file.metadata().is_ok_and(|file| file.permissions().readonly()), "{file} is read-only");
-    Ok(())
-}
-
-/// Writes in one step, and keeps the file's permissions.
-fn replace(edit: &Edit) -> anyhow::Result<()> {
-    let Some(text) = &edit.after else {
-        return std::fs::remove_file(&edit.file)
-            .with_context(|| format!("cannot remove {}", edit.file.display()));
-    };
-    let Ok(file) = edit.file.canonicalize() else { return write_private(&edit.file, text.as_bytes()) };
-    let write = || -> std::io::Result<()> {
-        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().set_permissions(file.metadata()?.permissions())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&file)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", file.display()))
 }

@@ -1,0 +1,113 @@
+//! A client's config, in JSON or TOML, edited in place so that comments and layout stay.
+
+mod diff;
+pub mod json;
+mod toml;
+
+use anyhow::Context;
+use jsonc_parser::cst::CstRootNode;
+use serde_json::Value;
+use toml_edit::DocumentMut;
+
+use super::entry::Entry;
+use crate::clients::{ConfigFiles, Syntax};
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// A server in a document.
+pub struct Server {
+    /// The keys that lead to it. The last is its name.
+    pub path: Vec<String>,
+    /// The directory that it is listed under, in a file that has settings for several projects.
+    pub project: Option<String>,
+    pub entry: Entry,
+}
+
+impl Server {
+    pub fn name(&self) -> &str {
+        self.path.last().map_or("", String::as_str)
+    }
+}
+
+pub struct Document {
+    tree: Tree,
+    format: &'static ConfigFiles,
+    has_byte_order_mark: bool,
+    has_crlf: bool,
+}
+
+enum Tree {
+    Json(CstRootNode),
+    Toml(DocumentMut),
+}
+
+impl Document {
+    pub fn parse(text: &str, format: &'static ConfigFiles) -> anyhow::Result<Self> {
+        let body = text.trim_start_matches(BYTE_ORDER_MARK);
+        let tree = match format.syntax {
+            Syntax::Json => Tree::Json(json::parse(body)?),
+            Syntax::Toml => Tree::Toml(toml::parse(body)?),
+        };
+        Ok(Self {
+            tree,
+            format,
+            has_byte_order_mark: body.len() < text.len(),
+            has_crlf: body.contains("\r\n"),
+        })
+    }
+
+    pub fn servers(&self) -> Vec<Server> {
+        let root = match &self.tree {
+            Tree::Json(root) => root.to_serde_value().unwrap_or_default(),
+            Tree::Toml(root) => toml::to_value(root.as_item()),
+        };
+        let servers_key = self.format.servers_key;
+        let mut servers = servers_at(&root, &[servers_key], None);
+        if let Some(projects_key) = self.format.projects_key
+            && let Some(projects) = root[projects_key].as_object()
+        {
+            for project in projects.keys() {
+                servers.extend(servers_at(&root, &[projects_key, project, servers_key], Some(project)));
+            }
+        }
+        servers
+    }
+
+    /// Makes `server` into `wanted`, touching only what differs.
+    pub fn update(&mut self, server: &Server, wanted: &Entry) -> anyhow::Result<()> {
+        let not_found =
+            || format!("cannot edit the server `{}`; is one of its keys there twice?", server.name());
+        match &mut self.tree {
+            Tree::Json(root) => {
+                let object = json::object_at(root, &server.path).with_context(not_found)?;
+                json::update(&object, &server.entry, wanted);
+            }
+            Tree::Toml(root) => {
+                let table = toml::table_at(root, &server.path).with_context(not_found)?;
+                toml::update(table, &server.entry, wanted);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn text(&self) -> String {
+        let text = match &self.tree {
+            Tree::Json(root) => root.to_string(),
+            Tree::Toml(root) if self.has_crlf => root.to_string().replace("\r\n", "\n").replace('\n', "\r\n"),
+            Tree::Toml(root) => root.to_string(),
+        };
+        if self.has_byte_order_mark { format!("{BYTE_ORDER_MARK}{text}") } else { text }
+    }
+}
+
+/// The servers in the map that `keys` lead to.
+fn servers_at(root: &Value, keys: &[&str], project: Option<&str>) -> Vec<Server> {
+    let Value::Object(map) = keys.iter().fold(root, |value, key| &value[key]) else { return Vec::new() };
+    let mut servers = Vec::new();
+    for (name, entry) in map {
+        let Value::Object(entry) = entry else { continue };
+        let path = keys.iter().copied().chain([name.as_str()]).map(str::to_owned).collect();
+        servers.push(Server { path, project: project.map(str::to_owned), entry: entry.clone() });
+    }
+    servers
+}
