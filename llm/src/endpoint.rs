@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER};
-use reqwest::{Client, RequestBuilder, redirect};
+use reqwest::{Client, ClientBuilder, RequestBuilder, redirect};
 use serde_json::Value;
 use tokio::sync::OnceCell;
 use url::{Host, Url};
@@ -83,7 +83,7 @@ impl Endpoint {
     /// Posts `body` to `path` under the base URL. The caller sets the deadline.
     /// `Err` says why no whole response came.
     pub async fn post(&self, path: &str, auth: Auth, body: &Value) -> Result<Response, String> {
-        let client = self.client.get_or_try_init(|| build_client(self.base.clone())).await?;
+        let client = self.client.get_or_try_init(|| build_client(&self.base)).await?;
         let request = self.authorize(client.post(self.url(path)).json(body), auth);
         let mut response = request.send().await.map_err(root_cause)?;
         let mut bytes = Vec::new();
@@ -127,29 +127,26 @@ impl Endpoint {
     }
 }
 
-async fn build_client(base: Url) -> Result<Client, String> {
-    let build = move || {
-        install_tls();
-        let mut builder = Client::builder()
-            .user_agent(concat!("foldout/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(CONNECT_TIMEOUT)
-            // A redirect would take the key and the prompt to a host that nobody named.
-            .redirect(redirect::Policy::none());
-        if is_loopback(&base) {
-            builder = builder.no_proxy();
-            if base.scheme() == "http" {
-                builder = builder.tls_certs_only([]);
-            }
-        }
-        builder.build().map_err(root_cause)
-    };
-    tokio::task::spawn_blocking(build).await.map_err(|error| error.to_string())?
-}
-
-pub(crate) fn install_tls() {
+/// Where every HTTP client of this crate starts.
+pub(crate) fn client_builder() -> ClientBuilder {
     // Fails only if a provider is installed already.
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds without cmake")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    rustls::crypto::ring::default_provider().install_default().ok();
+    Client::builder().user_agent(concat!("foldout/", env!("CARGO_PKG_VERSION")))
+}
+
+async fn build_client(base: &Url) -> Result<Client, String> {
+    // A redirect would take the key and the prompt to a host that nobody named.
+    let mut builder = client_builder().connect_timeout(CONNECT_TIMEOUT).redirect(redirect::Policy::none());
+    if is_loopback(base) {
+        builder = builder.no_proxy();
+        if base.scheme() == "http" {
+            builder = builder.tls_certs_only([]);
+        }
+    }
+    // Building reads the system's certificates from disk.
+    let built = tokio::task::spawn_blocking(|| builder.build()).await;
+    built.map_err(|error| error.to_string())?.map_err(root_cause)
 }
 
 fn is_loopback(url: &Url) -> bool {

@@ -130,7 +130,9 @@ mod tests {
 
     fn after(count: usize, error: &ChatError) -> Breaker {
         let mut breaker = Breaker::default();
-        (0..count).for_each(|_| breaker.failed(error));
+        for _ in 0..count {
+            breaker.failed(error);
+        }
         breaker
     }
 

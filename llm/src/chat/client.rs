@@ -1,10 +1,10 @@
 //! The chat client: a cap on calls, a deadline, retries and a breaker around one provider.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -18,6 +18,8 @@ use crate::endpoint::{Auth, ConfigError, Endpoint};
 const BACKOFF: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
 /// The most calls that may be running or waiting for their turn.
 const MAX_QUEUED: usize = 1_024;
+/// Enough for a word, at next to no cost.
+const PROBE_TOKENS: usize = 16;
 
 /// An OpenAI-compatible or Anthropic model over HTTP.
 pub struct ChatClient {
@@ -64,20 +66,21 @@ impl ChatClient {
 
     /// How calls have gone so far. Makes none.
     pub fn health(&self) -> Health {
-        self.breaker().health(self.endpoint.name(), self.config.model_name().to_owned())
+        self.breaker.lock().health(self.endpoint.name(), self.config.model_name().to_owned())
     }
 
     /// Asks for one word, to see that the address, key and model work.
     pub async fn probe(&self) -> Result<(), ChatError> {
-        let (system, user) = ("Answer in one word.".into(), "Say OK.".into());
-        match self.complete(&Prompt { system, user, max_tokens: 16, retry: false }).await {
+        let prompt = Prompt {
+            system: "Answer in one word.".into(),
+            user: "Say OK.".into(),
+            max_tokens: PROBE_TOKENS,
+            retry: false,
+        };
+        match self.complete(&prompt).await {
             Ok(_) | Err(ChatError::CutOff(_) | ChatError::OnlyReasoning) => Ok(()),
             Err(error) => Err(error),
         }
-    }
-
-    fn breaker(&self) -> MutexGuard<'_, Breaker> {
-        self.breaker.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     async fn ask_with_retries(&self, prompt: &Prompt, time: Duration) -> Result<Completion, ChatError> {
@@ -112,10 +115,10 @@ impl ChatClient {
         } else {
             TokenLimitField::MaxTokens
         };
-        let room = if self.reasons.load(Ordering::Relaxed) { self.config.reasoning_tokens } else { 0 };
+        let reasoning = if self.reasons.load(Ordering::Relaxed) { self.config.reasoning_tokens } else { 0 };
         Fit {
             field: self.config.token_limit_field.unwrap_or(learned),
-            max_tokens: prompt.max_tokens.saturating_add(room),
+            max_tokens: prompt.max_tokens.saturating_add(reasoning),
         }
     }
 
@@ -166,14 +169,14 @@ impl Chat for ChatClient {
             return Err(ChatError::NotAsked(format!("{MAX_QUEUED} calls are waiting for it already")));
         };
         let _turn = self.turns.acquire().await;
-        self.breaker().admit()?;
+        self.breaker.lock().admit()?;
 
         let time = Duration::from_millis(self.config.timeout_ms);
         let outcome = timeout(time, self.ask_with_retries(prompt, time)).await;
         let outcome = outcome.unwrap_or(Err(ChatError::TimedOut(time)));
         match &outcome {
-            Ok(_) => self.breaker().succeeded(),
-            Err(error) => self.breaker().failed(error),
+            Ok(_) => self.breaker.lock().succeeded(),
+            Err(error) => self.breaker.lock().failed(error),
         }
         outcome
     }

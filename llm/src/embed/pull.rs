@@ -6,7 +6,7 @@ use std::time::Duration;
 use sha2::{Digest, Sha256};
 
 use super::EmbedError;
-use crate::endpoint::{install_tls, root_cause};
+use crate::endpoint::{client_builder, root_cause};
 
 /// The model that runs in this process, as Hugging Face names it.
 pub const LOCAL_MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
@@ -50,10 +50,8 @@ impl File {
     }
 
     async fn download(&self, hub: &str, advance: &(dyn Fn(u64) + Sync)) -> Result<Vec<u8>, String> {
-        install_tls();
         // Unlike an API's client this one follows redirects: hubs serve from a CDN, and no key is sent.
-        let client =
-            reqwest::Client::builder().connect_timeout(MAX_SILENCE).read_timeout(MAX_SILENCE).build();
+        let client = client_builder().connect_timeout(MAX_SILENCE).read_timeout(MAX_SILENCE).build();
         let url = format!("{}/{LOCAL_MODEL}/resolve/{REVISION}/{}", hub.trim_end_matches('/'), self.name);
         let response = client.map_err(root_cause)?.get(url).send().await;
         let mut response = response.and_then(reqwest::Response::error_for_status).map_err(root_cause)?;

@@ -67,10 +67,12 @@ impl Embedder for Remote {
 
     async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>, EmbedError> {
         let request = json!({"model": self.model, "input": texts, "encoding_format": "float"});
-        let late = |_| {
-            Err(format!("did not answer within {} ms (`embeddings.timeoutMs`)", self.timeout.as_millis()))
+        let body = match tokio::time::timeout(self.timeout, self.post(&request)).await {
+            Ok(body) => body,
+            Err(_) => {
+                Err(format!("did not answer within {} ms (`embeddings.timeoutMs`)", self.timeout.as_millis()))
+            }
         };
-        let body = tokio::time::timeout(self.timeout, self.post(&request)).await.unwrap_or_else(late);
         body.and_then(|body| vectors(&body, texts.len()))
             .map_err(|cause| EmbedError(format!("the embeddings endpoint {} {cause}", self.endpoint.name())))
     }
