@@ -10,6 +10,7 @@ use rmcp::transport::auth::{
     InMemoryCredentialStore, OAuthClientConfig, StoredCredentials,
 };
 use serde::{Deserialize, Serialize};
+use tokio::task::spawn_blocking;
 use url::Url;
 
 use super::http::prepare_tls;
@@ -49,11 +50,12 @@ struct Grant {
 }
 
 impl Grant {
-    fn read(path: &Path) -> Option<Self> {
-        serde_json::from_slice(&std::fs::read(path).ok()?).ok().filter(|grant: &Self| grant.version == FORMAT)
+    async fn read(path: &Path) -> Option<Self> {
+        let json = tokio::fs::read(path).await.ok()?;
+        serde_json::from_slice(&json).ok().filter(|grant: &Self| grant.version == FORMAT)
     }
 
-    /// Saves what `store` holds, in one step, for the file's owner alone.
+    /// Saves what `store` holds.
     async fn save(
         registration: Registration,
         store: &InMemoryCredentialStore,
@@ -61,10 +63,9 @@ impl Grant {
     ) -> Result<Self, Error> {
         let credentials = store.load().await?.ok_or("the server gave no token")?;
         let grant = Self { version: FORMAT, registration, credentials };
-        let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-        file.write_all(&serde_json::to_vec(&grant)?)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
+        let json = serde_json::to_vec(&grant)?;
+        let path = path.to_owned();
+        spawn_blocking(move || replace_file(&path, &json)).await??;
         Ok(grant)
     }
 
@@ -83,9 +84,10 @@ async fn manager(
     private_issuer: bool,
 ) -> Result<(AuthorizationManager, InMemoryCredentialStore), Error> {
     prepare_tls();
-    let mut manager = match private_issuer {
-        true => AuthorizationManager::new_allowing_private_addresses(url).await?,
-        false => AuthorizationManager::new(url).await?,
+    let mut manager = if private_issuer {
+        AuthorizationManager::new_allowing_private_addresses(url).await?
+    } else {
+        AuthorizationManager::new(url).await?
     };
     let store = InMemoryCredentialStore::new();
     manager.set_credential_store(store.clone());
@@ -151,8 +153,10 @@ impl Login {
             return Err(format!("the server refused: {}", reason.escape_debug()).into());
         }
         let callback = AuthorizationCallback::from_redirect_url(redirected_to.as_str())?;
-        let (code, state, issuer) = (&callback.code, &callback.csrf_token, callback.issuer.as_deref());
-        self.manager.exchange_code_for_token_with_issuer(code, state, issuer).await?;
+        let issuer = callback.issuer.as_deref();
+        self.manager
+            .exchange_code_for_token_with_issuer(&callback.code, &callback.csrf_token, issuer)
+            .await?;
         Grant::save(self.registration, &self.store, path).await.map(drop)
     }
 }
@@ -169,7 +173,7 @@ impl Tokens {
 
     /// The token to send, if the user has logged in.
     pub async fn current(&self) -> Option<String> {
-        match Grant::read(&self.path)?.token()? {
+        match Grant::read(&self.path).await?.token()? {
             (token, true) => self.replace(token.clone()).await.or(Some(token)),
             (token, false) => Some(token),
         }
@@ -186,8 +190,8 @@ impl Tokens {
 
 async fn refresh(path: PathBuf, stale: String) -> Result<String, Error> {
     let lock_path = path.with_extension("lock");
-    let _turn = tokio::task::spawn_blocking(move || lock_file(&lock_path)).await??;
-    let grant = Grant::read(&path).ok_or("the login is gone")?;
+    let _turn = spawn_blocking(move || lock_file(&lock_path)).await??;
+    let grant = Grant::read(&path).await.ok_or("the login is gone")?;
     if let Some((token, _)) = grant.token().filter(|(token, _)| *token != stale) {
         return Ok(token);
     }
@@ -199,6 +203,15 @@ async fn refresh(path: PathBuf, stale: String) -> Result<String, Error> {
     manager.refresh_token().await?;
     let grant = Grant::save(registration, &store, &path).await?;
     Ok(grant.token().ok_or("the server gave no token")?.0)
+}
+
+/// Writes the file in one step, for its owner alone.
+fn replace_file(path: &Path, contents: &[u8]) -> std::io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    file.write_all(contents)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
 }
 
 fn lock_file(path: &Path) -> std::io::Result<File> {
