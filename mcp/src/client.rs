@@ -1,47 +1,55 @@
 //! A client, as its servers see it.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
+use parking_lot::Mutex;
 use tokio::sync::mpsc::{Sender, WeakSender};
 use tokio_util::sync::CancellationToken;
 
 use crate::message::id_key;
-use crate::{Message, json, lock};
+use crate::{Message, json};
 
 /// Past this many unanswered requests from servers, the oldest is forgotten.
-const MOST_QUESTIONS: usize = 1024;
+const MOST_SERVER_REQUESTS: usize = 1024;
 
 /// One client: where messages go that belong to no request of its own, and what servers have asked it.
 pub struct Client {
     outlet: Sender<Message>,
     /// Whether someone always reads `outlet`. If not, what does not fit is dropped.
     is_read: bool,
-    questions: Mutex<Questions>,
+    server_requests: Mutex<ServerRequests>,
 }
 
 #[derive(Default)]
-struct Questions {
+struct ServerRequests {
     /// By the id that the client saw.
-    open: IndexMap<String, Question>,
+    open: IndexMap<String, ServerRequest>,
     renamed: u64,
 }
 
-struct Question {
+struct ServerRequest {
     server: WeakSender<Message>,
     server_id: String,
     client_id: String,
 }
 
+impl ServerRequest {
+    fn is(&self, server_id: &str, server: &Sender<Message>) -> bool {
+        id_key(&self.server_id) == id_key(server_id)
+            && self.server.upgrade().is_some_and(|sender| sender.same_channel(server))
+    }
+}
+
 impl Client {
     /// A client on one stream. When it stops reading, its servers are made to wait.
     pub fn on_stream(outlet: Sender<Message>) -> Arc<Self> {
-        Arc::new(Self { outlet, is_read: true, questions: Mutex::default() })
+        Arc::new(Self { outlet, is_read: true, server_requests: Mutex::default() })
     }
 
     /// A client that may or may not come for what is in `outlet`.
     pub fn with_mailbox(outlet: Sender<Message>) -> Arc<Self> {
-        Arc::new(Self { outlet, is_read: false, questions: Mutex::default() })
+        Arc::new(Self { outlet, is_read: false, server_requests: Mutex::default() })
     }
 
     /// Sends a message if there is room for it now, and says whether there was.
@@ -55,37 +63,37 @@ impl Client {
 
     /// Takes note of a server's request, and gives it an id that no other open one has.
     pub(crate) fn adopt(&self, request: Message, server: WeakSender<Message>) -> Message {
-        let mut questions = lock(&self.questions);
+        let mut server_requests = self.server_requests.lock();
         let mut client_id = request.id().to_owned();
-        while questions.open.contains_key(id_key(&client_id).as_ref()) {
-            questions.renamed += 1;
-            client_id = json::quote(&format!("foldout-{}", questions.renamed));
+        while server_requests.open.contains_key(id_key(&client_id).as_ref()) {
+            server_requests.renamed += 1;
+            client_id = json::quote(&format!("foldout-{}", server_requests.renamed));
         }
-        if questions.open.len() >= MOST_QUESTIONS {
-            questions.open.shift_remove_index(0);
+        if server_requests.open.len() >= MOST_SERVER_REQUESTS {
+            server_requests.open.shift_remove_index(0);
         }
-        let question = Question { server, server_id: request.id().to_owned(), client_id: client_id.clone() };
-        questions.open.insert(id_key(&client_id).into_owned(), question);
+        let asked =
+            ServerRequest { server, server_id: request.id().to_owned(), client_id: client_id.clone() };
+        server_requests.open.insert(id_key(&client_id).into_owned(), asked);
         request.with_id(&client_id)
     }
 
     /// Forgets a request that its server has cancelled, and gives the id that the client knows it by.
     pub(crate) fn retract(&self, server_id: &str, server: &Sender<Message>) -> Option<String> {
-        let is_it = |question: &Question| {
-            id_key(&question.server_id) == id_key(server_id)
-                && question.server.upgrade().is_some_and(|asker| asker.same_channel(server))
-        };
-        let open = &mut lock(&self.questions).open;
-        let at = open.values().position(is_it)?;
-        open.shift_remove_index(at).map(|(_, question)| question.client_id)
+        let open = &mut self.server_requests.lock().open;
+        let at = open.values().position(|asked| asked.is(server_id, server))?;
+        open.shift_remove_index(at).map(|(_, asked)| asked.client_id)
     }
 
     /// Passes the client's reply to the server that asked for it.
     pub async fn answer(&self, reply: Message) {
-        let question = lock(&self.questions).open.shift_remove(id_key(reply.id()).as_ref());
-        match question.and_then(|question| Some((question.server.upgrade()?, question.server_id))) {
-            Some((server, id)) => drop(server.send(reply.with_id(&id)).await),
-            None => tracing::debug!("dropped a client's reply that no server waits for"),
+        let asked = self.server_requests.lock().open.shift_remove(id_key(reply.id()).as_ref());
+        if let Some(asked) = asked
+            && let Some(server) = asked.server.upgrade()
+        {
+            server.send(reply.with_id(&asked.server_id)).await.ok();
+        } else {
+            tracing::debug!("dropped a client's reply that no server waits for");
         }
     }
 }
@@ -95,9 +103,16 @@ impl Client {
 pub struct Caller {
     pub(crate) client: Arc<Client>,
     pub(crate) outlet: Sender<Message>,
-    cancellation: Arc<(CancellationToken, OnceLock<Message>)>,
+    cancellation: Arc<Cancellation>,
     /// Set for a stateless client of a server with sessions: whether it asked for log messages.
     pub(crate) bridged: Option<bool>,
+}
+
+#[derive(Default)]
+struct Cancellation {
+    token: CancellationToken,
+    /// The client's `notifications/cancelled`, if it sent one.
+    notice: OnceLock<Message>,
 }
 
 impl Caller {
@@ -130,21 +145,20 @@ impl Caller {
 
     /// Cancels the request. `notice` is the client's `notifications/cancelled`, if it sent one.
     pub fn cancel(&self, notice: Option<Message>) {
-        let (token, slot) = &*self.cancellation;
         if let Some(notice) = notice {
-            slot.get_or_init(|| notice);
+            self.cancellation.notice.get_or_init(|| notice);
         }
-        token.cancel();
+        self.cancellation.token.cancel();
     }
 
     /// Ends when the request is cancelled.
     pub async fn cancelled(&self) {
-        self.cancellation.0.cancelled().await;
+        self.cancellation.token.cancelled().await;
     }
 
     /// The notification that cancels this request for a server that knows it as `id`.
     pub(crate) fn cancel_notice(&self, id: &str) -> Message {
-        let notice = self.cancellation.1.get().cloned();
+        let notice = self.cancellation.notice.get().cloned();
         notice
             .unwrap_or_else(|| Message::notification("notifications/cancelled", "{}"))
             .with(&["requestId"], id)

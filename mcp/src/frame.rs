@@ -1,15 +1,19 @@
 //! Bytes to messages, within a cap on their size.
 
 use std::io;
+use std::sync::Arc;
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 
+use crate::budget::{Reservation, Throttle};
 use crate::{Message, json};
 
 /// How much of each end of an overlong message is kept, to find its id in.
 const END_BYTES: usize = 512;
 /// A longer frame is scanned on another thread.
 const INLINE_BYTES: usize = 256 << 10;
+/// What a pipe holds on Linux, so that one read can empty it.
+const READ_BYTES: usize = 64 << 10;
 
 /// What one line, event or HTTP body holds.
 #[derive(Debug)]
@@ -48,9 +52,24 @@ impl Frame {
         }
     }
 
+    /// Keeps `reservation` until all of the frame's messages are dropped.
+    fn hold(&mut self, reservation: Reservation) {
+        let reservation = Arc::new(reservation);
+        match self {
+            Self::Single(message) => message.reservation = Some(reservation),
+            Self::Batch(messages) => {
+                for message in messages.iter_mut().flatten() {
+                    message.reservation = Some(reservation.clone());
+                }
+            }
+            Self::Invalid(_) | Self::TooLong { .. } => {}
+        }
+    }
+
     fn too_long(ends: &[u8]) -> Self {
         let (head, tail) = ends.split_at(END_BYTES.min(ends.len()));
-        let (head, tail) = (String::from_utf8_lossy(head), String::from_utf8_lossy(tail));
+        let head = String::from_utf8_lossy(head);
+        let tail = String::from_utf8_lossy(tail);
         // The members from some comma to the end make a whole object only if they are the message's own.
         let closings: Vec<_> =
             tail.match_indices(',').map(|(at, _)| format!("{{{}", &tail[at + 1..])).collect();
@@ -66,12 +85,13 @@ pub struct Capped {
     bytes: Vec<u8>,
     cap: usize,
     overflowed: bool,
+    reservation: Option<Reservation>,
 }
 
 impl Capped {
     /// An empty frame that may grow to `cap` bytes.
     pub fn new(cap: usize) -> Self {
-        Self { bytes: Vec::new(), cap, overflowed: false }
+        Self { bytes: Vec::new(), cap, overflowed: false, reservation: None }
     }
 
     /// Adds the next bytes.
@@ -83,7 +103,13 @@ impl Capped {
         if self.overflowed && self.bytes.len() > 2 * END_BYTES {
             self.bytes.drain(END_BYTES..self.bytes.len() - END_BYTES);
             self.bytes.shrink_to_fit();
+            self.reservation = None;
         }
+    }
+
+    /// Waits until the process has room for more of this frame. Cancel-safe.
+    pub(crate) async fn wait_for_room(&mut self, throttle: &Throttle) {
+        throttle.grow(&mut self.reservation, self.bytes.len()).await;
     }
 
     /// Whether it holds only white space.
@@ -118,13 +144,18 @@ impl Capped {
     /// Reads the frame.
     pub async fn into_frame(self) -> Frame {
         if self.overflowed {
-            Frame::too_long(&self.bytes)
-        } else if self.bytes.len() <= INLINE_BYTES {
-            Frame::parse(self.bytes)
-        } else {
-            let scan = tokio::task::spawn_blocking(|| Frame::parse(self.bytes));
-            scan.await.unwrap_or_else(|error| Frame::Invalid(error.to_string()))
+            return Frame::too_long(&self.bytes);
         }
+        if self.bytes.len() <= INLINE_BYTES {
+            return Frame::parse(self.bytes);
+        }
+        let reservation = self.reservation.map(|reservation| reservation.settle(self.bytes.len()));
+        let scan = tokio::task::spawn_blocking(|| Frame::parse(self.bytes));
+        let mut frame = scan.await.unwrap_or_else(|error| Frame::Invalid(error.to_string()));
+        if let Some(reservation) = reservation {
+            frame.hold(reservation);
+        }
+        frame
     }
 }
 
@@ -137,14 +168,27 @@ pub struct Lines<R> {
 impl<R: AsyncRead + Unpin> Lines<R> {
     /// Lines of up to `cap` bytes.
     pub fn new(reader: R, cap: usize) -> Self {
-        Self { reader: BufReader::with_capacity(64 << 10, reader), line: Capped::new(cap) }
+        Self { reader: BufReader::with_capacity(READ_BYTES, reader), line: Capped::new(cap) }
     }
 
     /// The next line without its line end, or `None` once the stream has ended or failed. Cancel-safe.
     pub async fn next(&mut self) -> Option<Capped> {
+        self.read_line(None).await
+    }
+
+    /// Like [`next`](Self::next), for a server's lines: a long one is read only when there is room for it.
+    pub(crate) async fn next_throttled(&mut self, throttle: &Throttle) -> Option<Capped> {
+        self.read_line(Some(throttle)).await
+    }
+
+    async fn read_line(&mut self, throttle: Option<&Throttle>) -> Option<Capped> {
         loop {
+            if let Some(throttle) = throttle {
+                self.line.wait_for_room(throttle).await;
+            }
             let buffer = self.reader.fill_buf().await.unwrap_or_default();
-            let (length, end) = (buffer.len(), memchr::memchr(b'\n', buffer));
+            let length = buffer.len();
+            let end = memchr::memchr(b'\n', buffer);
             if length == 0 && self.line.is_blank() {
                 return None;
             }

@@ -116,13 +116,15 @@ impl ParamHeaders {
     fn of(&self, call: &Message) -> Vec<(HeaderName, HeaderValue)> {
         let tool = call.find_text(&["name"]).filter(|_| call.method() == "tools/call");
         let marked = tool.and_then(|tool| self.0.get(tool.as_ref())).into_iter().flatten();
-        let header = |(name, path): &(HeaderName, Vec<String>)| {
-            let path: Vec<_> = ["arguments"].into_iter().chain(path.iter().map(String::as_str)).collect();
-            let value = call.find(&path).filter(|value| *value != "null")?;
-            Some((name.clone(), encode(&json::text(value).unwrap_or(value.into()))))
-        };
-        marked.filter_map(header).collect()
+        marked.filter_map(|(name, path)| Some((name.clone(), argument_header(call, path)?))).collect()
     }
+}
+
+/// The argument at `path` in `call`, as the value of a header.
+fn argument_header(call: &Message, path: &[String]) -> Option<HeaderValue> {
+    let path: Vec<_> = ["arguments"].into_iter().chain(path.iter().map(String::as_str)).collect();
+    let value = call.find(&path).filter(|value| *value != "null")?;
+    Some(encode(&json::text(value).unwrap_or(value.into())))
 }
 
 fn collect_marked(schema: &str, path: &[String], marked: &mut Vec<(HeaderName, Vec<String>)>) {

@@ -6,8 +6,9 @@
 //! Invariants:
 //! - What is not edited is passed on as the same text. Nothing is parsed into numbers or maps.
 //! - A request that may have reached a server is never sent again.
-//! - Every queue has a cap.
+//! - Every queue has a cap, and servers are made to wait while too many bytes of large messages are in hand.
 
+mod budget;
 mod client;
 mod frame;
 pub mod headers;
@@ -22,8 +23,3 @@ pub use frame::{Capped, Frame, Lines, write_line};
 pub use message::{Kind, Message, code};
 pub use transport::{Endpoint, Login, LoginOptions, Program, Remote};
 pub use upstream::{Failure, Health, Server, Sharing, Upstream};
-
-/// Locks `mutex`. No lock of this crate is held across code that could leave its data half-changed.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

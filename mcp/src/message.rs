@@ -2,10 +2,15 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use http::{HeaderName, HeaderValue};
 
+use crate::budget::{Reservation, UNCOUNTED_BYTES};
 use crate::json::{self, Object};
+
+/// Enough for the usual members around a body, so that a large one is copied once.
+const ENVELOPE_BYTES: usize = 96;
 
 /// JSON-RPC and MCP error codes.
 #[allow(missing_docs)]
@@ -45,16 +50,18 @@ impl Kind {
     }
 }
 
-/// A message. Its *body* is its `params`, `result` or `error`.
+/// A message. Its *body* is its `params`, `result` or `error`. Clones share the text.
 #[derive(Clone, Debug)]
 pub struct Message {
-    text: String,
+    text: Arc<String>,
     kind: Kind,
     method: String,
     id: Option<Range<usize>>,
     body: Option<Range<usize>>,
     /// The `Mcp-Param-*` headers that came with it, for a remote server.
     pub(crate) headers: Vec<(HeaderName, HeaderValue)>,
+    /// The room that a server's large message takes up.
+    pub(crate) reservation: Option<Arc<Reservation>>,
 }
 
 impl Message {
@@ -62,7 +69,8 @@ impl Message {
     pub fn parse(text: String) -> Result<Self, String> {
         let Some(object) = Object::parse(&text) else { return Err(text) };
         let given = |key| object.get(key).filter(|value| *value != "null");
-        let (method, id) = (object.text("method"), object.get("id"));
+        let method = object.text("method");
+        let id = object.get("id");
         let kind = match method {
             Some(_) if given("id").is_some() => Kind::Request,
             Some(_) => Kind::Notification,
@@ -70,29 +78,23 @@ impl Message {
             None if object.get("result").is_some() && id.is_some() => Kind::Result,
             None => return Err(text),
         };
-        let place = |part: &str| {
-            let start = part.as_ptr().addr() - text.as_ptr().addr();
-            start..start + part.len()
-        };
-        let (id, body) = (id.map(place), object.get(kind.body_key()).map(place));
+        let id = id.map(|id| place_in(&text, id));
+        let body = object.get(kind.body_key()).map(|body| place_in(&text, body));
         let method = method.unwrap_or_default().into_owned();
-        Ok(Self { text, kind, method, id, body, headers: Vec::new() })
+        Ok(Self { text: Arc::new(text), kind, method, id, body, headers: Vec::new(), reservation: None })
     }
 
     fn new(kind: Kind, id: Option<&str>, method: &str, body: &str) -> Self {
-        let mut text = String::with_capacity(body.len() + 96);
+        let mut text = String::with_capacity(body.len() + ENVELOPE_BYTES);
         text.push_str(r#"{"jsonrpc":"2.0""#);
-        let mut member = |key: &str, value: &str| {
-            text.extend([",\"", key, "\":", value]);
-            text.len() - value.len()..text.len()
-        };
-        let id = id.map(|id| member("id", id));
+        let id = id.map(|id| push_member(&mut text, "id", id));
         if !method.is_empty() {
-            member("method", &json::quote(method));
+            push_member(&mut text, "method", &json::quote(method));
         }
-        let body = Some(member(kind.body_key(), body));
+        let body = Some(push_member(&mut text, kind.body_key(), body));
         text.push('}');
-        Self { text, kind, method: method.to_owned(), id, body, headers: Vec::new() }
+        let method = method.to_owned();
+        Self { text: Arc::new(text), kind, method, id, body, headers: Vec::new(), reservation: None }
     }
 
     /// A request of our own. It gets its id when it is sent.
@@ -165,7 +167,7 @@ impl Message {
         // In JSON a line end can only be white space.
         match memchr::memchr2(b'\n', b'\r', self.text.as_bytes()) {
             Some(_) => self.text.replace(['\n', '\r'], " "),
-            None => self.text,
+            None => Arc::unwrap_or_clone(self.text),
         }
     }
 
@@ -174,7 +176,7 @@ impl Message {
     pub fn with_id(mut self, id: &str) -> Self {
         let Some(old) = self.id.clone() else { return self.with_member("id", id) };
         if self.id() != id {
-            self.text.replace_range(old.clone(), id);
+            Arc::make_mut(&mut self.text).replace_range(old.clone(), id);
             self.id = Some(old.start..old.start + id.len());
             self.body = self.body.map(|body| moved(body, &old, id.len()));
         }
@@ -187,13 +189,16 @@ impl Message {
         let Some(old) = &self.body else { return self.clone().with_member(self.kind.body_key(), body) };
         let mut text = String::with_capacity(self.text.len() - old.len() + body.len() + 1);
         text.extend([&self.text[..old.start], body, &self.text[old.end..]]);
+        // A large message that was edited still needs its room. One that was folded does not.
+        let reservation = self.reservation.clone().filter(|_| text.len() > UNCOUNTED_BYTES);
         Self {
-            text,
+            text: Arc::new(text),
             kind: self.kind,
             method: self.method.clone(),
             id: self.id.clone().map(|id| moved(id, old, body.len())),
             body: Some(old.start..old.start + body.len()),
             headers: self.headers.clone(),
+            reservation,
         }
     }
 
@@ -205,10 +210,22 @@ impl Message {
 
     fn with_member(self, key: &str, value: &str) -> Self {
         match Self::parse(json::with(&self.text, &[key], value)) {
-            Ok(message) => Self { headers: self.headers, ..message },
+            Ok(message) => Self { headers: self.headers, reservation: self.reservation, ..message },
             Err(_) => self,
         }
     }
+}
+
+/// Where `part`, a slice of `text`, lies in it.
+fn place_in(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// Adds a member to an unfinished object, and gives the place of its value.
+fn push_member(object: &mut String, key: &str, value: &str) -> Range<usize> {
+    object.extend([",\"", key, "\":", value]);
+    object.len() - value.len()..object.len()
 }
 
 /// Where `place` is once `replaced` has become `length` bytes long.

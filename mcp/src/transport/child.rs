@@ -11,14 +11,17 @@ use tokio::sync::mpsc::{Receiver, Sender};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{FarEnd, Incoming};
+use super::{Incoming, TransportEnd};
+use crate::budget::Throttle;
 use crate::{Lines, Message, write_line};
 
 /// How long a server has to exit after its stdin closes, and again after SIGTERM. Clients give the
 /// proxy four seconds in all.
 const GRACE: Duration = Duration::from_millis(1500);
 /// How long what a server left behind has after SIGTERM, and may keep its stdout open.
-const AFTERMATH: Duration = Duration::from_millis(200);
+const DRAIN_TIME: Duration = Duration::from_millis(200);
+#[cfg(unix)]
+const SIGTERM: i32 = 15;
 
 /// How to start a stdio server.
 #[derive(Clone, Default)]
@@ -36,18 +39,20 @@ pub struct Program {
 }
 
 impl Program {
-    pub(super) fn start(&self, far_end: FarEnd) -> Result<(), String> {
+    pub(super) fn start(&self, end: TransportEnd) -> Result<(), String> {
         let mut child = self.spawn().map_err(|error| self.explain(&error))?;
-        let (Some(stdin), Some(stdout)) = (child.stdin().take(), child.stdout().take()) else {
-            return Err("its stdin and stdout could not be opened".to_owned());
-        };
-        let FarEnd { outgoing, incoming, stop, message_bytes } = far_end;
+        let stdin = child.stdin().take().ok_or("its stdin could not be opened")?;
+        let stdout = child.stdout().take().ok_or("its stdout could not be opened")?;
+        let TransportEnd { outgoing, incoming, stop, throttle, message_bytes } = end;
         let gone = CancellationToken::new();
         let writer = tokio::spawn(write(stdin, outgoing, stop.clone()));
         let lines = Lines::new(stdout, message_bytes);
-        let reader = tokio::spawn(read(lines, incoming.clone(), stop.clone(), gone.clone()));
+        let reader =
+            tokio::spawn(read(lines, throttle.clone(), incoming.clone(), stop.clone(), gone.clone()));
         tokio::spawn(async move {
             let status = supervise(child.as_mut(), &stop).await;
+            // What the server wrote before it ended must be read within the drain time.
+            let _bypass = throttle.bypass();
             writer.abort();
             clear_group(child.as_mut()).await;
             gone.cancel();
@@ -112,6 +117,7 @@ async fn write(mut stdin: ChildStdin, mut outgoing: Receiver<Message>, stop: Can
 
 async fn read(
     mut lines: Lines<ChildStdout>,
+    throttle: Throttle,
     incoming: Sender<Incoming>,
     stop: CancellationToken,
     gone: CancellationToken,
@@ -120,11 +126,11 @@ async fn read(
         // A process that left the group may hold the pipe open for ever.
         let silence = async {
             gone.cancelled().await;
-            sleep(AFTERMATH).await;
+            sleep(DRAIN_TIME).await;
         };
         let line = tokio::select! {
             biased;
-            line = lines.next() => line,
+            line = lines.next_throttled(&throttle) => line,
             () = silence => None,
         };
         let Some(line) = line else { break };
@@ -151,7 +157,7 @@ async fn supervise(child: &mut dyn ChildWrapper, stop: &CancellationToken) -> Op
 
 async fn clear_group(child: &mut dyn ChildWrapper) {
     if terminate(child) {
-        sleep(AFTERMATH).await;
+        sleep(DRAIN_TIME).await;
         kill(child);
     }
 }
@@ -159,7 +165,7 @@ async fn clear_group(child: &mut dyn ChildWrapper) {
 /// Asks the whole group to end, and says whether anyone was in it.
 fn terminate(child: &mut dyn ChildWrapper) -> bool {
     #[cfg(unix)]
-    return child.signal(15).is_ok();
+    return child.signal(SIGTERM).is_ok();
     #[cfg(not(unix))]
     return kill(child);
 }

@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 pub use child::Program;
 pub use remote::{Login, LoginOptions, Remote};
 
+use crate::budget::Throttle;
 use crate::{Failure, Frame, Message};
 
 /// How many messages may wait in each direction. Few, since each may be large.
@@ -40,25 +41,35 @@ pub(crate) struct Link {
     pub incoming: Receiver<Incoming>,
     /// Cancel it to end the connection in good order.
     pub stop: CancellationToken,
+    pub throttle: Throttle,
 }
 
 /// The transport's side of a [`Link`].
-struct FarEnd {
+struct TransportEnd {
     outgoing: Receiver<Message>,
     incoming: Sender<Incoming>,
     stop: CancellationToken,
+    throttle: Throttle,
     message_bytes: usize,
 }
 
 impl Endpoint {
     pub(crate) fn open(&self, message_bytes: usize) -> Result<Link, String> {
-        let ((outgoing, from_us), (to_us, incoming)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
+        let (outgoing, from_us) = mpsc::channel(QUEUE);
+        let (to_us, incoming) = mpsc::channel(QUEUE);
+        let throttle = Throttle::default();
         let stop = CancellationToken::new();
-        let far_end = FarEnd { outgoing: from_us, incoming: to_us, stop: stop.clone(), message_bytes };
+        let end = TransportEnd {
+            outgoing: from_us,
+            incoming: to_us,
+            stop: stop.clone(),
+            throttle: throttle.clone(),
+            message_bytes,
+        };
         match self {
-            Self::Program(program) => program.start(far_end)?,
-            Self::Remote(remote) => remote.start(far_end)?,
+            Self::Program(program) => program.start(end)?,
+            Self::Remote(remote) => remote.start(end)?,
         }
-        Ok(Link { outgoing, incoming, stop })
+        Ok(Link { outgoing, incoming, stop, throttle })
     }
 }

@@ -1,9 +1,11 @@
 //! The clients of one upstream.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
-use crate::{Client, Message, lock};
+use parking_lot::Mutex;
+
+use crate::{Client, Message};
 
 pub struct Audience {
     /// Whether there may be several clients, which must not hear of each other.
@@ -17,6 +19,12 @@ struct Member {
     uris: HashSet<String>,
 }
 
+impl Member {
+    fn is_subscribed_to(&self, uri: &str) -> bool {
+        self.uris.iter().any(|subscribed| uri.starts_with(subscribed))
+    }
+}
+
 impl Audience {
     pub fn new(is_shared: bool) -> Arc<Self> {
         Arc::new(Self { is_shared, members: Mutex::default() })
@@ -28,21 +36,20 @@ impl Audience {
     }
 
     pub fn set_subscribed(&self, client: &Arc<Client>, uri: &str, is_subscribed: bool) {
-        self.with_member(client, |member| match is_subscribed {
-            true => member.uris.insert(uri.to_owned()),
-            false => member.uris.remove(uri),
+        self.with_member(client, |member| {
+            if is_subscribed { member.uris.insert(uri.to_owned()) } else { member.uris.remove(uri) }
         });
     }
 
     /// The resources that anyone has subscribed to.
     pub fn uris(&self) -> HashSet<String> {
-        let members = lock(&self.members);
+        let members = self.members.lock();
         let present = members.iter().filter(|member| member.client.strong_count() > 0);
         present.flat_map(|member| member.uris.iter().cloned()).collect()
     }
 
     pub fn clients(&self) -> Vec<Arc<Client>> {
-        lock(&self.members).iter().filter_map(|member| member.client.upgrade()).collect()
+        self.members.lock().iter().filter_map(|member| member.client.upgrade()).collect()
     }
 
     /// Tells of a change: that of a list to everyone, that of a resource to its subscribers.
@@ -54,16 +61,17 @@ impl Audience {
             return;
         }
         let uri = change.find_text(&["uri"]);
-        let cares = |member: &&Member| {
-            uri.as_ref().is_none_or(|uri| member.uris.iter().any(|subscribed| uri.starts_with(subscribed)))
-        };
-        for client in lock(&self.members).iter().filter(cares).filter_map(|member| member.client.upgrade()) {
-            client.offer(change.clone());
+        for member in self.members.lock().iter() {
+            if uri.as_ref().is_none_or(|uri| member.is_subscribed_to(uri))
+                && let Some(client) = member.client.upgrade()
+            {
+                client.offer(change.clone());
+            }
         }
     }
 
     fn with_member<T>(&self, client: &Arc<Client>, change: impl FnOnce(&mut Member) -> T) -> T {
-        let mut members = lock(&self.members);
+        let mut members = self.members.lock();
         members.retain(|member| member.client.strong_count() > 0);
         let known = members.iter().position(|member| member.client.as_ptr() == Arc::as_ptr(client));
         let at = known.unwrap_or_else(|| {

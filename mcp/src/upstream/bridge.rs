@@ -14,7 +14,7 @@ use crate::json::{self, Object};
 use crate::revision::{
     self, CAPABILITIES, CLIENT_INFO, IMPLEMENTATION, LOG_LEVEL, SERVER_INFO, SUBSCRIPTION, VERSION,
 };
-use crate::{Caller, Client, Message, code, lock};
+use crate::{Caller, Client, Message, code};
 
 /// How many changes may wait for one listener.
 const WAITING_CHANGES: usize = 64;
@@ -49,6 +49,12 @@ fn discovered(request: &Message, greeted: &Message) -> Message {
     request.answer(&result.to_json()).with(&["_meta", SERVER_INFO], info)
 }
 
+/// Whether a subscription's `filter` lets `change` through.
+fn is_wanted(change: &Message, filter: &str) -> bool {
+    let list = LISTS.iter().find(|(_, list)| change.method() == format!("notifications/{list}/list_changed"));
+    list.is_none_or(|(key, _)| json::find(filter, &[key]) == Some("true"))
+}
+
 impl Upstream {
     /// Sends the request of a client with a session to a stateless server.
     pub(super) async fn for_session_client(
@@ -61,7 +67,7 @@ impl Upstream {
             return Ok(request.answer("{}"));
         }
         let request = {
-            let state = lock(&self.state);
+            let state = self.state.lock();
             let request = as_stateless(request, state.greeting.as_ref());
             match state.log_level.as_ref().and_then(|request| request.find(&["level"])) {
                 Some(level) => request.with(&["_meta", LOG_LEVEL], level),
@@ -103,7 +109,7 @@ impl Upstream {
                 () = announce => {}
             }
         });
-        lock(&self.state).listener = Some(AbortOnDropHandle::new(task));
+        self.state.lock().listener = Some(AbortOnDropHandle::new(task));
     }
 
     /// Sends the request of a stateless client to a server with sessions.
@@ -153,16 +159,10 @@ impl Upstream {
             self.audience.set_subscribed(&listener, &json::text(uri).unwrap_or_default(), true);
             peer.request(Message::request("resources/subscribe", "{}").with(&["uri"], uri), caller).await?;
         }
-        let is_wanted = |change: &Message| {
-            let list = LISTS
-                .iter()
-                .find(|(_, list)| change.method() == format!("notifications/{list}/list_changed"));
-            list.is_none_or(|(key, _)| json::find(filter, &[key]) == Some("true"))
-        };
         let acknowledged = Message::notification("notifications/subscriptions/acknowledged", "{}");
         let mut next = acknowledged.with(&["notifications"], filter);
         loop {
-            if is_wanted(&next) {
+            if is_wanted(&next, filter) {
                 caller.outlet.send(next.with(&["_meta", SUBSCRIPTION], listen.id())).await.ok();
             }
             next = tokio::select! {

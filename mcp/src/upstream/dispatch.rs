@@ -16,12 +16,14 @@ use super::peer::{Peer, Pending};
 use crate::message::id_key;
 use crate::revision::SUBSCRIPTION;
 use crate::transport::Incoming;
-use crate::{Caller, Frame, Kind, Message, code, json, lock};
+use crate::{Caller, Frame, Kind, Message, code, json};
 
 /// How long a request whose reply was cut off waits for a whole one.
 const SECOND_CHANCE: Duration = Duration::from_secs(2);
 /// Past this many lines of noise from one process, the rest are logged only at debug level.
 const LOGGED_NOISE: u64 = 20;
+/// How much of such a line is logged, and searched for the id of a reply that was cut off.
+const NOISE_START_BYTES: usize = 200;
 
 pub async fn dispatch(peer: Arc<Peer>, mut incoming: Receiver<Incoming>) {
     let mut dispatcher = Dispatcher { peer: peer.clone(), noise: 0, after_reply: false };
@@ -29,14 +31,14 @@ pub async fn dispatch(peer: Arc<Peer>, mut incoming: Receiver<Incoming>) {
     while let Some(next) = incoming.recv().await {
         match next {
             Incoming::Frame(frame, parent) => dispatcher.frame(frame, parent.as_deref()).await,
-            Incoming::Failed(id, failure) => drop(peer.settle(&id, Err(failure))),
+            Incoming::Failed(id, failure) => {
+                peer.settle(&id, Err(failure));
+            }
             Incoming::Ended(why) => reason = why,
         }
     }
-    let (pending, is_dismissed) = {
-        let mut state = lock(&peer.state);
-        (std::mem::take(&mut state.pending), state.is_dismissed)
-    };
+    let pending = std::mem::take(&mut peer.state.lock().pending);
+    let is_dismissed = peer.state.lock().is_dismissed;
     peer.server.stopped();
     if !is_dismissed {
         peer.server.failed(&reason);
@@ -48,34 +50,51 @@ pub async fn dispatch(peer: Arc<Peer>, mut incoming: Receiver<Incoming>) {
 }
 
 impl Peer {
-    /// Ends the wait of the request that the server knows as `id`. Gives `outcome` back if there is none.
-    fn settle(&self, id: &str, outcome: Result<Message, Failure>) -> Option<Result<Message, Failure>> {
-        let mut state = lock(&self.state);
-        let Some(request) = state.pending.remove(id_key(id).as_ref()) else { return Some(outcome) };
+    /// Ends the wait of the request that the server knows as `id`. Says whether there is one.
+    fn settle(&self, id: &str, outcome: Result<Message, Failure>) -> bool {
+        let mut state = self.state.lock();
+        let Some(request) = state.pending.remove(id_key(id).as_ref()) else { return false };
         state.has_replied |= outcome.is_ok();
         drop(state);
         request.reply.send(outcome.map(|reply| reply.with_id(&request.id))).ok();
-        None
+        true
     }
 
-    fn about<T>(&self, id: &str, look: impl FnOnce(&Pending) -> T) -> Option<T> {
-        lock(&self.state).pending.get(id_key(id).as_ref()).map(look)
+    /// Looks at the request that the server knows as `id`, if it is pending.
+    fn with_pending<T>(&self, id: &str, look: impl FnOnce(&Pending) -> T) -> Option<T> {
+        self.state.lock().pending.get(id_key(id).as_ref()).map(look)
     }
 
     /// The request that a message without an id of ours is most likely about.
     fn cause(&self, parent: Option<&str>) -> Option<Caller> {
         if let Some(parent) = parent {
-            return self.about(parent, |request| request.caller.clone());
+            return self.with_pending(parent, |request| request.caller.clone());
         }
-        let state = lock(&self.state);
-        let requests = || state.pending.values().filter(|request| !request.is_subscription);
-        let latest =
-            requests().filter(|request| !request.caller.outlet.is_closed()).max_by_key(|r| r.number)?;
-        let is_certain = || {
-            state.lingering.is_none_or(|until| until < Instant::now())
-                && requests().all(|request| Arc::ptr_eq(&request.caller.client, &latest.caller.client))
-        };
-        (!self.audience.is_shared || is_certain()).then(|| latest.caller.clone())
+        let state = self.state.lock();
+        let mut requests = state.pending.values().filter(|request| !request.is_subscription);
+        let listening = requests.clone().filter(|request| !request.caller.outlet.is_closed());
+        let latest = listening.max_by_key(|request| request.number)?;
+        if !self.audience.is_shared {
+            return Some(latest.caller.clone());
+        }
+        let is_certain = state.lingering.is_none_or(|until| until < Instant::now())
+            && requests.all(|request| Arc::ptr_eq(&request.caller.client, &latest.caller.client));
+        is_certain.then(|| latest.caller.clone())
+    }
+
+    fn caller_with_progress_token(&self, token: &str) -> Option<Caller> {
+        let state = self.state.lock();
+        let token = Some(id_key(token));
+        let request =
+            state.pending.values().find(|request| request.progress_token.as_deref().map(id_key) == token)?;
+        Some(request.caller.clone())
+    }
+
+    /// The id of the pending request, if there is just one.
+    fn only_request(&self) -> Option<String> {
+        let state = self.state.lock();
+        let id = state.pending.keys().next().filter(|_| state.pending.len() == 1)?;
+        Some(json::quote(id))
     }
 
     /// Sends `message` on the stream of `caller`'s request or, failing that, to the only client.
@@ -121,27 +140,31 @@ impl Dispatcher {
     }
 
     async fn message(&mut self, message: Message, parent: Option<&str>) {
-        if std::mem::replace(&mut self.after_reply, message.is_reply()) && !message.is_reply() {
+        let follows_reply = std::mem::replace(&mut self.after_reply, message.is_reply());
+        if follows_reply && !message.is_reply() {
             // Lets the reply before it reach the client first.
             tokio::task::yield_now().await;
         }
         match message.kind() {
             Kind::Request => self.request(message, parent).await,
             Kind::Notification => self.notification(message, parent).await,
-            Kind::Error if message.id() == "null" => drop(self.peer.pass(message, None).await),
+            Kind::Error if message.id() == "null" => {
+                self.peer.pass(message, None).await;
+            }
             Kind::Result | Kind::Error => self.reply(message),
         }
     }
 
     fn reply(&self, reply: Message) {
         let id = reply.id().to_owned();
-        if self.peer.settle(&id, Ok(reply)).is_some() {
+        if !self.peer.settle(&id, Ok(reply)) {
             tracing::debug!(server = self.peer.server.name, "dropped a reply that no request waits for");
         }
     }
 
     async fn request(&self, request: Message, parent: Option<&str>) {
-        let (peer, id) = (&self.peer, request.id().to_owned());
+        let peer = &self.peer;
+        let id = request.id().to_owned();
         if peer.audience.is_shared && request.method() == "ping" {
             return peer.reply(Message::result(&id, "{}"));
         }
@@ -157,23 +180,21 @@ impl Dispatcher {
             _ if !peer.audience.is_shared => peer.audience.clients().pop(),
             caller => caller.as_ref().map(|caller| caller.client.clone()),
         };
-        let refusal = match client {
-            Some(client)
-                if peer.pass(client.adopt(request, peer.outgoing.downgrade()), caller.as_ref()).await =>
-            {
-                return;
-            }
-            Some(_) => "foldout cannot reach the client",
-            None => "foldout cannot tell which client of this shared server the request is for",
+        let Some(client) = client else {
+            let text = "foldout cannot tell which client of this shared server the request is for";
+            return peer.reply(Message::error(&id, code::INTERNAL_ERROR, text));
         };
-        peer.reply(Message::error(&id, code::INTERNAL_ERROR, refusal));
+        let request = client.adopt(request, peer.outgoing.downgrade());
+        if !peer.pass(request, caller.as_ref()).await {
+            peer.reply(Message::error(&id, code::INTERNAL_ERROR, "foldout cannot reach the client"));
+        }
     }
 
     async fn notification(&self, notification: Message, parent: Option<&str>) {
         let peer = &self.peer;
         let subscription = notification.find(&["_meta", SUBSCRIPTION]);
         if let Some((caller, id)) =
-            subscription.and_then(|id| peer.about(id, |r| (r.caller.clone(), r.id.clone())))
+            subscription.and_then(|id| peer.with_pending(id, |r| (r.caller.clone(), r.id.clone())))
         {
             peer.pass(notification.with(&["_meta", SUBSCRIPTION], &id), Some(&caller)).await;
             return;
@@ -181,7 +202,9 @@ impl Dispatcher {
         match notification.method() {
             "notifications/progress" => self.progress(notification).await,
             "notifications/cancelled" => self.cancellation(notification).await,
-            _ if subscription.is_some() => drop(peer.pass(notification, None).await),
+            _ if subscription.is_some() => {
+                peer.pass(notification, None).await;
+            }
             method if is_change(method) => peer.audience.announce(notification).await,
             method => {
                 let caller = peer.cause(parent);
@@ -195,57 +218,60 @@ impl Dispatcher {
     }
 
     async fn progress(&self, progress: Message) {
-        let (peer, token) = (&self.peer, progress.find(&["progressToken"]).unwrap_or_default());
+        let peer = &self.peer;
+        let token = progress.find(&["progressToken"]).unwrap_or_default();
         if peer.audience.is_shared {
             let request =
-                peer.about(token, |request| (request.caller.clone(), request.progress_token.clone()));
+                peer.with_pending(token, |request| (request.caller.clone(), request.progress_token.clone()));
             if let Some((caller, Some(token))) = request {
                 peer.pass(progress.with(&["progressToken"], &token), Some(&caller)).await;
             }
             return;
         }
-        let has_token =
-            |request: &&Pending| request.progress_token.as_deref().map(id_key) == Some(id_key(token));
-        let caller = lock(&peer.state).pending.values().find(has_token).map(|request| request.caller.clone());
+        let caller = peer.caller_with_progress_token(token);
         peer.pass(progress, caller.as_ref()).await;
     }
 
     /// The server takes back a request of its own, or ends a subscription.
     async fn cancellation(&self, notice: Message) {
-        let (peer, id) = (&self.peer, notice.find(&["requestId"]).unwrap_or_default().to_owned());
+        let peer = &self.peer;
+        let id = notice.find(&["requestId"]).unwrap_or_default().to_owned();
         for client in peer.audience.clients() {
             if let Some(known_as) = client.retract(&id, &peer.outgoing) {
                 client.send(notice.with(&["requestId"], &known_as)).await;
                 return;
             }
         }
-        match peer.about(&id, |request| (request.is_subscription, request.caller.clone(), request.id.clone()))
-        {
+        match peer.with_pending(&id, |request| {
+            (request.is_subscription, request.caller.clone(), request.id.clone())
+        }) {
             Some((true, caller, known_as)) => {
                 peer.pass(notice.with(&["requestId"], &known_as), Some(&caller)).await;
                 peer.settle(&id, Err(Failure::Cancelled));
             }
-            _ => drop(peer.pass(notice, None).await),
+            _ => {
+                peer.pass(notice, None).await;
+            }
         }
     }
 
     fn too_long(&self, id: Option<String>, has_method: bool) {
-        let (peer, failure) = (&self.peer, Failure::TooLong(self.peer.server.message_bytes));
+        let peer = &self.peer;
+        let failure = Failure::TooLong(peer.server.message_bytes);
         tracing::warn!(server = peer.server.name, "{failure}");
-        let only_request = || match &lock(&peer.state).pending {
-            pending if pending.len() == 1 => pending.keys().next().map(|key| json::quote(key)),
-            _ => None,
-        };
-        match (id, has_method) {
-            (Some(id), true) => peer.reply(Message::error(&id, code::INVALID_REQUEST, &failure.to_string())),
-            (None, true) => {}
-            (id, false) => drop(id.or_else(only_request).map(|id| peer.settle(&id, Err(failure)))),
+        if has_method {
+            if let Some(id) = id {
+                peer.reply(Message::error(&id, code::INVALID_REQUEST, &failure.to_string()));
+            }
+        } else if let Some(id) = id.or_else(|| peer.only_request()) {
+            peer.settle(&id, Err(failure));
         }
     }
 
     /// Skips a line that is no message. If it is half of one, a whole reply may follow on the same line.
     fn noise(&mut self, text: &str) {
-        let (server, start) = (&self.peer.server.name, &text[..text.floor_char_boundary(200)]);
+        let server = &self.peer.server.name;
+        let start = &text[..text.floor_char_boundary(NOISE_START_BYTES)];
         self.noise += 1;
         if self.noise <= LOGGED_NOISE {
             tracing::warn!(server, "skipped output that is not JSON-RPC: {start:?}");
@@ -260,12 +286,13 @@ impl Dispatcher {
             self.reply(reply);
         }
         let cut_off = json::find(start, &["id"]).filter(|_| start.contains(r#""result""#));
-        if let Some((id, number)) = cut_off.and_then(|id| self.peer.about(id, |r| (id.to_owned(), r.number)))
+        if let Some((id, number)) =
+            cut_off.and_then(|id| self.peer.with_pending(id, |r| (id.to_owned(), r.number)))
         {
             let peer = self.peer.clone();
             tokio::spawn(async move {
                 tokio::time::sleep(SECOND_CHANCE).await;
-                if peer.about(&id, |request| request.number) == Some(number) {
+                if peer.with_pending(&id, |request| request.number) == Some(number) {
                     peer.settle(&id, Err(Failure::NoReply("its reply was cut off".to_owned())));
                 }
             });

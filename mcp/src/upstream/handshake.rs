@@ -4,6 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::timeout;
 
 use super::audience::Audience;
@@ -56,16 +57,17 @@ impl Opening {
 
     /// The same without roots, which a server would keep and then use for all its clients.
     pub fn for_sharing(self) -> Self {
-        let rootless = |initialize: Message| {
-            let capabilities = json::without(initialize.client_capabilities().unwrap_or("{}"), &["roots"]);
-            initialize.with(&["capabilities"], &capabilities)
-        };
         match self {
             Self::Silent => Self::Silent,
-            Self::Initialize(initialize) => Self::Initialize(rootless(initialize)),
-            Self::Discover(initialize) => Self::Discover(rootless(initialize)),
+            Self::Initialize(initialize) => Self::Initialize(without_roots(&initialize)),
+            Self::Discover(initialize) => Self::Discover(without_roots(&initialize)),
         }
     }
+}
+
+fn without_roots(initialize: &Message) -> Message {
+    let capabilities = json::without(initialize.client_capabilities().unwrap_or("{}"), &["roots"]);
+    initialize.with(&["capabilities"], &capabilities)
 }
 
 /// `request` as a stateless client would send it, if it was the one that sent `initialize`.
@@ -94,23 +96,23 @@ impl Connection {
         Ok(Self { peer: Peer::open(server, audience)?, era: Era::Unknown })
     }
 
-    /// Starts the server and shakes hands. `started` hears of each process, so that it can be stopped.
+    /// Starts the server and shakes hands. Each process is put in `latest`, so that it can be stopped.
     pub async fn open(
         server: &Arc<Server>,
         audience: &Arc<Audience>,
         mut opening: Opening,
-        started: impl Fn(&Arc<Peer>),
+        latest: &Mutex<Option<Arc<Peer>>>,
     ) -> Result<Self, Failure> {
         loop {
             let mut connection = Self::start(server, audience)?;
-            started(&connection.peer);
+            *latest.lock() = Some(connection.peer.clone());
             // Until the handshake is over, it is the caller who reports a failure.
-            crate::lock(&connection.peer.state).is_dismissed = true;
+            connection.peer.state.lock().is_dismissed = true;
             let silent = Failure::Unavailable(format!("it did not answer within {} s", START_TIME.as_secs()));
             let era = timeout(START_TIME, greet(&connection.peer, &opening)).await.unwrap_or(Err(silent));
             match (era, opening) {
                 (Ok(era), _) => {
-                    crate::lock(&connection.peer.state).is_dismissed = false;
+                    connection.peer.state.lock().is_dismissed = false;
                     connection.era = era;
                     return Ok(connection);
                 }

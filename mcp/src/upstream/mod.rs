@@ -7,16 +7,17 @@ mod handshake;
 mod peer;
 mod server;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
+use parking_lot::Mutex;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Caller, Client, Kind, Message, code, json, lock, revision};
+use crate::{Caller, Client, Kind, Message, code, json, revision};
 use audience::Audience;
 use handshake::{Connection, Era, Opening};
 use peer::Peer;
@@ -89,8 +90,14 @@ impl Upstream {
     /// Nothing is started yet.
     pub fn new(server: Arc<Server>, sharing: Sharing) -> Arc<Self> {
         let audience = Audience::new(sharing == Sharing::Shared);
-        let (in_flight, peer, state) = Default::default();
-        Arc::new(Self { server, sharing, audience, in_flight, peer, state })
+        Arc::new(Self {
+            server,
+            sharing,
+            audience,
+            in_flight: AtomicUsize::new(0),
+            peer: Arc::default(),
+            state: Mutex::default(),
+        })
     }
 
     /// The server that it connects to.
@@ -106,17 +113,17 @@ impl Upstream {
     /// Starts the server of a [`Sharing::Direct`] upstream now.
     pub fn start(&self) -> Result<(), Failure> {
         let connection = Arc::new(Connection::start(&self.server, &self.audience)?);
-        *lock(&self.peer) = Some(connection.peer.clone());
-        lock(&self.state).connection = Some(std::future::ready(Ok(connection)).boxed().shared());
+        *self.peer.lock() = Some(connection.peer.clone());
+        self.state.lock().connection = Some(std::future::ready(Ok(connection)).boxed().shared());
         Ok(())
     }
 
     /// Ends only if the server that [`start`](Self::start) started ends without ever having replied.
     pub async fn stillborn(&self) {
-        let peer = lock(&self.peer).clone();
+        let peer = self.peer.lock().clone();
         if let Some(peer) = peer {
             peer.gone.cancelled().await;
-            if !lock(&peer.state).has_replied {
+            if !peer.state.lock().has_replied {
                 return;
             }
         }
@@ -125,13 +132,14 @@ impl Upstream {
 
     /// Makes `initialize` the handshake of connections that are yet to be opened.
     pub fn remember(&self, initialize: Message) {
-        lock(&self.state).greeting = Some(initialize);
+        self.state.lock().greeting = Some(initialize);
     }
 
     /// The server's reply to `request`, or an error reply that says why there is none. `None` if the
     /// request was cancelled.
     pub async fn reply_to(&self, request: Message, caller: &Caller) -> Option<Message> {
-        let (id, is_handshake) = (request.id().to_owned(), request.method() == "initialize");
+        let id = request.id().to_owned();
+        let is_handshake = request.method() == "initialize";
         let is_probe = self.sharing == Sharing::Direct && request.method() == "server/discover";
         match self.request(request, caller).await {
             Ok(reply) => Some(reply),
@@ -152,7 +160,7 @@ impl Upstream {
 
     /// Sends `request`, starting the server if need be. Dropping the future cancels the request.
     pub async fn request(&self, request: Message, caller: &Caller) -> Result<Message, Failure> {
-        let _busy = Busy::new(self);
+        let _in_flight = InFlight::new(self);
         if self.in_flight.load(Ordering::Relaxed) > MOST_IN_FLIGHT {
             return Err(Failure::Unavailable(format!("it has {MOST_IN_FLIGHT} requests in flight already")));
         }
@@ -203,7 +211,8 @@ impl Upstream {
         request: Message,
         caller: &Caller,
     ) -> Result<Message, Failure> {
-        let (method, uri) = (request.method(), request.find_text(&["uri"]).unwrap_or_default());
+        let method = request.method();
+        let uri = request.find_text(&["uri"]).unwrap_or_default();
         if method == "resources/unsubscribe" {
             self.audience.set_subscribed(&caller.client, &uri, false);
         }
@@ -219,7 +228,7 @@ impl Upstream {
         if reply.kind() == Kind::Result {
             match method {
                 "initialize" => self.remember(request.clone()),
-                "logging/setLevel" => lock(&self.state).log_level = Some(request.clone()),
+                "logging/setLevel" => self.state.lock().log_level = Some(request.clone()),
                 "resources/subscribe" => self.audience.set_subscribed(&caller.client, &uri, true),
                 _ => {}
             }
@@ -247,7 +256,7 @@ impl Upstream {
 
     /// Passes a client's notification on, if the server is running and it is this client's alone.
     pub async fn notify(&self, notification: Message) {
-        let Some(connection) = lock(&self.state).connection.clone() else { return };
+        let Some(connection) = self.state.lock().connection.clone() else { return };
         let Ok(connection) = connection.await else { return };
         let is_for_server = match (&connection.era, self.sharing) {
             (Era::Unknown, _) => true,
@@ -264,23 +273,23 @@ impl Upstream {
     /// Whether no request is in flight, nor has been for `time`.
     pub fn is_idle_for(&self, time: Duration) -> bool {
         self.in_flight.load(Ordering::Relaxed) == 0
-            && lock(&self.state).last_used.is_none_or(|used| used.elapsed() >= time)
+            && self.state.lock().last_used.is_none_or(|used| used.elapsed() >= time)
     }
 
     /// Begins to end the connection. A later request opens another.
     pub fn dismiss(&self) {
-        let connection = lock(&self.state).connection.take();
+        let connection = self.state.lock().connection.take();
         drop(connection);
-        if let Some(peer) = lock(&self.peer).as_ref() {
+        if let Some(peer) = self.peer.lock().as_ref() {
             peer.dismiss();
         }
     }
 
     /// Ends the connection for good, and waits until all that it started is gone.
     pub async fn stop(&self) {
-        lock(&self.state).is_stopped = true;
+        self.state.lock().is_stopped = true;
         self.dismiss();
-        let peer = lock(&self.peer).clone();
+        let peer = self.peer.lock().clone();
         if let Some(peer) = peer {
             peer.gone.cancelled().await;
         }
@@ -289,7 +298,7 @@ impl Upstream {
     /// The open connection, or a new one that suits the client of `request`.
     async fn connection(&self, request: &Message) -> Opened {
         let opening = {
-            let mut state = lock(&self.state);
+            let mut state = self.state.lock();
             // Polled, since whoever began to open it may have stopped waiting.
             match state.connection.clone().map(|opening| (opening.clone().now_or_never(), opening)) {
                 Some((Some(Ok(connection)), _)) if connection.peer.is_open() => return Ok(connection),
@@ -319,14 +328,15 @@ impl Upstream {
             (Sharing::Shared, _) => Opening::suiting(greeting.unwrap_or(request)).for_sharing(),
             _ => Opening::suiting(greeting.unwrap_or(request)),
         };
-        let subscribe = |uri| Message::request("resources/subscribe", "{}").with(&["uri"], &json::quote(uri));
         let uris = self.audience.uris();
-        let settings: Vec<_> = uris.iter().map(|uri| subscribe(uri)).chain(state.log_level.clone()).collect();
-        let (server, audience, latest) = (self.server.clone(), self.audience.clone(), self.peer.clone());
+        let settings: Vec<_> =
+            uris.iter().map(|uri| subscription_to(uri)).chain(state.log_level.clone()).collect();
+        let server = self.server.clone();
+        let audience = self.audience.clone();
+        let latest = self.peer.clone();
         let task = AbortOnDropHandle::new(tokio::spawn(async move {
             server.back_off().await?;
-            let started = |peer: &Arc<Peer>| *lock(&latest) = Some(peer.clone());
-            let connection = Connection::open(&server, &audience, opening, started).await;
+            let connection = Connection::open(&server, &audience, opening, &latest).await;
             let connection = connection.inspect_err(|failure| server.failed(&failure.to_string()))?;
             for setting in settings.into_iter().filter(|_| matches!(connection.era, Era::Sessions(_))) {
                 let peer = connection.peer.clone();
@@ -338,19 +348,23 @@ impl Upstream {
     }
 }
 
-/// Counts a request as in flight.
-struct Busy<'a>(&'a Upstream);
+fn subscription_to(uri: &str) -> Message {
+    Message::request("resources/subscribe", "{}").with(&["uri"], &json::quote(uri))
+}
 
-impl<'a> Busy<'a> {
+/// Counts a request as in flight.
+struct InFlight<'a>(&'a Upstream);
+
+impl<'a> InFlight<'a> {
     fn new(upstream: &'a Upstream) -> Self {
         upstream.in_flight.fetch_add(1, Ordering::Relaxed);
         Self(upstream)
     }
 }
 
-impl Drop for Busy<'_> {
+impl Drop for InFlight<'_> {
     fn drop(&mut self) {
         self.0.in_flight.fetch_sub(1, Ordering::Relaxed);
-        lock(&self.0.state).last_used = Some(Instant::now());
+        self.0.state.lock().last_used = Some(Instant::now());
     }
 }

@@ -1,9 +1,10 @@
 //! One open connection: its ids, and the requests that wait for a reply.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
@@ -11,13 +12,16 @@ use tokio_util::sync::CancellationToken;
 use super::audience::Audience;
 use super::dispatch::dispatch;
 use super::{Failure, Server};
+use crate::budget::Throttle;
 use crate::message::id_key;
-use crate::{Caller, Message, json, lock};
+use crate::{Caller, Message, json};
 
 /// A server may answer a request that was cancelled. This long, the answer is still passed on.
 const LATE_REPLY: Duration = Duration::from_secs(5);
 /// This long after a request was given up, the server may still be at work on it.
 const LINGER: Duration = Duration::from_secs(60);
+/// A double holds every integer of this many digits.
+const EXACT_DIGITS: usize = 15;
 const PROGRESS_TOKEN: [&str; 2] = ["_meta", "progressToken"];
 
 pub struct Peer {
@@ -26,6 +30,7 @@ pub struct Peer {
     pub outgoing: mpsc::Sender<Message>,
     pub state: Mutex<State>,
     stop: CancellationToken,
+    throttle: Throttle,
     /// Cancelled once the connection, and all that it started, is gone.
     pub gone: CancellationToken,
 }
@@ -64,6 +69,7 @@ impl Peer {
             outgoing: link.outgoing,
             state: Mutex::default(),
             stop: link.stop,
+            throttle: link.throttle,
             gone: CancellationToken::new(),
         });
         tokio::spawn(dispatch(peer.clone(), link.incoming));
@@ -76,7 +82,7 @@ impl Peer {
 
     /// Begins to end the connection in good order.
     pub fn dismiss(&self) {
-        lock(&self.state).is_dismissed = true;
+        self.state.lock().is_dismissed = true;
         self.stop.cancel();
     }
 
@@ -86,16 +92,19 @@ impl Peer {
 
     /// Sends a request and waits for its reply. Dropping the future cancels the request.
     pub async fn request(&self, request: Message, caller: &Caller) -> Result<Message, Failure> {
-        let room = tokio::select! {
+        // A result in hand may need its tool's definition to be folded, and the list may come behind
+        // results that are waiting for that one's room.
+        let _bypass = (request.method() == "tools/list").then(|| self.throttle.bypass());
+        let permit = tokio::select! {
             biased;
-            room = self.outgoing.reserve() => room.map_err(|_| Failure::NotSent)?,
+            permit = self.outgoing.reserve() => permit.map_err(|_| Failure::NotSent)?,
             () = caller.cancelled() => return Err(Failure::Cancelled),
         };
         if !self.is_open() {
             return Err(Failure::NotSent);
         }
         let (request, mut waiting, mut reply) = self.enter(request, caller);
-        room.send(request);
+        permit.send(request);
         let reply = tokio::select! {
             biased;
             reply = &mut reply => reply,
@@ -113,9 +122,10 @@ impl Peer {
         mut request: Message,
         caller: &'a Caller,
     ) -> (Message, Waiting<'a>, oneshot::Receiver<Result<Message, Failure>>) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.sent += 1;
-        let (id, number) = (request.id().to_owned(), state.sent);
+        let number = state.sent;
+        let id = request.id().to_owned();
         let progress_token = request.find(&PROGRESS_TOKEN).map(str::to_owned);
         if self.audience.is_shared {
             request = request.with_id(&number.to_string());
@@ -139,7 +149,7 @@ impl Peer {
 fn is_plain(id: &str) -> bool {
     match json::text(id) {
         Some(text) => !text.is_empty() && text.is_ascii() && !text.starts_with("foldout:"),
-        None => id.len() <= 15 && id.parse::<i64>().is_ok(),
+        None => id.len() <= EXACT_DIGITS && id.parse::<i64>().is_ok(),
     }
 }
 
@@ -157,7 +167,8 @@ impl Waiting<'_> {
         if !std::mem::take(&mut self.can_cancel) {
             return;
         }
-        let (outgoing, notice) = (self.peer.outgoing.clone(), self.caller.cancel_notice(&self.id));
+        let outgoing = self.peer.outgoing.clone();
+        let notice = self.caller.cancel_notice(&self.id);
         if let Err(mpsc::error::TrySendError::Full(notice)) = outgoing.try_send(notice)
             && let Ok(runtime) = tokio::runtime::Handle::try_current()
         {
@@ -168,7 +179,8 @@ impl Waiting<'_> {
 
 impl Drop for Waiting<'_> {
     fn drop(&mut self) {
-        let (mut state, key) = (lock(&self.peer.state), id_key(&self.id).into_owned());
+        let key = id_key(&self.id).into_owned();
+        let mut state = self.peer.state.lock();
         if state.pending.get(&key).is_some_and(|pending| pending.number == self.number) {
             if state.pending.remove(&key).is_some_and(|pending| !pending.is_subscription) {
                 state.lingering = Some(Instant::now() + LINGER);

@@ -1,16 +1,19 @@
 //! A configured server, and how it has been doing.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use crate::{Endpoint, Failure, lock};
+use crate::{Endpoint, Failure};
 
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
-/// A request waits out a pause this short. During a longer one it fails at once.
-const BEARABLE_PAUSE: Duration = Duration::from_secs(2);
+const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+const MAX_BACKOFF: Duration = Duration::from_secs(30);
+/// Enough to take the first back-off past the longest.
+const MAX_DOUBLINGS: u32 = 10;
+/// A request waits out a back-off this short. During a longer one it fails at once.
+const MAX_AWAITED_BACKOFF: Duration = Duration::from_secs(2);
 
 /// A server that can be started any number of times.
 pub struct Server {
@@ -52,21 +55,21 @@ impl Server {
 
     /// How it has been doing.
     pub fn health(&self) -> Health {
-        lock(&self.record).health.clone()
+        self.record.lock().health.clone()
     }
 
     pub(super) fn started(&self) {
-        let health = &mut lock(&self.record).health;
+        let health = &mut self.record.lock().health;
         health.running += 1;
         health.starts += 1;
     }
 
     pub(super) fn stopped(&self) {
-        lock(&self.record).health.running -= 1;
+        self.record.lock().health.running -= 1;
     }
 
     pub(super) fn replied(&self) {
-        let mut record = lock(&self.record);
+        let mut record = self.record.lock();
         record.health.failures_in_a_row = 0;
         record.next_start = None;
     }
@@ -74,19 +77,20 @@ impl Server {
     /// The first failure allows a new start at once. Each further one doubles the pause before it.
     pub(super) fn failed(&self, reason: &str) {
         tracing::warn!(server = self.name, "the server failed: {reason}");
-        let mut record = lock(&self.record);
+        let mut record = self.record.lock();
         let earlier = record.health.failures_in_a_row;
-        let pause = earlier.checked_sub(1).map(|doublings| FIRST_PAUSE * (1 << doublings.min(10)));
-        record.next_start = pause.map(|pause| Instant::now() + pause.min(LONGEST_PAUSE));
+        let pause =
+            earlier.checked_sub(1).map(|doublings| FIRST_BACKOFF * (1 << doublings.min(MAX_DOUBLINGS)));
+        record.next_start = pause.map(|pause| Instant::now() + pause.min(MAX_BACKOFF));
         record.health.failures += 1;
         record.health.failures_in_a_row = earlier.saturating_add(1);
         record.health.last_error = Some(reason.to_owned());
     }
 
     pub(super) async fn back_off(&self) -> Result<(), Failure> {
-        let Some(next_start) = lock(&self.record).next_start else { return Ok(()) };
+        let Some(next_start) = self.record.lock().next_start else { return Ok(()) };
         let pause = next_start.saturating_duration_since(Instant::now());
-        if pause > BEARABLE_PAUSE {
+        if pause > MAX_AWAITED_BACKOFF {
             let reason = self.health().last_error.unwrap_or_default();
             return Err(Failure::Unavailable(format!(
                 "{reason}; the next start is in {} s",

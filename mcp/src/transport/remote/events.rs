@@ -7,6 +7,7 @@ use futures_util::TryStreamExt;
 use tokio::io::AsyncRead;
 use tokio_util::io::StreamReader;
 
+use crate::budget::Throttle;
 use crate::{Capped, Lines};
 
 /// One event that has data.
@@ -27,21 +28,25 @@ pub struct Bookmark {
 pub struct Events {
     lines: Lines<Pin<Box<dyn AsyncRead + Send>>>,
     cap: usize,
+    throttle: Throttle,
 }
 
 impl Events {
-    pub fn new(response: reqwest::Response, cap: usize) -> Self {
+    pub fn new(response: reqwest::Response, cap: usize, throttle: Throttle) -> Self {
         let reader = StreamReader::new(response.bytes_stream().map_err(std::io::Error::other));
-        Self { lines: Lines::new(Box::pin(reader), cap), cap }
+        Self { lines: Lines::new(Box::pin(reader), cap), cap, throttle }
     }
 
     /// The next event, or `None` once the stream has ended or broken.
     pub async fn next(&mut self, bookmark: &mut Bookmark) -> Option<Event> {
-        let (mut name, mut data, mut id) = (String::new(), Capped::new(self.cap), None);
+        let mut name = String::new();
+        let mut data = Capped::new(self.cap);
+        let mut id = None;
         loop {
-            let mut line = self.lines.next().await?;
+            let mut line = self.lines.next_throttled(&self.throttle).await?;
             if line.strip_prefix(b"data: ") || line.strip_prefix(b"data:") {
                 data.join(line);
+                data.wait_for_room(&self.throttle).await;
                 continue;
             }
             let line = String::from_utf8_lossy(line.bytes());

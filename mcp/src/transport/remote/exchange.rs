@@ -1,10 +1,10 @@
 //! The requests and responses of one connection to a remote server.
 
-use std::sync::Mutex;
 use std::time::Duration;
 
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderMap, HeaderValue, Method, StatusCode};
+use parking_lot::Mutex;
 use reqwest::Response;
 use tokio::sync::mpsc::Sender;
 use tokio::time::{sleep, timeout};
@@ -14,14 +14,17 @@ use url::Url;
 use super::Remote;
 use super::events::{Bookmark, Events};
 use super::http::Http;
+use crate::budget::Throttle;
 use crate::headers::{self, ParamHeaders};
 use crate::message::id_key;
 use crate::transport::Incoming;
-use crate::{Capped, Failure, Frame, Kind, Message, code, lock};
+use crate::{Capped, Failure, Frame, Kind, Message, code};
 
 const EVENT_STREAM: &str = "text/event-stream";
 const USUAL_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(60);
+/// Enough to take the usual pause past the longest.
+const MAX_DOUBLINGS: u32 = 6;
 /// How long a legacy server has to say where messages go.
 const ENDPOINT_TIME: Duration = Duration::from_secs(10);
 
@@ -31,6 +34,7 @@ pub struct Exchange {
     is_legacy: bool,
     incoming: Sender<Incoming>,
     stop: CancellationToken,
+    throttle: Throttle,
     message_bytes: usize,
     state: Mutex<State>,
 }
@@ -63,20 +67,29 @@ impl Exchange {
         remote: &Remote,
         incoming: Sender<Incoming>,
         stop: CancellationToken,
+        throttle: Throttle,
         message_bytes: usize,
     ) -> Result<Self, String> {
-        let (http, url, is_legacy) = (Http::new(remote)?, remote.url.clone(), remote.legacy);
-        Ok(Self { http, url, is_legacy, incoming, stop, message_bytes, state: Mutex::default() })
+        Ok(Self {
+            http: Http::new(remote)?,
+            url: remote.url.clone(),
+            is_legacy: remote.legacy,
+            incoming,
+            stop,
+            throttle,
+            message_bytes,
+            state: Mutex::default(),
+        })
     }
 
     pub fn has_expired(&self) -> bool {
-        lock(&self.state).has_expired
+        self.state.lock().has_expired
     }
 
     /// Sends `initialize`. Gives the stream of all the server's messages if it proves to be a legacy one.
     pub async fn open_session(&self, initialize: Message) -> Option<Events> {
         let awaited = Awaited::of(&initialize)?;
-        lock(&self.state).session.clear();
+        self.state.lock().session.clear();
         let mut refusal = Failure::Unavailable("it does not speak HTTP+SSE".to_owned());
         if !self.is_legacy {
             let response = self.send(initialize.clone()).await;
@@ -124,8 +137,9 @@ impl Exchange {
 
     /// Passes on what the server sends outside any request, for as long as it offers that.
     pub async fn listen(&self) {
-        let (mut bookmark, mut failures) = (Bookmark::default(), 0);
-        while lock(&self.state).legacy_endpoint.is_none() {
+        let mut bookmark = Bookmark::default();
+        let mut failures = 0;
+        while self.state.lock().legacy_endpoint.is_none() {
             match self.get(&bookmark).await {
                 Ok(response) if is_event_stream(&response) => {
                     failures = 0;
@@ -134,8 +148,11 @@ impl Exchange {
                 Ok(response) if !response.status().is_server_error() => return,
                 _ => failures += 1,
             }
-            let pause =
-                bookmark.retry.unwrap_or(USUAL_RETRY).max(USUAL_RETRY).saturating_mul(1 << failures.min(6));
+            let pause = bookmark
+                .retry
+                .unwrap_or(USUAL_RETRY)
+                .max(USUAL_RETRY)
+                .saturating_mul(1 << failures.min(MAX_DOUBLINGS));
             self.stop.run_until_cancelled(sleep(pause.min(LONGEST_RETRY))).await;
             if self.stop.is_cancelled() {
                 return;
@@ -154,7 +171,7 @@ impl Exchange {
     }
 
     pub async fn end_session(&self) {
-        let session = lock(&self.state).session.clone();
+        let session = self.state.lock().session.clone();
         if session.contains_key(headers::SESSION) && !self.has_expired() {
             self.http.send(Method::DELETE, &self.url, session, String::new()).await.ok();
         }
@@ -165,7 +182,7 @@ impl Exchange {
         if !is_event_stream(&response) {
             return Ok(None);
         }
-        let mut events = Events::new(response, self.message_bytes);
+        let mut events = Events::new(response, self.message_bytes, self.throttle.clone());
         let first = events.next(&mut Bookmark::default()).await.filter(|event| event.name == "endpoint");
         let endpoint =
             first.and_then(|event| self.url.join(&String::from_utf8_lossy(event.data.bytes())).ok());
@@ -173,12 +190,12 @@ impl Exchange {
         let Some(endpoint) = endpoint.filter(|url| url.origin() == self.url.origin()) else {
             return Ok(None);
         };
-        lock(&self.state).legacy_endpoint = Some(endpoint);
+        self.state.lock().legacy_endpoint = Some(endpoint);
         Ok(Some(events))
     }
 
     async fn get(&self, bookmark: &Bookmark) -> Result<Response, Failure> {
-        let mut headers = lock(&self.state).session.clone();
+        let mut headers = self.state.lock().session.clone();
         headers.insert(ACCEPT, HeaderValue::from_static(EVENT_STREAM));
         if let Some(Ok(id)) = bookmark.last_id.as_ref().map(|id| id.parse()) {
             headers.insert("last-event-id", id);
@@ -188,7 +205,7 @@ impl Exchange {
 
     async fn send(&self, message: Message) -> Result<Response, Failure> {
         let (url, mut headers) = {
-            let state = lock(&self.state);
+            let state = self.state.lock();
             let mut headers = headers::of(&message, &state.params);
             if !message.is_stateless() {
                 headers.extend(state.session.clone());
@@ -204,18 +221,18 @@ impl Exchange {
             return Err(self.expire());
         }
         if let Some(id) = response.headers().get(headers::SESSION).filter(|_| is_initialize) {
-            lock(&self.state).session.insert(headers::SESSION, id.clone());
+            self.state.lock().session.insert(headers::SESSION, id.clone());
         }
         Ok(response)
     }
 
     fn expire(&self) -> Failure {
-        lock(&self.state).has_expired = true;
+        self.state.lock().has_expired = true;
         Failure::NotSent
     }
 
     fn disowns_session(&self, error: &Message) -> bool {
-        lock(&self.state).session.contains_key(headers::SESSION)
+        self.state.lock().session.contains_key(headers::SESSION)
             && error.error_code() == Some(code::SERVER_ERROR)
             && error.find_text(&["message"]).is_some_and(|text| text.to_lowercase().contains("session"))
     }
@@ -227,7 +244,7 @@ impl Exchange {
         if is_event_stream(&response) {
             return self.follow_stream(response, awaited).await;
         }
-        let is_legacy = lock(&self.state).legacy_endpoint.is_some();
+        let is_legacy = self.state.lock().legacy_endpoint.is_some();
         if status == StatusCode::ACCEPTED || (status.is_success() && is_legacy) {
             return Ok(());
         }
@@ -270,7 +287,7 @@ impl Exchange {
         awaited: Option<&Awaited>,
         bookmark: &mut Bookmark,
     ) -> bool {
-        let mut events = Events::new(response, self.message_bytes);
+        let mut events = Events::new(response, self.message_bytes, self.throttle.clone());
         while let Some(event) = events.next(bookmark).await {
             if event.name.is_empty() && self.deliver(event.data.into_frame().await, awaited).await {
                 // A connection can serve the next request only if this response is read to its end.
@@ -286,6 +303,7 @@ impl Exchange {
         let broken = |_| Failure::NoReply("the connection broke during the reply".to_owned());
         while let Some(chunk) = response.chunk().await.map_err(broken)? {
             body.push(&chunk);
+            body.wait_for_room(&self.throttle).await;
         }
         Ok(body.into_frame().await)
     }
@@ -310,11 +328,11 @@ impl Exchange {
             return false;
         }
         if awaited.method == "tools/list" {
-            lock(&self.state).params.learn(message);
+            self.state.lock().params.learn(message);
         } else if awaited.method == "initialize"
             && let Some(Ok(version)) = message.find_text(&["protocolVersion"]).map(|version| version.parse())
         {
-            lock(&self.state).session.insert(headers::VERSION, version);
+            self.state.lock().session.insert(headers::VERSION, version);
         }
         true
     }

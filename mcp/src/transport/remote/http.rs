@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use http::header::AUTHORIZATION;
 use http::{HeaderMap, Method, StatusCode};
-use reqwest::Response;
 use reqwest::redirect::Policy;
+use reqwest::{RequestBuilder, Response};
 use url::{Host, Url};
 
 use super::Remote;
@@ -15,6 +15,8 @@ use crate::Failure;
 
 const CONNECT_TIME: Duration = Duration::from_secs(15);
 const MOST_REDIRECTS: usize = 5;
+/// Node closes an idle connection after five seconds, and a request that meets that is lost.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
 
 pub struct Http {
     client: reqwest::Client,
@@ -42,8 +44,7 @@ impl Http {
             .default_headers(remote.headers.clone())
             .redirect(redirects)
             .connect_timeout(CONNECT_TIME)
-            // Node closes an idle connection after five seconds, and a request that meets that is lost.
-            .pool_idle_timeout(Duration::from_secs(4));
+            .pool_idle_timeout(IDLE_TIMEOUT);
         if is_loopback(&remote.url) {
             builder = builder.no_proxy();
             if remote.url.scheme() == "http" {
@@ -68,26 +69,17 @@ impl Http {
         body: String,
     ) -> Result<Response, Failure> {
         let request = self.client.request(method, url.clone()).headers(headers).body(body);
-        let attempt = async |token: Option<&str>| {
-            let mut request = request.try_clone().expect("the body is in memory");
-            if let Some(token) = token {
-                request = request.bearer_auth(token);
-            }
-            request.send().await.map_err(|error| match error.is_connect() {
-                true => Failure::Unavailable(format!("cannot connect: {}", describe(error))),
-                false => Failure::NoReply(format!("the connection broke: {}", describe(error))),
-            })
-        };
         let token = match &self.tokens {
             Some(tokens) => tokens.current().await,
             None => None,
         };
-        let mut response = attempt(token.as_deref()).await?;
-        if let (StatusCode::UNAUTHORIZED, Some(tokens), Some(refused)) =
-            (response.status(), &self.tokens, token)
+        let mut response = attempt(&request, token.as_deref()).await?;
+        if response.status() == StatusCode::UNAUTHORIZED
+            && let Some(tokens) = &self.tokens
+            && let Some(refused) = token
             && let Some(fresh) = tokens.replace(refused).await
         {
-            response = attempt(Some(&fresh)).await?;
+            response = attempt(&request, Some(&fresh)).await?;
         }
         match response.status() {
             StatusCode::UNAUTHORIZED => {
@@ -96,6 +88,20 @@ impl Http {
             _ => Ok(response),
         }
     }
+}
+
+async fn attempt(request: &RequestBuilder, token: Option<&str>) -> Result<Response, Failure> {
+    let mut request = request.try_clone().expect("the body is in memory");
+    if let Some(token) = token {
+        request = request.bearer_auth(token);
+    }
+    request.send().await.map_err(|error| {
+        if error.is_connect() {
+            Failure::Unavailable(format!("cannot connect: {}", describe(error)))
+        } else {
+            Failure::NoReply(format!("the connection broke: {}", describe(error)))
+        }
+    })
 }
 
 fn is_loopback(url: &Url) -> bool {

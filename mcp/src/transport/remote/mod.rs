@@ -16,7 +16,7 @@ use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::timeout;
 use url::Url;
 
-use super::{FarEnd, Incoming};
+use super::{Incoming, TransportEnd};
 use crate::message::id_key;
 use crate::{Kind, Message};
 use exchange::Exchange;
@@ -25,7 +25,7 @@ pub use oauth::{Login, LoginOptions};
 /// How long a server has to accept a message that needs no reply. Later ones wait behind it.
 const ACCEPT_TIME: Duration = Duration::from_secs(10);
 /// How long it has to hear that the session is over.
-const FAREWELL_TIME: Duration = Duration::from_secs(1);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How to reach a remote server.
 #[derive(Clone)]
@@ -43,23 +43,24 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub(super) fn start(&self, far_end: FarEnd) -> Result<(), String> {
-        let FarEnd { mut outgoing, incoming, stop, message_bytes } = far_end;
-        let exchange = Arc::new(Exchange::new(self, incoming.clone(), stop.clone(), message_bytes)?);
+    pub(super) fn start(&self, end: TransportEnd) -> Result<(), String> {
+        let TransportEnd { mut outgoing, incoming, stop, throttle, message_bytes } = end;
+        let exchange =
+            Arc::new(Exchange::new(self, incoming.clone(), stop.clone(), throttle, message_bytes)?);
         tokio::spawn(async move {
             let mut tasks = JoinSet::new();
             stop.run_until_cancelled(send_all(&exchange, &mut outgoing, &mut tasks)).await;
             outgoing.close();
-            let farewell = async {
+            let close_session = async {
                 while let Some(message) = outgoing.recv().await {
                     exchange.post_late(message).await;
                 }
                 exchange.end_session().await;
             };
-            timeout(FAREWELL_TIME, farewell).await.ok();
+            timeout(CLOSE_TIMEOUT, close_session).await.ok();
             if exchange.has_expired() {
                 // Each of these is about to learn that it was not run, and can then be sent again.
-                timeout(FAREWELL_TIME, async { while tasks.join_next().await.is_some() {} }).await.ok();
+                timeout(CLOSE_TIMEOUT, async { while tasks.join_next().await.is_some() {} }).await.ok();
             }
             tasks.shutdown().await;
             incoming.send(Incoming::Ended("its connection closed".to_owned())).await.ok();
