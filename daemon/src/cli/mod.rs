@@ -99,6 +99,7 @@ enum Command {
 
 impl Cli {
     pub fn run(self) -> anyhow::Result<ExitCode> {
+        crate::platform::allocator::configure();
         let is_daemon = matches!(self.command, Command::Serve(_));
         logging::start(self.log_format, if is_daemon { LevelFilter::INFO } else { LevelFilter::WARN });
         let paths = || Paths::find(self.config.as_deref());

@@ -1,5 +1,7 @@
-//! All of this crate's code that differs between operating systems. Both modules export the same names.
+//! All of this crate's code that differs between operating systems.
+//! `unix` and `windows` export the same names.
 
+pub mod allocator;
 pub mod runtime;
 #[cfg(unix)]
 mod unix;
