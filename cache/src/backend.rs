@@ -1,22 +1,23 @@
-//! One place where data lies. A backend reports its faults; [`crate::layered`] rides them out.
+//! The interface of SQLite and Valkey. A backend only reports its faults; `Layered` handles them.
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use async_trait::async_trait;
 
-use crate::store::{Amount, Entry, Keep, ResultInfo, Shelf, StoreError, StoredResult};
+use crate::error::StoreError;
+use crate::store::{Amount, Entry, Keep, ResultInfo, Shelf, StoredResult};
 
 /// What each stored thing counts for besides its own bytes, so that tiny ones are limited too.
 pub(crate) const OVERHEAD: usize = 128;
 
 /// How long a lock or a server is waited for.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(3);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A time, in microseconds since 1970.
 pub(crate) type Micros = i64;
 
-pub(crate) type Outcome<T> = Result<T, Fault>;
+pub(crate) type BackendResult<T> = Result<T, Fault>;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Fault {
@@ -63,34 +64,34 @@ impl From<Shelf<'_>> for ShelfId {
 pub(crate) trait Backend: Send + Sync {
     fn location(&self) -> String;
     /// Whether a write would be taken.
-    async fn probe(&self) -> Outcome<()>;
-    async fn secret(&self) -> Outcome<[u8; 32]>;
+    async fn probe(&self) -> BackendResult<()>;
+    async fn secret(&self) -> BackendResult<[u8; 32]>;
 
-    async fn put_result(&self, id: &ResultId, result: &StoredResult) -> Outcome<()>;
+    async fn put_result(&self, id: &ResultId, result: &StoredResult) -> BackendResult<()>;
     /// Marks a result as just used, and says whether it is there.
-    async fn touch(&self, id: &ResultId) -> Outcome<bool>;
-    async fn result(&self, id: &ResultId) -> Outcome<Option<StoredResult>>;
-    async fn results(&self, owner: &str, limit: usize) -> Outcome<Vec<ResultInfo>>;
-    async fn levels(&self, id: &ResultId) -> Outcome<Vec<Entry>>;
-    async fn claim_levels(&self, id: &ResultId, levels: &Arc<[Entry]>) -> Outcome<Vec<Entry>>;
+    async fn touch(&self, id: &ResultId) -> BackendResult<bool>;
+    async fn result(&self, id: &ResultId) -> BackendResult<Option<StoredResult>>;
+    async fn results(&self, owner: &str, limit: usize) -> BackendResult<Vec<ResultInfo>>;
+    async fn levels(&self, id: &ResultId) -> BackendResult<Vec<Entry>>;
+    async fn claim_levels(&self, id: &ResultId, levels: &Arc<[Entry]>) -> BackendResult<Vec<Entry>>;
 
-    async fn set(&self, shelf: &ShelfId, entries: &Arc<[Entry]>, keep: Keep) -> Outcome<()>;
-    async fn get(&self, shelf: &ShelfId, keys: &[String]) -> Outcome<Vec<Option<Vec<u8>>>>;
-    async fn list(&self, shelf: &ShelfId) -> Outcome<Vec<Entry>>;
-    async fn remove(&self, shelf: &ShelfId, keys: &[String]) -> Outcome<()>;
-    async fn clear(&self, shelf: &ShelfId) -> Outcome<u64>;
+    async fn set(&self, shelf: &ShelfId, entries: &Arc<[Entry]>, keep: Keep) -> BackendResult<()>;
+    async fn get(&self, shelf: &ShelfId, keys: &[String]) -> BackendResult<Vec<Option<Vec<u8>>>>;
+    async fn list(&self, shelf: &ShelfId) -> BackendResult<Vec<Entry>>;
+    async fn remove(&self, shelf: &ShelfId, keys: &[String]) -> BackendResult<()>;
+    async fn clear(&self, shelf: &ShelfId) -> BackendResult<u64>;
 
     /// What counts against the size limit.
-    async fn held(&self) -> Outcome<Amount>;
+    async fn held(&self) -> BackendResult<Amount>;
     /// Removes some of what is past the size limit or was last used before `cutoff`: little enough
     /// that no other writer waits long.
-    async fn evict_some(&self, cutoff: Micros) -> Outcome<Amount>;
+    async fn evict_some(&self, cutoff: Micros) -> BackendResult<Amount>;
     /// Gives freed space back to the system.
-    async fn compact(&self) -> Outcome<()> {
+    async fn compact(&self) -> BackendResult<()> {
         Ok(())
     }
     /// Finishes housekeeping that an exit would cut short.
-    async fn settle(&self) {}
+    async fn finish_housekeeping(&self) {}
 }
 
 pub(crate) fn now() -> Micros {
@@ -116,7 +117,7 @@ pub(crate) fn entry_weight((key, value): &Entry) -> u64 {
     (key.len() + value.len() + OVERHEAD) as u64
 }
 
-pub(crate) fn random_bytes() -> Outcome<[u8; 32]> {
+pub(crate) fn random_bytes() -> BackendResult<[u8; 32]> {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes).map_err(|error| Fault::Refused(format!("no random numbers: {error}")))?;
     Ok(bytes)

@@ -2,21 +2,25 @@
 //! it. A background task tries it again, moves what has piled up, and ends the outage.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::sync::{RwLock, RwLockReadGuard};
 
-use crate::backend::{Backend, Fault, Outcome, ShelfId};
+use crate::backend::{Backend, BackendResult, Fault, ShelfId};
+use crate::error::StoreError;
+use crate::internal::Listing;
 use crate::sqlite::Sqlite;
-use crate::store::Entry;
 
+/// The most that is kept in memory during an outage.
 const MEMORY_BYTES: u64 = 256 << 20;
+/// For one shelf. Removals are not counted in [`MEMORY_BYTES`], so they need their own limit.
 const MAX_REMOVED_KEYS: usize = 100_000;
 const FIRST_RETRY: Duration = Duration::from_millis(250);
 const SLOWEST_RETRY: Duration = Duration::from_secs(4);
 
-/// What is to go from a shelf in the backend, before any entries in memory are moved there.
+/// What must be removed from a shelf in the backend, before any entries in memory are moved there.
 #[derive(Clone)]
 enum Removal {
     Keys(HashSet<String>),
@@ -34,11 +38,11 @@ pub(crate) struct Fallback {
     backend: Arc<dyn Backend>,
     memory: Sqlite,
     outage: Mutex<Outage>,
-    /// Shared by calls and held alone by each step of a recovery, so none sees a thing half moved.
+    /// Calls hold it for reading and each step of a recovery for writing, so no call sees a move half done.
     gate: RwLock<()>,
 }
 
-/// One call's way to the backend and to memory. A call must not take a second one.
+/// One call's access to the backend and to memory. Taking a second one could deadlock with a recovery.
 pub(crate) struct Route<'a> {
     fallback: &'a Arc<Fallback>,
     _gate: RwLockReadGuard<'a, ()>,
@@ -55,14 +59,12 @@ impl Fallback {
     }
 
     pub fn fault(&self) -> Option<Fault> {
-        self.outage().fault.clone()
+        self.outage.lock().fault.clone()
     }
 
-    pub async fn last_chance(&self) {
-        let has_results = async { self.memory.held().await.is_ok_and(|held| held.results > 0) };
-        let has_entries = async { self.memory.first_entries().await.is_ok_and(|run| run.is_some()) };
+    pub async fn recover_before_exit(&self) {
         if self.fault().is_some()
-            && (!self.outage().removals.is_empty() || has_results.await || has_entries.await)
+            && self.has_pending().await
             && let Err(fault) = self.recover().await
         {
             let store = self.backend.location();
@@ -70,25 +72,28 @@ impl Fallback {
         }
     }
 
-    fn outage(&self) -> MutexGuard<'_, Outage> {
-        self.outage.lock().unwrap_or_else(PoisonError::into_inner)
+    async fn has_pending(&self) -> bool {
+        let has_removals = !self.outage.lock().removals.is_empty();
+        has_removals
+            || self.memory.held().await.is_ok_and(|held| held.results > 0)
+            || self.memory.first_entries().await.is_ok_and(|batch| batch.is_some())
     }
 
     fn report(self: &Arc<Self>, fault: &Fault) {
-        if self.outage().fault.replace(fault.clone()).is_none() {
+        if self.outage.lock().fault.replace(fault.clone()).is_none() {
             let store = self.backend.location();
             tracing::warn!("keeping results in memory until the store at {store} works again: {fault}");
             tokio::spawn(retry(Arc::downgrade(self)));
         }
     }
 
-    async fn recover(&self) -> Outcome<()> {
+    async fn recover(&self) -> BackendResult<()> {
         self.backend.probe().await?;
         loop {
-            let _alone = self.gate.write().await;
+            let _exclusive = self.gate.write().await;
             if !self.move_one().await? {
                 self.memory.compact().await?;
-                if self.outage().fault.take().is_some() {
+                if self.outage.lock().fault.take().is_some() {
                     tracing::info!("the store at {} works again", self.backend.location());
                 }
                 return Ok(());
@@ -97,14 +102,15 @@ impl Fallback {
     }
 
     /// Moves one thing to the backend, and says whether there was one.
-    async fn move_one(&self) -> Outcome<bool> {
-        let removal = self.outage().removals.iter().next().map(|(shelf, what)| (shelf.clone(), what.clone()));
+    async fn move_one(&self) -> BackendResult<bool> {
+        let removal =
+            self.outage.lock().removals.iter().next().map(|(shelf, what)| (shelf.clone(), what.clone()));
         if let Some((shelf, removal)) = removal {
             match removal {
                 Removal::Keys(keys) => self.backend.remove(&shelf, &Vec::from_iter(keys)).await?,
                 Removal::Everything => drop(self.backend.clear(&shelf).await?),
             }
-            self.outage().removals.remove(&shelf);
+            self.outage.lock().removals.remove(&shelf);
         } else if let Some((shelf, entries, keep)) = self.memory.first_entries().await? {
             let keys: Vec<_> = entries.iter().map(|(key, _)| key.clone()).collect();
             self.backend.set(&shelf, &entries.into(), keep).await?;
@@ -129,7 +135,7 @@ async fn retry(fallback: Weak<Fallback>) {
         tokio::time::sleep(wait).await;
         let Some(fallback) = fallback.upgrade() else { return };
         let Err(fault) = fallback.recover().await else { return };
-        match &mut fallback.outage().fault {
+        match &mut fallback.outage.lock().fault {
             Some(current) => *current = fault,
             None => return,
         }
@@ -142,13 +148,13 @@ impl Route<'_> {
         &self.fallback.memory
     }
 
-    /// Memory, if anything can be waiting there.
-    pub fn waiting(&self) -> Option<&dyn Backend> {
+    /// Memory, during an outage. At other times it is empty.
+    pub fn pending(&self) -> Option<&dyn Backend> {
         self.fallback.fault().map(|_| self.memory())
     }
 
-    /// Runs a read of the backend, unless that is known to be hopeless.
-    pub async fn read<T>(&self, read: impl Future<Output = Outcome<T>>) -> Outcome<T> {
+    /// Runs a read of the backend, unless that is known to be unreachable.
+    pub async fn read<T>(&self, read: impl Future<Output = BackendResult<T>>) -> BackendResult<T> {
         if let Some(fault @ Fault::Unreachable(_)) = self.fallback.fault() {
             return Err(fault);
         }
@@ -156,7 +162,7 @@ impl Route<'_> {
     }
 
     /// Runs a write to the backend, outside an outage. `None` means that it must go to memory.
-    pub async fn write<T>(&self, write: impl Future<Output = Outcome<T>>) -> Option<T> {
+    pub async fn write<T>(&self, write: impl Future<Output = BackendResult<T>>) -> Option<T> {
         if self.fallback.fault().is_some() {
             return None;
         }
@@ -165,7 +171,7 @@ impl Route<'_> {
 
     /// Whether the backend's entry is to be removed when the outage ends.
     pub fn is_removed(&self, shelf: &ShelfId, key: &str) -> bool {
-        match self.fallback.outage().removals.get(shelf) {
+        match self.fallback.outage.lock().removals.get(shelf) {
             Some(Removal::Keys(keys)) => keys.contains(key),
             Some(Removal::Everything) => true,
             None => false,
@@ -173,9 +179,12 @@ impl Route<'_> {
     }
 
     /// The shelf as it will be when the outage ends, as far as the backend can be read.
-    pub async fn list(&self, shelf: &ShelfId) -> Outcome<Vec<Entry>> {
-        let mut entries = self.read(self.fallback.backend.list(shelf)).await.unwrap_or_default();
-        let Some(memory) = self.waiting() else { return Ok(entries) };
+    pub async fn list(&self, shelf: &ShelfId) -> BackendResult<Listing> {
+        let (mut entries, unreadable) = match self.read(self.fallback.backend.list(shelf)).await {
+            Ok(entries) => (entries, None),
+            Err(fault) => (Vec::new(), Some(StoreError::from(fault))),
+        };
+        let Some(memory) = self.pending() else { return Ok(Listing { entries, unreadable }) };
         entries.retain(|(key, _)| !self.is_removed(shelf, key));
         let places: HashMap<_, _> = entries.iter().map(|(key, _)| key.clone()).zip(0..).collect();
         for entry in memory.list(shelf).await? {
@@ -184,12 +193,12 @@ impl Route<'_> {
                 None => entries.push(entry),
             }
         }
-        Ok(entries)
+        Ok(Listing { entries, unreadable })
     }
 
-    pub async fn remove_later(&self, shelf: &ShelfId, keys: &[String]) -> Outcome<()> {
+    pub async fn remove_later(&self, shelf: &ShelfId, keys: &[String]) -> BackendResult<()> {
         self.memory().remove(shelf, keys).await?;
-        let mut outage = self.fallback.outage();
+        let mut outage = self.fallback.outage.lock();
         let removal = outage.removals.entry(shelf.clone()).or_insert_with(|| Removal::Keys(HashSet::new()));
         if let Removal::Keys(removed) = removal {
             if removed.len() >= MAX_REMOVED_KEYS {
@@ -200,10 +209,10 @@ impl Route<'_> {
         Ok(())
     }
 
-    pub async fn clear_later(&self, shelf: &ShelfId) -> Outcome<u64> {
-        let count = self.list(shelf).await?.len();
+    pub async fn clear_later(&self, shelf: &ShelfId) -> BackendResult<u64> {
+        let count = self.list(shelf).await?.entries.len();
         self.memory().clear(shelf).await?;
-        self.fallback.outage().removals.insert(shelf.clone(), Removal::Everything);
+        self.fallback.outage.lock().removals.insert(shelf.clone(), Removal::Everything);
         Ok(count as u64)
     }
 }

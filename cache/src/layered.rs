@@ -2,19 +2,24 @@
 //! back on.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
+use parking_lot::Mutex;
 use tokio::sync::OnceCell;
 
-use crate::backend::{Backend, Micros, Outcome, ResultId, ShelfId, ago, result_weight};
+use crate::backend::{Backend, BackendResult, Micros, ResultId, ShelfId, ago, result_weight};
 use crate::config::StoreConfig;
+use crate::error::StoreError;
 use crate::fallback::Fallback;
-use crate::store::{Amount, Entry, Keep, ResultInfo, Shelf, Status, Store, StoreError, StoredResult};
+use crate::internal::Listing;
+use crate::store::{Amount, Entry, Keep, ResultInfo, Shelf, Status, Store, StoredResult};
 
+const SECONDS_PER_DAY: u64 = 86_400;
+/// The size of the cache of results that were used last.
 const RECENT_BYTES: u64 = 16 << 20;
 const SWEEP_EVERY: Duration = Duration::from_secs(3600);
 /// Lets the call that set off a sweep finish first.
@@ -41,12 +46,12 @@ impl Layered {
             backend,
             recent,
             secret: OnceCell::new(),
-            max_age: Duration::from_secs(u64::from(config.keep_days) * 24 * 3600),
+            max_age: Duration::from_secs(u64::from(config.keep_days) * SECONDS_PER_DAY),
             swept: Mutex::default(),
         }
     }
 
-    fn remember(&self, id: ResultId, result: StoredResult) {
+    fn cache(&self, id: ResultId, result: StoredResult) {
         if result_weight(&result) <= RECENT_BYTES {
             self.recent.insert(id, result);
             // Left to itself, moka goes over its capacity for many inserts before it evicts.
@@ -56,12 +61,13 @@ impl Layered {
 
     /// Applies the age limit in the background, on the first write and then every so often.
     fn sweep_if_due(&self) {
-        let mut swept = self.swept();
+        let mut swept = self.swept.lock();
         if swept.is_some_and(|at| at.elapsed() < SWEEP_EVERY) {
             return;
         }
         *swept = Some(Instant::now());
-        let (backend, cutoff) = (self.backend.clone(), self.sweep_cutoff());
+        let backend = self.backend.clone();
+        let cutoff = self.sweep_cutoff();
         tokio::spawn(async move {
             tokio::time::sleep(SWEEP_DELAY).await;
             if let Err(fault) = evict(&*backend, cutoff).await {
@@ -75,10 +81,6 @@ impl Layered {
         ago(self.max_age.max(SWEEP_EVERY))
     }
 
-    fn swept(&self) -> MutexGuard<'_, Option<Instant>> {
-        self.swept.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     async fn collect(&self, cutoff: Micros) -> Result<Amount, StoreError> {
         let removed = evict(&*self.backend, cutoff).await?;
         self.backend.compact().await?;
@@ -86,7 +88,7 @@ impl Layered {
     }
 }
 
-async fn evict(backend: &dyn Backend, cutoff: Micros) -> Outcome<Amount> {
+async fn evict(backend: &dyn Backend, cutoff: Micros) -> BackendResult<Amount> {
     let mut total = Amount::default();
     loop {
         let removed = backend.evict_some(cutoff).await?;
@@ -105,24 +107,26 @@ impl Store for Layered {
         let route = self.fallback.route().await;
         match self.secret.get_or_try_init(|| route.read(self.backend.secret())).await {
             Ok(secret) => *secret,
-            // A handle is only a name, so one made with a stand-in key stays good afterwards.
+            // Handles are looked up, never verified, so one made with a temporary key stays valid.
             Err(_) => route.memory().secret().await.unwrap_or_default(),
         }
     }
 
     async fn put_result(&self, owner: &str, handle: &str, result: StoredResult) -> Result<(), StoreError> {
-        let (route, id) = (self.fallback.route().await, ResultId::new(owner, handle));
+        let route = self.fallback.route().await;
+        let id = ResultId::new(owner, handle);
         match route.write(self.backend.put_result(&id, &result)).await {
             Some(()) => self.sweep_if_due(),
             None => route.memory().put_result(&id, &result).await?,
         }
-        self.remember(id, result);
+        self.cache(id, result);
         Ok(())
     }
 
     async fn result(&self, owner: &str, handle: &str) -> Result<Option<StoredResult>, StoreError> {
-        let (route, id) = (self.fallback.route().await, ResultId::new(owner, handle));
-        if let Some(memory) = route.waiting()
+        let route = self.fallback.route().await;
+        let id = ResultId::new(owner, handle);
+        if let Some(memory) = route.pending()
             && let Some(result) = memory.result(&id).await?
         {
             return Ok(Some(result));
@@ -133,7 +137,7 @@ impl Store for Layered {
         }
         let result = route.read(self.backend.result(&id)).await?;
         if let Some(result) = &result {
-            self.remember(id, result.clone());
+            self.cache(id, result.clone());
         }
         Ok(result)
     }
@@ -141,7 +145,7 @@ impl Store for Layered {
     async fn results(&self, owner: &str, limit: usize) -> Result<Vec<ResultInfo>, StoreError> {
         let route = self.fallback.route().await;
         let mut results = route.read(self.backend.results(owner, limit)).await.unwrap_or_default();
-        if let Some(memory) = route.waiting() {
+        if let Some(memory) = route.pending() {
             results.extend(memory.results(owner, limit).await?);
             results.sort_by_key(|result| std::cmp::Reverse(result.used));
             let mut seen = HashSet::new();
@@ -152,9 +156,10 @@ impl Store for Layered {
     }
 
     async fn levels(&self, owner: &str, handle: &str) -> Result<Vec<Entry>, StoreError> {
-        let (route, id) = (self.fallback.route().await, ResultId::new(owner, handle));
+        let route = self.fallback.route().await;
+        let id = ResultId::new(owner, handle);
         let mut levels = route.read(self.backend.levels(&id)).await.unwrap_or_default();
-        if let Some(memory) = route.waiting() {
+        if let Some(memory) = route.pending() {
             let taken: HashSet<_> = levels.iter().map(|(key, _)| key.clone()).collect();
             levels.extend(memory.levels(&id).await?.into_iter().filter(|(key, _)| !taken.contains(key)));
         }
@@ -167,7 +172,9 @@ impl Store for Layered {
         handle: &str,
         levels: Vec<Entry>,
     ) -> Result<Vec<Entry>, StoreError> {
-        let (route, id, levels) = (self.fallback.route().await, ResultId::new(owner, handle), levels.into());
+        let route = self.fallback.route().await;
+        let id = ResultId::new(owner, handle);
+        let levels = levels.into();
         if let Some(earlier) = route.write(self.backend.claim_levels(&id, &levels)).await {
             return Ok(earlier);
         }
@@ -187,7 +194,9 @@ impl Store for Layered {
     }
 
     async fn set(&self, shelf: Shelf<'_>, entries: Vec<Entry>, keep: Keep) -> Result<(), StoreError> {
-        let (route, shelf, entries) = (self.fallback.route().await, shelf.into(), entries.into());
+        let route = self.fallback.route().await;
+        let shelf = ShelfId::from(shelf);
+        let entries = entries.into();
         match route.write(self.backend.set(&shelf, &entries, keep)).await {
             Some(()) => self.sweep_if_due(),
             None => route.memory().set(&shelf, &entries, keep).await?,
@@ -196,10 +205,11 @@ impl Store for Layered {
     }
 
     async fn get(&self, shelf: Shelf<'_>, keys: &[String]) -> Result<Vec<Option<Vec<u8>>>, StoreError> {
-        let (route, shelf) = (self.fallback.route().await, shelf.into());
+        let route = self.fallback.route().await;
+        let shelf = ShelfId::from(shelf);
         let stored = route.read(self.backend.get(&shelf, keys)).await;
         let mut values = stored.unwrap_or_else(|_| vec![None; keys.len()]);
-        if let Some(memory) = route.waiting() {
+        if let Some(memory) = route.pending() {
             for ((value, newer), key) in values.iter_mut().zip(memory.get(&shelf, keys).await?).zip(keys) {
                 if newer.is_some() || route.is_removed(&shelf, key) {
                     *value = newer;
@@ -210,11 +220,16 @@ impl Store for Layered {
     }
 
     async fn list(&self, shelf: Shelf<'_>) -> Result<Vec<Entry>, StoreError> {
+        Ok(self.listing(shelf).await?.entries)
+    }
+
+    async fn listing(&self, shelf: Shelf<'_>) -> Result<Listing, StoreError> {
         Ok(self.fallback.route().await.list(&shelf.into()).await?)
     }
 
     async fn remove(&self, shelf: Shelf<'_>, keys: &[String]) -> Result<(), StoreError> {
-        let (route, shelf) = (self.fallback.route().await, ShelfId::from(shelf));
+        let route = self.fallback.route().await;
+        let shelf = ShelfId::from(shelf);
         if route.write(self.backend.remove(&shelf, keys)).await.is_none() {
             route.remove_later(&shelf, keys).await?;
         }
@@ -222,7 +237,8 @@ impl Store for Layered {
     }
 
     async fn clear(&self, shelf: Shelf<'_>) -> Result<u64, StoreError> {
-        let (route, shelf) = (self.fallback.route().await, ShelfId::from(shelf));
+        let route = self.fallback.route().await;
+        let shelf = ShelfId::from(shelf);
         match route.write(self.backend.clear(&shelf)).await {
             Some(count) => Ok(count),
             None => Ok(route.clear_later(&shelf).await?),
@@ -243,18 +259,19 @@ impl Store for Layered {
 
     async fn purge(&self) -> Result<Amount, StoreError> {
         self.recent.invalidate_all();
-        if let Some(memory) = self.fallback.route().await.waiting() {
+        if let Some(memory) = self.fallback.route().await.pending() {
             evict(memory, Micros::MAX).await?;
         }
         self.collect(Micros::MAX).await
     }
 
     async fn flush(&self) {
-        self.fallback.last_chance().await;
+        self.fallback.recover_before_exit().await;
         // A command that ends before its sweep begins does a share of it now.
-        if self.swept().is_some_and(|at| at.elapsed() < SWEEP_DELAY) {
+        let is_sweep_pending = self.swept.lock().is_some_and(|at| at.elapsed() < SWEEP_DELAY);
+        if is_sweep_pending {
             self.fallback.route().await.write(self.backend.evict_some(self.sweep_cutoff())).await;
         }
-        self.backend.settle().await;
+        self.backend.finish_housekeeping().await;
     }
 }

@@ -17,7 +17,10 @@
 
 mod backend;
 mod config;
+mod error;
 mod fallback;
+#[doc(hidden)]
+pub mod internal;
 mod layered;
 mod sqlite;
 mod store;
@@ -27,7 +30,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use config::StoreConfig;
-pub use store::{Amount, Entry, Keep, ResultInfo, Shelf, Status, Store, StoreError, StoredResult};
+pub use error::StoreError;
+pub use store::{Amount, Entry, Keep, ResultInfo, Shelf, Status, Store, StoredResult};
 
 use crate::backend::Backend;
 use crate::layered::Layered;

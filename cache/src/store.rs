@@ -5,13 +5,11 @@ use std::time::SystemTime;
 
 use async_trait::async_trait;
 
+use crate::error::StoreError;
+use crate::internal::Listing;
+
 /// A key and its value.
 pub type Entry = (String, Vec<u8>);
-
-/// Why the store could not do something.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct StoreError(pub(crate) String);
 
 /// A result as it was stored.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,7 +34,7 @@ pub struct ResultInfo {
 /// A named set of entries of one owner.
 #[derive(Clone, Copy, Debug)]
 pub struct Shelf<'a> {
-    /// Whose it is.
+    /// The owner of the entries. No other owner can see them.
     pub owner: &'a str,
     /// What it holds, such as `summaries` or `analysis/audit/records`.
     pub name: &'a str,
@@ -106,11 +104,18 @@ pub trait Store: Send + Sync {
     /// Adds or replaces entries, all or none. A replaced entry keeps its place.
     async fn set(&self, shelf: Shelf<'_>, entries: Vec<Entry>, keep: Keep) -> Result<(), StoreError>;
 
-    /// The value of each key.
+    /// The value of each key. `None` also for one that a failing store may hold.
     async fn get(&self, shelf: Shelf<'_>, keys: &[String]) -> Result<Vec<Option<Vec<u8>>>, StoreError>;
 
     /// Every entry, in the order in which they were first set.
     async fn list(&self, shelf: Shelf<'_>) -> Result<Vec<Entry>, StoreError>;
+
+    /// Like [`Store::list`], but says if entries may be missing. Whoever writes back what it has read
+    /// must know that. Internal: it may change in any release.
+    #[doc(hidden)]
+    async fn listing(&self, shelf: Shelf<'_>) -> Result<Listing, StoreError> {
+        Ok(Listing { entries: self.list(shelf).await?, unreadable: None })
+    }
 
     /// Removes these entries.
     async fn remove(&self, shelf: Shelf<'_>, keys: &[String]) -> Result<(), StoreError>;

@@ -12,7 +12,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::error::{Error, LOCKED, Result};
 use super::format;
-use crate::backend::{PATIENCE, now};
+use crate::backend::{TIMEOUT, now};
 
 const DATABASE: &str = "store.db";
 /// The endings of the files that SQLite keeps beside a database.
@@ -89,13 +89,17 @@ impl Files {
         // closing it would drop every lock that this process holds on it.
         match owner_only().create_new(true).open(self.database()) {
             // Someone deleted only the database. Its log must not be taken for the new one's.
-            Ok(_) => SIDE_FILES.iter().for_each(|suffix| drop(fs::remove_file(self.path(DATABASE, suffix)))),
+            Ok(_) => {
+                for suffix in SIDE_FILES {
+                    let _ = fs::remove_file(self.path(DATABASE, suffix));
+                }
+            }
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
             Err(error) => return Err(error.into()),
         }
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let mut db = Connection::open_with_flags(self.database(), flags)?;
-        db.busy_timeout(PATIENCE)?;
+        db.busy_timeout(TIMEOUT)?;
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         format::prepare(&mut db)?;
         // A commit then survives a crash of the process without waiting for the disk.
@@ -130,7 +134,7 @@ impl Files {
         let Ok(file) = owner_only().create(true).open(self.directory.join("store.lock")) else {
             return Ok(None);
         };
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while let Err(TryLockError::WouldBlock) = file.try_lock() {
             if Instant::now() > deadline {
                 return Err(Error::refused(LOCKED));

@@ -33,7 +33,7 @@ pub(super) fn prepare(db: &mut Connection) -> Result<()> {
     let id: i32 = db.query_row("PRAGMA application_id", [], |row| row.get(0))?;
     let is_empty = !db.prepare("SELECT 1 FROM sqlite_schema")?.exists([])?;
     match format {
-        0 if is_empty => lay_out(db),
+        0 if is_empty => create(db),
         1.. if id == APPLICATION_ID && !is_empty => {
             if format < CURRENT {
                 migrate(db)
@@ -50,7 +50,7 @@ pub(super) fn write_nothing(db: &Connection) -> Result<()> {
     Ok(db.pragma_update(None, "application_id", APPLICATION_ID)?)
 }
 
-fn lay_out(db: &mut Connection) -> Result<()> {
+fn create(db: &mut Connection) -> Result<()> {
     // There is nothing to lose yet, so the first call need not wait for the disk.
     db.execute_batch(&format!(
         "PRAGMA synchronous = OFF;

@@ -1,4 +1,4 @@
-//! The size and age limits. Results and entries stand in one line, least recently used first.
+//! The size and age limits. Results and entries are evicted together, least recently used first.
 
 use rusqlite::{Connection, OptionalExtension};
 
@@ -6,8 +6,11 @@ use super::error::{Error, Result};
 use crate::backend::Micros;
 use crate::store::Amount;
 
+/// The most that one transaction evicts, so that other writers do not wait long.
 const BATCH_ROWS: u64 = 1000;
 const BATCH_BYTES: u64 = 32 << 20;
+/// The most free pages that one transaction gives back, for the same reason.
+const BATCH_PAGES: u32 = 2048;
 
 /// What is kept even past the size limit.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,16 +54,21 @@ pub(super) fn evict_some(db: &Connection, max_bytes: u64, cutoff: Micros) -> Res
         };
         let Some(next) = next else { break };
         remove(db, &next)?;
-        *(if next.is_result { &mut removed.results } else { &mut removed.entries }) += 1;
+        if next.is_result {
+            removed.results += 1;
+        } else {
+            removed.entries += 1;
+        }
         removed.bytes += next.weight;
     }
     Ok(removed)
 }
 
 /// Cuts some free pages off the file, and says whether there were any.
-pub(super) fn release_some(db: &Connection) -> Result<bool> {
-    let mut vacuum = db.prepare("PRAGMA incremental_vacuum(2048)")?;
-    let (mut pages, mut any) = (vacuum.query([])?, false);
+pub(super) fn vacuum_some(db: &Connection) -> Result<bool> {
+    let mut vacuum = db.prepare(&format!("PRAGMA incremental_vacuum({BATCH_PAGES})"))?;
+    let mut pages = vacuum.query([])?;
+    let mut any = false;
     while pages.next()?.is_some() {
         any = true;
     }

@@ -6,7 +6,7 @@ use rusqlite::Connection;
 
 use super::error::Result;
 use super::format::{self, PAGE_BYTES};
-use crate::backend::PATIENCE;
+use crate::backend::TIMEOUT;
 
 /// How long a checkpoint may hold up writers while it waits for readers.
 const CHECKPOINT_WAIT: Duration = Duration::from_millis(200);
@@ -22,7 +22,7 @@ pub(super) fn bytes(db: &Connection) -> Result<u64> {
 pub(super) fn restart(db: &Connection) -> Result<()> {
     checkpoint(db, "RESTART")?;
     // The first write to a fresh log waits for the disk, so let it be this one.
-    waiting(db, CHECKPOINT_WAIT, format::write_nothing)
+    with_busy_timeout(db, CHECKPOINT_WAIT, format::write_nothing)
 }
 
 /// Moves the log into the database and gives its space back.
@@ -33,17 +33,19 @@ pub(super) fn truncate(db: &Connection) -> Result<()> {
 fn checkpoint(db: &Connection, mode: &str) -> Result<()> {
     // The first pass does the slow part while other writers carry on.
     db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)")?;
-    waiting(db, CHECKPOINT_WAIT, |db| Ok(db.execute_batch(&format!("PRAGMA wal_checkpoint({mode})"))?))
+    with_busy_timeout(db, CHECKPOINT_WAIT, |db| {
+        Ok(db.execute_batch(&format!("PRAGMA wal_checkpoint({mode})"))?)
+    })
 }
 
 /// Runs `work` with another limit on how long it waits for a lock.
-pub(super) fn waiting<T>(
+pub(super) fn with_busy_timeout<T>(
     db: &Connection,
     wait: Duration,
     work: impl FnOnce(&Connection) -> Result<T>,
 ) -> Result<T> {
     db.busy_timeout(wait)?;
     let outcome = work(db);
-    db.busy_timeout(PATIENCE)?;
+    db.busy_timeout(TIMEOUT)?;
     outcome
 }

@@ -20,7 +20,7 @@ use self::error::Result;
 use self::file::Files;
 use self::pool::Pool;
 use self::results::Found;
-use crate::backend::{Backend, Fault, Micros, Outcome, ResultId, ShelfId};
+use crate::backend::{Backend, BackendResult, Fault, Micros, ResultId, ShelfId};
 use crate::store::{Amount, Entry, Keep, ResultInfo, StoredResult};
 
 pub(crate) struct Sqlite {
@@ -37,23 +37,23 @@ impl Sqlite {
         Self { pool: Arc::new(Pool::new(None, max_bytes)), max_bytes }
     }
 
-    pub async fn first_entries(&self) -> Outcome<Option<(ShelfId, Vec<Entry>, Keep)>> {
-        self.read(shelves::first_run).await
+    pub async fn first_entries(&self) -> BackendResult<Option<(ShelfId, Vec<Entry>, Keep)>> {
+        self.read(shelves::first_batch).await
     }
 
-    pub async fn smallest_result(&self) -> Outcome<Option<ResultId>> {
+    pub async fn smallest_result(&self) -> BackendResult<Option<ResultId>> {
         self.read(results::smallest).await
     }
 
-    pub async fn remove_result(&self, id: &ResultId) -> Outcome<()> {
+    pub async fn remove_result(&self, id: &ResultId) -> BackendResult<()> {
         let id = id.clone();
         self.write(move |db| results::remove(db, &id)).await
     }
 
     async fn blocking<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Arc<Pool>) -> Outcome<T> + Send + 'static,
-    ) -> Outcome<T> {
+        work: impl FnOnce(&Arc<Pool>) -> BackendResult<T> + Send + 'static,
+    ) -> BackendResult<T> {
         let pool = self.pool.clone();
         let done = tokio::task::spawn_blocking(move || work(&pool)).await;
         done.map_err(|error| Fault::Refused(error.to_string()))?
@@ -62,14 +62,14 @@ impl Sqlite {
     async fn read<T: Send + 'static>(
         &self,
         work: impl Fn(&Connection) -> Result<T> + Send + 'static,
-    ) -> Outcome<T> {
+    ) -> BackendResult<T> {
         self.blocking(|pool| pool.read(work)).await
     }
 
     async fn write<T: Send + 'static>(
         &self,
         work: impl Fn(&Connection) -> Result<T> + Send + 'static,
-    ) -> Outcome<T> {
+    ) -> BackendResult<T> {
         self.blocking(|pool| pool.write(work)).await
     }
 }
@@ -80,30 +80,32 @@ impl Backend for Sqlite {
         self.pool.files.as_ref().map_or("memory".into(), |files| files.database().display().to_string())
     }
 
-    async fn probe(&self) -> Outcome<()> {
+    async fn probe(&self) -> BackendResult<()> {
         self.write(format::write_nothing).await
     }
 
-    async fn secret(&self) -> Outcome<[u8; 32]> {
+    async fn secret(&self) -> BackendResult<[u8; 32]> {
         self.read(|db| Ok(db.query_row("SELECT secret FROM store", [], |row| row.get(0))?)).await
     }
 
-    async fn put_result(&self, id: &ResultId, result: &StoredResult) -> Outcome<()> {
-        let (id, result, max_bytes) = (id.clone(), result.clone(), self.max_bytes);
+    async fn put_result(&self, id: &ResultId, result: &StoredResult) -> BackendResult<()> {
+        let id = id.clone();
+        let result = result.clone();
+        let max_bytes = self.max_bytes;
         self.blocking(move |pool| {
-            pool.catch_up();
+            pool.checkpoint_if_overdue();
             pool.write(|db| {
                 if results::touch(db, &id)? {
                     return Ok(());
                 }
-                pool.ensure_room(result.text.len())?;
+                pool.ensure_disk_space(result.text.len())?;
                 results::insert(db, &id, &result, max_bytes)
             })
         })
         .await
     }
 
-    async fn touch(&self, id: &ResultId) -> Outcome<bool> {
+    async fn touch(&self, id: &ResultId) -> BackendResult<bool> {
         let id = id.clone();
         self.blocking(move |pool| {
             pool.write_if_free(|db| results::touch(db, &id).map(drop));
@@ -112,7 +114,7 @@ impl Backend for Sqlite {
         .await
     }
 
-    async fn result(&self, id: &ResultId) -> Outcome<Option<StoredResult>> {
+    async fn result(&self, id: &ResultId) -> BackendResult<Option<StoredResult>> {
         let id = id.clone();
         self.blocking(move |pool| match pool.read(|db| results::get(db, &id))? {
             Found::Whole(result) => {
@@ -129,32 +131,36 @@ impl Backend for Sqlite {
         .await
     }
 
-    async fn results(&self, owner: &str, limit: usize) -> Outcome<Vec<ResultInfo>> {
+    async fn results(&self, owner: &str, limit: usize) -> BackendResult<Vec<ResultInfo>> {
         let owner = owner.to_owned();
         self.read(move |db| results::recent(db, &owner, limit)).await
     }
 
-    async fn levels(&self, id: &ResultId) -> Outcome<Vec<Entry>> {
+    async fn levels(&self, id: &ResultId) -> BackendResult<Vec<Entry>> {
         let id = id.clone();
         self.read(move |db| results::levels(db, &id)).await
     }
 
-    async fn claim_levels(&self, id: &ResultId, levels: &Arc<[Entry]>) -> Outcome<Vec<Entry>> {
-        let (id, levels) = (id.clone(), levels.clone());
+    async fn claim_levels(&self, id: &ResultId, levels: &Arc<[Entry]>) -> BackendResult<Vec<Entry>> {
+        let id = id.clone();
+        let levels = levels.clone();
         self.write(move |db| results::claim_levels(db, &id, &levels)).await
     }
 
-    async fn set(&self, shelf: &ShelfId, entries: &Arc<[Entry]>, keep: Keep) -> Outcome<()> {
-        let (shelf, entries, max_bytes) = (shelf.clone(), entries.clone(), self.max_bytes);
+    async fn set(&self, shelf: &ShelfId, entries: &Arc<[Entry]>, keep: Keep) -> BackendResult<()> {
+        let shelf = shelf.clone();
+        let entries = entries.clone();
+        let max_bytes = self.max_bytes;
         self.blocking(move |pool| {
-            pool.catch_up();
+            pool.checkpoint_if_overdue();
             pool.write(|db| shelves::set(db, &shelf, &entries, keep, max_bytes))
         })
         .await
     }
 
-    async fn get(&self, shelf: &ShelfId, keys: &[String]) -> Outcome<Vec<Option<Vec<u8>>>> {
-        let (shelf, keys) = (shelf.clone(), keys.to_vec());
+    async fn get(&self, shelf: &ShelfId, keys: &[String]) -> BackendResult<Vec<Option<Vec<u8>>>> {
+        let shelf = shelf.clone();
+        let keys = keys.to_vec();
         self.blocking(move |pool| {
             let (values, due) = pool.read(|db| shelves::get(db, &shelf, &keys))?;
             if due {
@@ -165,43 +171,44 @@ impl Backend for Sqlite {
         .await
     }
 
-    async fn list(&self, shelf: &ShelfId) -> Outcome<Vec<Entry>> {
+    async fn list(&self, shelf: &ShelfId) -> BackendResult<Vec<Entry>> {
         let shelf = shelf.clone();
         self.read(move |db| shelves::list(db, &shelf)).await
     }
 
-    async fn remove(&self, shelf: &ShelfId, keys: &[String]) -> Outcome<()> {
-        let (shelf, keys) = (shelf.clone(), keys.to_vec());
+    async fn remove(&self, shelf: &ShelfId, keys: &[String]) -> BackendResult<()> {
+        let shelf = shelf.clone();
+        let keys = keys.to_vec();
         self.write(move |db| shelves::remove(db, &shelf, &keys)).await
     }
 
-    async fn clear(&self, shelf: &ShelfId) -> Outcome<u64> {
+    async fn clear(&self, shelf: &ShelfId) -> BackendResult<u64> {
         let shelf = shelf.clone();
         self.write(move |db| shelves::clear(db, &shelf)).await
     }
 
-    async fn held(&self) -> Outcome<Amount> {
+    async fn held(&self) -> BackendResult<Amount> {
         self.read(limits::held).await
     }
 
-    async fn evict_some(&self, cutoff: Micros) -> Outcome<Amount> {
+    async fn evict_some(&self, cutoff: Micros) -> BackendResult<Amount> {
         let max_bytes = self.max_bytes;
         self.write(move |db| limits::evict_some(db, max_bytes, cutoff)).await
     }
 
-    async fn compact(&self) -> Outcome<()> {
+    async fn compact(&self) -> BackendResult<()> {
         self.blocking(|pool| {
-            while pool.write(limits::release_some)? {
-                pool.catch_up();
+            while pool.write(limits::vacuum_some)? {
+                pool.checkpoint_if_overdue();
             }
-            pool.release_log();
+            pool.truncate_log();
             Ok(())
         })
         .await
     }
 
-    async fn settle(&self) {
+    async fn finish_housekeeping(&self) {
         let pool = self.pool.clone();
-        let _ = tokio::task::spawn_blocking(move || pool.settle()).await;
+        let _ = tokio::task::spawn_blocking(move || pool.checkpoint_if_due()).await;
     }
 }

@@ -1,19 +1,33 @@
 //! Connections and transactions. Everything here blocks.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use super::error::{Error, FULL, LOCKED, Result};
 use super::file::{Files, Identity};
 use super::{format, log};
-use crate::backend::{Fault, Outcome};
+use crate::backend::{BackendResult, Fault};
 
 const IDLE_READERS: usize = 2;
 /// Lets the call that filled the log finish before the disk gets busy.
 const CHECKPOINT_DELAY: Duration = Duration::from_millis(100);
+/// How long a write that may be skipped waits for the lock.
+const OPTIONAL_WRITE_TIMEOUT: Duration = Duration::from_millis(5);
+/// More than the number of statements that there are, so that none is prepared twice.
+const CACHED_STATEMENTS: usize = 32;
+
+/// A checkpoint is due when the log is this fraction of the store's limit, within the bounds below.
+const LOG_FRACTION: u64 = 64;
+const MIN_LOG_LIMIT: u64 = 256 << 10;
+const MAX_LOG_LIMIT: u64 = 4 << 20;
+/// At this multiple of its limit, a writer waits for the log to be emptied.
+const OVERDUE_FACTOR: u64 = 16;
+/// An emptied log's file is cut down to this multiple of its limit.
+const KEPT_FILE_FACTOR: i64 = 4;
 
 type Slot = Option<(Connection, Identity)>;
 
@@ -39,23 +53,23 @@ impl Pool {
             files,
             writer: Mutex::default(),
             readers: Mutex::default(),
-            log_limit: (max_bytes / 64).clamp(256 << 10, 4 << 20),
+            log_limit: (max_bytes / LOG_FRACTION).clamp(MIN_LOG_LIMIT, MAX_LOG_LIMIT),
             checkpointing: AtomicBool::new(false),
         }
     }
 
     /// Runs `work` on one snapshot of the store.
-    pub fn read<T>(&self, work: impl Fn(&Connection) -> Result<T>) -> Outcome<T> {
+    pub fn read<T>(&self, work: impl Fn(&Connection) -> Result<T>) -> BackendResult<T> {
         let outcome = self.with_reader(|db| transact(db, TransactionBehavior::Deferred, &work));
         // A lock that stops even a reader would make every call wait.
         outcome.map_err(|fault| if is_locked(&fault) { Fault::Unreachable(LOCKED.into()) } else { fault })
     }
 
     /// Runs `work` all or not at all.
-    pub fn write<T>(self: &Arc<Self>, work: impl Fn(&Connection) -> Result<T>) -> Outcome<T> {
+    pub fn write<T>(self: &Arc<Self>, work: impl Fn(&Connection) -> Result<T>) -> BackendResult<T> {
         let queued = Instant::now();
-        let mut writer = lock(&self.writer);
-        // Those who queued behind a writer that gave up have waited just as long.
+        let mut writer = self.writer.lock();
+        // A writer that queued behind one that timed out has waited as long, and fails too.
         if writer.found_locked.is_some_and(|at| at > queued) {
             return Err(Fault::Refused(LOCKED.into()));
         }
@@ -68,7 +82,7 @@ impl Pool {
         match outcome {
             Ok(_) => self.checkpoint_soon(),
             // If the disk is full, it may be the part that was written that fills it.
-            Err(_) => self.release_log(),
+            Err(_) => self.truncate_log(),
         }
         outcome
     }
@@ -76,7 +90,7 @@ impl Pool {
     /// Makes a write that is not worth waiting or failing for.
     pub fn write_if_free(self: &Arc<Self>, work: impl Fn(&Connection) -> Result<()>) {
         let written = self.with_reader(|db| {
-            log::waiting(db, Duration::from_millis(5), |db| {
+            log::with_busy_timeout(db, OPTIONAL_WRITE_TIMEOUT, |db| {
                 transact(db, TransactionBehavior::Immediate, &work)
             })
         });
@@ -87,38 +101,42 @@ impl Pool {
 
     /// Refuses `bytes` that would fill the disk, which would harm other programs and leave no room to
     /// empty the log. They need space twice: in the log, and then in the database.
-    pub fn ensure_room(&self, bytes: usize) -> Result<()> {
-        let room = self
+    pub fn ensure_disk_space(&self, bytes: usize) -> Result<()> {
+        let available = self
             .files
             .as_ref()
             .and_then(|files| Some(files.free_bytes()?.saturating_add(files.log_file_bytes())));
-        if room.is_some_and(|room| room < 2 * bytes as u64) { Err(Error::refused(FULL)) } else { Ok(()) }
+        if available.is_some_and(|available| available < 2 * bytes as u64) {
+            Err(Error::refused(FULL))
+        } else {
+            Ok(())
+        }
     }
 
     /// Empties the log now if writers have outrun the background checkpoints.
-    pub fn catch_up(&self) {
-        self.checkpoint_past(16 * self.log_limit);
+    pub fn checkpoint_if_overdue(&self) {
+        self.checkpoint_past(OVERDUE_FACTOR * self.log_limit);
     }
 
     /// Empties the log now if it is due.
-    pub fn settle(&self) {
+    pub fn checkpoint_if_due(&self) {
         self.checkpoint_past(self.log_limit);
     }
 
     /// Empties the log and gives its space back.
-    pub fn release_log(&self) {
+    pub fn truncate_log(&self) {
         if self.files.as_ref().is_some_and(|files| files.log_file_bytes() > 0) {
-            self.tidy(log::truncate);
+            self.checkpoint_with(log::truncate);
         }
     }
 
     fn checkpoint_past(&self, bytes: u64) {
         if self.log_is_past(bytes) {
-            self.tidy(log::restart);
+            self.checkpoint_with(log::restart);
         }
     }
 
-    fn tidy(&self, work: fn(&Connection) -> Result<()>) {
+    fn checkpoint_with(&self, work: fn(&Connection) -> Result<()>) {
         if let Err(fault) = self.with_reader(work) {
             tracing::debug!("the store's log was not emptied: {fault}");
         }
@@ -137,7 +155,7 @@ impl Pool {
         let started = std::thread::Builder::new().name("checkpoint".into()).spawn(move || {
             std::thread::sleep(CHECKPOINT_DELAY);
             if let Some(pool) = pool.upgrade() {
-                pool.settle();
+                pool.checkpoint_if_due();
                 pool.checkpointing.store(false, Ordering::Release);
             }
         });
@@ -146,13 +164,13 @@ impl Pool {
         }
     }
 
-    fn with_reader<T>(&self, work: impl Fn(&Connection) -> Result<T>) -> Outcome<T> {
+    fn with_reader<T>(&self, work: impl Fn(&Connection) -> Result<T>) -> BackendResult<T> {
         if self.files.is_none() {
-            return self.run(&mut lock(&self.writer).slot, work);
+            return self.run(&mut self.writer.lock().slot, work);
         }
-        let mut slot = lock(&self.readers).pop().flatten();
+        let mut slot = self.readers.lock().pop().flatten();
         let outcome = self.run(&mut slot, work);
-        let mut readers = lock(&self.readers);
+        let mut readers = self.readers.lock();
         if readers.len() < IDLE_READERS {
             readers.push(slot);
         }
@@ -160,7 +178,7 @@ impl Pool {
     }
 
     /// Runs `work`; if that finds the store damaged, sets it aside and runs it again on a new one.
-    fn run<T>(&self, slot: &mut Slot, work: impl Fn(&Connection) -> Result<T>) -> Outcome<T> {
+    fn run<T>(&self, slot: &mut Slot, work: impl Fn(&Connection) -> Result<T>) -> BackendResult<T> {
         let mut outcome = self.connection(slot).and_then(&work);
         if let (Err(Error::Damaged(reason)), Some(files)) = (&outcome, &self.files)
             && let Some((db, identity)) = slot.take()
@@ -194,8 +212,8 @@ impl Pool {
                 (db, None)
             }
         };
-        db.set_prepared_statement_cache_capacity(32);
-        db.pragma_update(None, "journal_size_limit", 4 * self.log_limit as i64)?;
+        db.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+        db.pragma_update(None, "journal_size_limit", KEPT_FILE_FACTOR * self.log_limit as i64)?;
         db.execute_batch("PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY;")?;
         Ok((db, identity))
     }
@@ -215,8 +233,4 @@ fn transact<T>(
 
 fn is_locked(fault: &Fault) -> bool {
     matches!(fault, Fault::Refused(reason) if reason == LOCKED)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

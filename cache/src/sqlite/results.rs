@@ -103,7 +103,8 @@ pub(super) fn claim_levels(db: &Connection, id: &ResultId, levels: &[Entry]) -> 
     let Some(row) = row(db, id)? else { return Ok(Vec::new()) };
     let mut select = db.prepare_cached("SELECT value FROM levels WHERE result = ?1 AND key = ?2")?;
     let mut insert = db.prepare_cached("INSERT INTO levels (result, key, value) VALUES (?1, ?2, ?3)")?;
-    let (mut earlier, mut added) = (Vec::new(), 0);
+    let mut earlier = Vec::new();
+    let mut added = 0;
     for level @ (key, ours) in levels {
         match select.query_row((row, key), |row| row.get::<_, Vec<u8>>(0)).optional()? {
             Some(stored) if stored == *ours => {}

@@ -39,7 +39,9 @@ pub(super) fn set(
 pub(super) fn get(db: &Connection, shelf: &ShelfId, keys: &[String]) -> Result<(Vec<Option<Vec<u8>>>, bool)> {
     let mut select =
         db.prepare_cached("SELECT value, used FROM entries WHERE owner = ?1 AND shelf = ?2 AND key = ?3")?;
-    let (mut values, mut due, stale) = (Vec::with_capacity(keys.len()), false, ago(RENEW_AFTER));
+    let mut values = Vec::with_capacity(keys.len());
+    let mut due = false;
+    let stale = ago(RENEW_AFTER);
     for key in keys {
         let found: Option<(Vec<u8>, Option<Micros>)> =
             select.query_row((&shelf.owner, &shelf.name, key), |row| row.try_into()).optional()?;
@@ -80,20 +82,22 @@ pub(super) fn clear(db: &Connection, shelf: &ShelfId) -> Result<u64> {
     Ok(count as u64)
 }
 
-/// The store's first entries, for as long as they share a shelf and a way of keeping.
-pub(super) fn first_run(db: &Connection) -> Result<Option<(ShelfId, Vec<Entry>, Keep)>> {
+/// The store's first entries, for as long as they have the same shelf and [`Keep`].
+pub(super) fn first_batch(db: &Connection) -> Result<Option<(ShelfId, Vec<Entry>, Keep)>> {
     let mut select =
         db.prepare_cached("SELECT owner, shelf, used IS NULL, key, value FROM entries ORDER BY id")?;
     let mut rows = select.query([])?;
-    let mut run = None;
+    let mut batch = None;
     while let Some(row) = rows.next()? {
         let (owner, name, forever, key, value): (_, _, bool, _, _) = row.try_into()?;
-        let (shelf, keep) = (ShelfId { owner, name }, if forever { Keep::Forever } else { Keep::Usual });
-        let (run_shelf, entries, run_keep) = run.get_or_insert_with(|| (shelf.clone(), Vec::new(), keep));
-        if (&*run_shelf, *run_keep) != (&shelf, keep) {
+        let shelf = ShelfId { owner, name };
+        let keep = if forever { Keep::Forever } else { Keep::Usual };
+        let (batch_shelf, entries, batch_keep) =
+            batch.get_or_insert_with(|| (shelf.clone(), Vec::new(), keep));
+        if *batch_shelf != shelf || *batch_keep != keep {
             break;
         }
         entries.push((key, value));
     }
-    Ok(run)
+    Ok(batch)
 }

@@ -10,7 +10,7 @@ use redis::{
 use tokio::sync::Mutex;
 
 use crate::backend::{
-    Backend, Fault, Micros, Outcome, PATIENCE, ResultId, ShelfId, entry_weight, now, random_bytes,
+    Backend, BackendResult, Fault, Micros, ResultId, ShelfId, TIMEOUT, entry_weight, now, random_bytes,
     result_weight, system_time,
 };
 use crate::store::{Amount, Entry, Keep, ResultInfo, StoredResult};
@@ -51,7 +51,7 @@ impl Valkey {
         call
     }
 
-    async fn run<T: FromRedisValue>(&self, call: &ScriptInvocation<'_>) -> Outcome<T> {
+    async fn run<T: FromRedisValue>(&self, call: &ScriptInvocation<'_>) -> BackendResult<T> {
         let Some(client) = &self.client else {
             return Err(Fault::Unreachable(
                 "store.url is not of the form redis://[:PASSWORD@]HOST[:PORT][/DB]".into(),
@@ -65,7 +65,7 @@ impl Valkey {
             }
             outcome
         };
-        match tokio::time::timeout(PATIENCE, attempts).await {
+        match tokio::time::timeout(TIMEOUT, attempts).await {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(error)) if error.code().is_some() => Err(Fault::Refused(error.to_string())),
             Ok(Err(error)) => Err(Fault::Unreachable(error.to_string())),
@@ -73,7 +73,7 @@ impl Valkey {
                 if let Ok(mut connection) = self.connection.try_lock() {
                     *connection = None;
                 }
-                Err(Fault::Unreachable(format!("no answer in {} s", PATIENCE.as_secs())))
+                Err(Fault::Unreachable(format!("no answer in {} s", TIMEOUT.as_secs())))
             }
         }
     }
@@ -85,7 +85,7 @@ impl Valkey {
     ) -> RedisResult<T> {
         let mut connection = self.connect(client).await?;
         let outcome = call.invoke_async(&mut connection).await;
-        // Even a refusal is a reason to connect anew: after a failover, the name leads elsewhere.
+        // Even a refusal is a reason to connect anew: after a failover, the host name is another server's.
         if outcome.is_err() {
             *self.connection.lock().await = None;
         }
@@ -102,7 +102,7 @@ impl Valkey {
         Ok(slot.insert(connection).clone())
     }
 
-    async fn amount(&self, call: &ScriptInvocation<'_>) -> Outcome<Amount> {
+    async fn amount(&self, call: &ScriptInvocation<'_>) -> BackendResult<Amount> {
         let (results, entries, bytes) = self.run(call).await?;
         Ok(Amount { results, entries, bytes })
     }
@@ -122,20 +122,21 @@ impl Backend for Valkey {
             .map_or("store.url".into(), |client| client.get_connection_info().addr().to_string())
     }
 
-    async fn probe(&self) -> Outcome<()> {
+    async fn probe(&self) -> BackendResult<()> {
         self.run(&self.operation("probe")).await
     }
 
-    async fn secret(&self) -> Outcome<[u8; 32]> {
+    async fn secret(&self) -> BackendResult<[u8; 32]> {
         let secret: Vec<u8> = self.run(self.operation("secret").arg(&random_bytes()?[..])).await?;
         secret.try_into().map_err(|_| Fault::Refused("its secret is not 32 bytes long".into()))
     }
 
-    async fn put_result(&self, id: &ResultId, result: &StoredResult) -> Outcome<()> {
+    async fn put_result(&self, id: &ResultId, result: &StoredResult) -> BackendResult<()> {
         if self.touch(id).await? {
             return Ok(());
         }
-        let (upload, chunks) = (random_bytes()?, result.text.as_bytes().chunks(CHUNK_BYTES));
+        let upload = random_bytes()?;
+        let chunks = result.text.as_bytes().chunks(CHUNK_BYTES);
         let mut commit = self.on_result("commit", id);
         commit.arg(&upload[..]).arg(chunks.len()).arg(result.text.len());
         commit.arg(result_weight(result)).arg(&result.meta);
@@ -145,11 +146,11 @@ impl Backend for Valkey {
         self.run(&commit).await
     }
 
-    async fn touch(&self, id: &ResultId) -> Outcome<bool> {
+    async fn touch(&self, id: &ResultId) -> BackendResult<bool> {
         self.run(&self.on_result("touch", id)).await
     }
 
-    async fn result(&self, id: &ResultId) -> Outcome<Option<StoredResult>> {
+    async fn result(&self, id: &ResultId) -> BackendResult<Option<StoredResult>> {
         let head: Option<(Vec<u8>, usize, usize)> = self.run(&self.on_result("head", id)).await?;
         let Some((meta, length, chunks)) = head else { return Ok(None) };
         let mut text = Vec::with_capacity(length);
@@ -162,7 +163,7 @@ impl Backend for Valkey {
         Ok(String::from_utf8(text).ok().map(|text| StoredResult { meta, text: Arc::new(text) }))
     }
 
-    async fn results(&self, owner: &str, limit: usize) -> Outcome<Vec<ResultInfo>> {
+    async fn results(&self, owner: &str, limit: usize) -> BackendResult<Vec<ResultInfo>> {
         let limit = i32::try_from(limit).unwrap_or(i32::MAX);
         let rows: Vec<(String, u64, Micros)> =
             self.run(self.operation("results").arg(owner).arg(limit)).await?;
@@ -170,44 +171,44 @@ impl Backend for Valkey {
         Ok(rows.into_iter().map(info).collect())
     }
 
-    async fn levels(&self, id: &ResultId) -> Outcome<Vec<Entry>> {
+    async fn levels(&self, id: &ResultId) -> BackendResult<Vec<Entry>> {
         self.run(&self.on_result("levels", id)).await
     }
 
-    async fn claim_levels(&self, id: &ResultId, levels: &Arc<[Entry]>) -> Outcome<Vec<Entry>> {
+    async fn claim_levels(&self, id: &ResultId, levels: &Arc<[Entry]>) -> BackendResult<Vec<Entry>> {
         let mut call = self.on_result("claim_levels", id);
         add_entries(&mut call, levels);
         self.run(&call).await
     }
 
-    async fn set(&self, shelf: &ShelfId, entries: &Arc<[Entry]>, keep: Keep) -> Outcome<()> {
+    async fn set(&self, shelf: &ShelfId, entries: &Arc<[Entry]>, keep: Keep) -> BackendResult<()> {
         let mut call = self.on_shelf("set", shelf);
         call.arg(if keep == Keep::Usual { "usual" } else { "forever" });
         add_entries(&mut call, entries);
         self.run(&call).await
     }
 
-    async fn get(&self, shelf: &ShelfId, keys: &[String]) -> Outcome<Vec<Option<Vec<u8>>>> {
+    async fn get(&self, shelf: &ShelfId, keys: &[String]) -> BackendResult<Vec<Option<Vec<u8>>>> {
         self.run(self.on_shelf("get", shelf).arg(keys)).await
     }
 
-    async fn list(&self, shelf: &ShelfId) -> Outcome<Vec<Entry>> {
+    async fn list(&self, shelf: &ShelfId) -> BackendResult<Vec<Entry>> {
         self.run(&self.on_shelf("list", shelf)).await
     }
 
-    async fn remove(&self, shelf: &ShelfId, keys: &[String]) -> Outcome<()> {
+    async fn remove(&self, shelf: &ShelfId, keys: &[String]) -> BackendResult<()> {
         self.run(self.on_shelf("remove", shelf).arg(keys)).await
     }
 
-    async fn clear(&self, shelf: &ShelfId) -> Outcome<u64> {
+    async fn clear(&self, shelf: &ShelfId) -> BackendResult<u64> {
         self.run(&self.on_shelf("clear", shelf)).await
     }
 
-    async fn held(&self) -> Outcome<Amount> {
+    async fn held(&self) -> BackendResult<Amount> {
         self.amount(&self.operation("held")).await
     }
 
-    async fn evict_some(&self, cutoff: Micros) -> Outcome<Amount> {
+    async fn evict_some(&self, cutoff: Micros) -> BackendResult<Amount> {
         self.amount(self.operation("evict_some").arg(cutoff)).await
     }
 }

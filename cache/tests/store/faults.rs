@@ -74,6 +74,20 @@ async fn flush_stores_what_was_waiting() {
 }
 
 #[tokio::test]
+async fn a_listing_says_when_the_store_could_not_be_read() {
+    let (home, file) = closed_store("one").await;
+    let store = on_disk(home.path());
+    store.set(SHELF, entries(&[("before", "1")]), Keep::Usual).await.unwrap();
+    assert!(store.listing(SHELF).await.unwrap().unreadable.is_none());
+
+    Connection::open(file).unwrap().execute_batch("PRAGMA user_version = 99").unwrap();
+    store.set(SHELF, entries(&[("during", "2")]), Keep::Usual).await.unwrap();
+    let listing = store.listing(SHELF).await.unwrap();
+    assert_eq!(listing.entries, entries(&[("during", "2")]));
+    assert!(listing.unreadable.unwrap().to_string().contains("format 99"));
+}
+
+#[tokio::test]
 async fn a_damaged_store_is_set_aside_as_it_was() {
     // Damage to the header shows on opening; damage further in, only during a query.
     for start in [0, 16384] {
