@@ -1,5 +1,9 @@
 //! The crate's error, and suggestions for mistyped names.
 
+use foldout_base::suggest::closest_first;
+
+use crate::wording::{list, short};
+
 /// Why an analysis could not be done. Its text is meant for the agent or user.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
@@ -27,12 +31,11 @@ impl From<foldout_stages::Error> for Error {
 /// Says that there is no `what` called `name`, and lists the nearest that there are.
 pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
     const SHOWN: usize = 12;
-    let name = crate::words::short(name);
-    let mut known: Vec<_> = known.into_iter().map(|other| (strsim::jaro(&name, other), other)).collect();
-    known.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let known = closest_first(name, known, |other| other);
+    let name = short(name);
     if known.is_empty() {
         return error!("there is no {what} `{name}`, nor any other");
     }
-    let known = crate::words::list(known.iter().map(|(_, other)| crate::words::short(other)), SHOWN);
+    let known = list(known.into_iter().map(short), SHOWN);
     error!("there is no {what} `{name}`; there are: {known}")
 }

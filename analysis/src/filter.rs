@@ -1,9 +1,12 @@
 //! `where`: which records an agent means.
 
+use std::borrow::Borrow;
 use std::cmp::Ordering;
 
+use foldout_base::deadline::Cancellation;
 use serde_json::{Map, Value};
 
+use crate::blocking::{blocking, check};
 use crate::error::{Result, error, unknown};
 use crate::records::{Cell, Kind, Moment, Records};
 
@@ -49,16 +52,24 @@ impl Filter {
         Ok(Self(tests))
     }
 
-    /// The rows that match. A field that no record has is an error, as it is likely a slip.
-    pub fn rows(&self, records: &Records) -> Result<Vec<usize>> {
+    /// `records` again, and the rows that match. A field that no record has is an error, as it is likely a slip.
+    pub async fn apply<R: Borrow<Records> + Send + 'static>(self, records: R) -> Result<(R, Vec<usize>)> {
+        blocking(move |cancellation| {
+            let rows = self.matching(records.borrow(), cancellation)?;
+            Ok((records, rows))
+        })
+        .await
+    }
+
+    fn matching(&self, records: &Records, cancellation: &Cancellation) -> Result<Vec<usize>> {
         let mut rows: Vec<_> = (0..records.len()).collect();
         if rows.is_empty() {
             return Ok(rows);
         }
         for (name, test) in &self.0 {
+            check(cancellation)?;
             if name == "id" && records.field("id").is_none() {
-                let id = |row| records.id(row);
-                rows.retain(|&row| test.passes(&[Cell { kind: Kind::Text, text: &id(row) }]));
+                rows.retain(|&row| test.passes(&[Cell { kind: Kind::Text, text: &records.id(row) }]));
             } else {
                 let field = records.named_field(name)?;
                 let is_id = field.is_reference() || Some(field.name) == records.id_field();

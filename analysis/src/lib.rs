@@ -5,17 +5,29 @@
 //! Invariant: an analysis lives wholly in the store, under its owner, so any process on that store
 //! can carry it on.
 
+mod analyses;
+mod blocking;
+mod call;
+mod caller;
 mod domain;
 mod error;
 mod filter;
+mod ingest;
 pub mod narrative;
+mod query;
 mod records;
+mod report;
+mod schema;
+mod storage;
 mod strategy;
 mod tools;
-mod words;
+mod vectors;
+mod wording;
 
+pub use analyses::{Analyses, Settings};
+pub use caller::Caller;
 pub use domain::{Domain, Edge};
 pub use error::Error;
 pub use records::Records;
 pub use strategy::{Finding, Input, NoFinding, Outcome, Requirement, Strategies, Strategy};
-pub use tools::{Analyses, Caller, Settings, Tool};
+pub use tools::Tool;

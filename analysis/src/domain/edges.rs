@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Association, Domain};
+use super::config::{Association, Domain};
 use crate::records::{Field, Kind, Records, referent};
 
 /// A link from a record to another.
@@ -31,7 +32,7 @@ impl Edge {
 }
 
 /// Which fields are links.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 pub(crate) enum Follow {
     #[default]
     #[serde(rename = "declared")]

@@ -8,7 +8,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Environment, Narrative, Request};
+use super::environment::Environment;
+use super::reply::Narrative;
+use super::request::Request;
 
 const SAMPLED_HASHES: usize = 10;
 
@@ -39,7 +41,8 @@ pub(super) async fn append(
 }
 
 fn write(path: &Path, line: &str) -> io::Result<()> {
-    let (mut directory, mut file) = (DirBuilder::new(), OpenOptions::new());
+    let mut directory = DirBuilder::new();
+    let mut file = OpenOptions::new();
     #[cfg(unix)]
     {
         std::os::unix::fs::DirBuilderExt::mode(&mut directory, 0o700);

@@ -22,7 +22,7 @@ const SUMMARY_CHARS: usize = 300;
 /// A call to a server's tool that has ended.
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
-    /// Whose it is.
+    /// The owner under whom it is stored.
     pub owner: &'a str,
     /// The context of its session, unless the environment names one.
     pub session: &'a str,

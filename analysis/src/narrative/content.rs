@@ -96,7 +96,8 @@ fn content(mut sidecar: Fields, kind: &str) -> Fields {
 
 fn describe_span(fields: &mut Fields, kind: &str) {
     let text = |name: &str| fields.get(name).and_then(Value::as_str).map(str::to_owned);
-    let (span_kind, span_name) = (text("span_kind"), text("span_name").unwrap_or_default());
+    let span_kind = text("span_kind");
+    let span_name = text("span_name").unwrap_or_default();
     let topics = ["openinference".to_owned()].into_iter().chain(span_kind.as_ref().map(|k| k.to_lowercase()));
     fields.insert("topics".into(), topics.collect());
     fields.insert("source".into(), json!("openinference"));

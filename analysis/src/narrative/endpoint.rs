@@ -79,7 +79,8 @@ impl Endpoint {
         let mut config = if configured.is_some_and(|configured| configured.origin() == url.origin()) {
             llm.clone()
         } else {
-            let (model, temperature) = (Some(DEFAULT_MODEL.into()), Some(DEFAULT_TEMPERATURE));
+            let model = Some(DEFAULT_MODEL.into());
+            let temperature = Some(DEFAULT_TEMPERATURE);
             LlmConfig { model, temperature, ..LlmConfig::default() }
         };
         let host = Host::of(&url);
@@ -130,7 +131,8 @@ mod tests {
 
     #[test]
     fn the_default_endpoint_needs_its_own_key_and_no_other_llm() {
-        let (none, own_key) = (LlmConfig::default(), [("ATRIB_SUMMARIZE_API_KEY", " k ")]);
+        let none = LlmConfig::default();
+        let own_key = [("ATRIB_SUMMARIZE_API_KEY", " k ")];
         assert!(resolve(&[("NVIDIA_API_KEY", "k")], &none).unwrap_err().contains("no LLM"));
         assert_eq!(resolve(&own_key, &none).unwrap(), (DEFAULT_URL.into(), Some("k".into())));
         let local = LlmConfig { base_url: Some("http://127.0.0.1/v1".into()), ..none };
@@ -139,7 +141,8 @@ mod tests {
 
     #[test]
     fn each_key_goes_to_its_own_host() {
-        let (base_url, api_key) = (Some("https://mine.example".into()), Some(String::from("mine").into()));
+        let base_url = Some("https://mine.example".into());
+        let api_key = Some(String::from("mine").into());
         let llm = LlmConfig { base_url, api_key, ..LlmConfig::default() };
         let key = |url| {
             let variables =

@@ -13,165 +13,16 @@ mod endpoint;
 mod environment;
 mod mask;
 mod mirror;
+mod narrator;
 mod prompt;
 mod record;
+mod reply;
 mod request;
 mod selection;
 
-use std::sync::Arc;
-use std::time::Instant;
-
-use foldout_cache::Store;
-use foldout_detectors::count;
-use foldout_llm::{Chat, ChatClient, ChatError, LlmConfig};
-use serde::Serialize;
-
 pub use calls::{Call, Recorder};
-use endpoint::Endpoint;
 pub use environment::Environment;
 pub use mask::Mask;
-use record::Record;
+pub use narrator::{Caller, Narrator};
+pub use reply::Narrative;
 pub use request::{BadRequest, Request};
-use selection::Selection;
-
-/// The answer to a [`Request`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Narrative {
-    /// The story, or nothing if a warning says why there is none.
-    pub narrative: Option<String>,
-    /// Every record that it was told from, oldest first.
-    pub cited_record_hashes: Vec<String>,
-    /// How many those are.
-    pub records_summarized: usize,
-    /// How many newer ones were past `max_records`.
-    pub records_skipped: usize,
-    /// How many of the records have content.
-    pub records_with_sidecar: usize,
-    /// How many have only metadata.
-    pub records_without_sidecar: usize,
-    /// The model that answered, or that would have been asked.
-    pub model_used: Option<String>,
-    /// What the reader should know before trusting the story.
-    pub warnings: Vec<String>,
-}
-
-impl Narrative {
-    fn stopped(model_used: Option<String>, warning: String) -> Self {
-        Self { model_used, warnings: vec![warning], ..Self::default() }
-    }
-
-    fn about(selection: &Selection) -> Self {
-        let records = &selection.records;
-        let with_content = records.iter().filter(|record| record.has_content()).count();
-        Self {
-            cited_record_hashes: records.iter().map(|record| record.hash.clone()).collect(),
-            records_summarized: records.len(),
-            records_skipped: selection.skipped,
-            records_with_sidecar: with_content,
-            records_without_sidecar: records.len() - with_content,
-            warnings: selection.warnings(),
-            ..Self::default()
-        }
-    }
-}
-
-/// Who asks for a narrative.
-#[derive(Clone, Copy, Debug)]
-pub struct Caller<'a> {
-    /// Whose recorded calls to read.
-    pub owner: &'a str,
-    /// The context of the caller's session, for when neither request nor environment names one.
-    pub session: Option<&'a str>,
-    /// Whether the caller may read this machine's atrib mirror.
-    pub reads_mirror: bool,
-}
-
-/// Tells the story of some records.
-pub struct Narrator {
-    store: Arc<dyn Store>,
-    /// `Err` is the warning for the caller.
-    llm: Result<LlmConfig, String>,
-    environment: Environment,
-}
-
-impl Narrator {
-    /// The `ATRIB_*` variables of `environment` outrank `llm`.
-    pub fn new(store: Arc<dyn Store>, llm: LlmConfig, environment: Environment) -> Self {
-        Self { store, llm: Ok(llm), environment }
-    }
-
-    /// For when the LLM that the user named cannot be used. No other is asked in its place.
-    pub fn without_llm(self, warning: String) -> Self {
-        Self { llm: Err(warning), ..self }
-    }
-
-    /// Never fails: whatever goes wrong is among the warnings.
-    pub async fn summarize(&self, caller: Caller<'_>, request: &Request) -> Narrative {
-        let started = Instant::now();
-        let narrative = self.tell(caller, request).await;
-        call_log::append(&self.environment, request, &narrative, started.elapsed()).await;
-        narrative
-    }
-
-    /// The context of the call that was recorded last.
-    pub async fn latest_context(&self, owner: &str) -> Option<String> {
-        calls::latest_context(&*self.store, owner).await
-    }
-
-    async fn tell(&self, caller: Caller<'_>, request: &Request) -> Narrative {
-        let own_context = || self.environment.context_id().or(caller.session.map(str::to_owned));
-        let context =
-            request.context_id.clone().or_else(|| request.record_hashes.is_empty().then(own_context)?);
-        if context.is_none() && request.record_hashes.is_empty() {
-            let warning =
-                "nothing to summarize: give `context_id` or `record_hashes`, or set ATRIB_CONTEXT_ID";
-            return Narrative::stopped(None, warning.into());
-        }
-        let resolve = |llm: LlmConfig| Endpoint::resolve(&self.environment, &llm, request.model.as_deref());
-        let endpoint = match self.llm.clone().and_then(resolve) {
-            Ok(endpoint) => endpoint,
-            Err(warning) => return Narrative::stopped(None, warning),
-        };
-        let model = endpoint.config.model_name().to_owned();
-
-        let mirror = self.environment.mirror().filter(|_| caller.reads_mirror);
-        let selection = Selection::make(&*self.store, caller.owner, mirror, context, request).await;
-        if selection.records.is_empty() {
-            return Narrative::stopped(Some(model), selection.why_empty());
-        }
-        let mut narrative = Narrative { model_used: Some(model), ..Narrative::about(&selection) };
-        if let Err(error) = write(&mut narrative, &endpoint, &selection.records, request).await {
-            narrative.warnings.push(format!("no narrative: {error}"));
-        }
-        narrative
-    }
-}
-
-/// Makes the one call to the LLM.
-async fn write(
-    narrative: &mut Narrative,
-    endpoint: &Endpoint,
-    records: &[Record],
-    request: &Request,
-) -> Result<(), Box<dyn std::error::Error>> {
-    let (prompt, shortened) = prompt::build(records, request.focus.as_deref(), endpoint);
-    if shortened > 0 {
-        let shortened = count(shortened, "record");
-        narrative
-            .warnings
-            .push(format!("{shortened} shortened to fit the model's context (`llm.contextTokens`)"));
-    }
-    // Its own client, so that it never queues behind the summaries of an outline.
-    let chat = ChatClient::new(&endpoint.config)?.ok_or("no LLM is named")?;
-    let completion = chat.complete(&prompt).await.map_err(|error| match error {
-        ChatError::OnlyReasoning => format!(
-            "the LLM spent its {} tokens on reasoning; raise ATRIB_SUMMARIZE_MAX_TOKENS or turn reasoning off",
-            endpoint.max_tokens
-        ),
-        other => other.to_string(),
-    })?;
-    narrative.warnings.extend(citations::warning(&completion.text, records));
-    narrative.narrative = Some(completion.text);
-    narrative.model_used = Some(completion.model);
-    Ok(())
-}

@@ -81,7 +81,8 @@ fn canonical(fields: &Value) -> Vec<u8> {
 /// The signature is Ed25519, by `creator_key`, over the canonical form of all other fields.
 fn verify(fields: &Value) -> Option<()> {
     let decode = |name: &str| URL_SAFE_NO_PAD.decode(fields[name].as_str()?.trim_end_matches('=')).ok();
-    let (key, signature) = (decode("creator_key")?, decode("signature")?);
+    let key = decode("creator_key")?;
+    let signature = decode("signature")?;
     let mut signed = fields.clone();
     signed.as_object_mut()?.remove("signature");
     UnparsedPublicKey::new(&ED25519, key).verify(&canonical(&signed), &signature).ok()

@@ -1,20 +1,109 @@
 //! The arguments of `summarize`.
 
-use std::ops::RangeInclusive;
-
-use serde_json::{Map, Value, json};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use super::environment::is_context_id;
+use crate::schema;
 
-const FOCUS_CHARS: RangeInclusive<usize> = 1..=2_000;
-const MODEL_CHARS: RangeInclusive<usize> = 1..=200;
-const MAX_RECORDS: RangeInclusive<usize> = 1..=200;
+const MAX_FOCUS_CHARS: usize = 2_000;
+const MAX_MODEL_CHARS: usize = 200;
+const MAX_RECORDS: usize = 200;
 const DEFAULT_MAX_RECORDS: usize = 50;
 
 /// An argument that is wrong, and what would be right.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct BadRequest(String);
+
+// Each field's error says what the argument must be.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Arguments {
+    /// 32 hex digits; default: this session
+    #[schemars(with = "String")]
+    context_id: Option<ContextId>,
+    /// sha256:…
+    #[schemars(with = "Vec<String>")]
+    record_hashes: Option<Hashes>,
+    /// The question to answer
+    #[schemars(with = "String", length(max = MAX_FOCUS_CHARS))]
+    focus: Option<Text<MAX_FOCUS_CHARS>>,
+    #[schemars(with = "usize", range(min = 1, max = MAX_RECORDS))]
+    #[schemars(description = format!("The oldest are kept; default {DEFAULT_MAX_RECORDS}"))]
+    max_records: Option<RecordCount>,
+    #[schemars(with = "String", length(max = MAX_MODEL_CHARS))]
+    model: Option<Text<MAX_MODEL_CHARS>>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct ContextId(String);
+
+impl TryFrom<Value> for ContextId {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value {
+            Value::String(id) if is_context_id(&id) => Ok(Self(id)),
+            _ => Err("32 lowercase hex digits"),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Hashes(Vec<String>);
+
+impl TryFrom<Value> for Hashes {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        serde_json::from_value(value).map(Self).map_err(|_| "a list of strings")
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Text<const MAX_CHARS: usize>(String);
+
+impl<const MAX_CHARS: usize> TryFrom<Value> for Text<MAX_CHARS> {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value {
+            Value::String(text) if (1..=MAX_CHARS).contains(&text.chars().count()) => Ok(Self(text)),
+            _ => Err(format!("1 to {MAX_CHARS} characters")),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct RecordCount(usize);
+
+impl TryFrom<Value> for RecordCount {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value.as_f64().filter(|number| number.fract() == 0.0).map(|whole| whole as usize) {
+            Some(count @ 1..=MAX_RECORDS) => Ok(Self(count)),
+            _ => Err(format!("a whole number from 1 to {MAX_RECORDS}")),
+        }
+    }
+}
+
+/// Checks one argument alone, so that the error can name it.
+fn check(name: &str, value: &Value, known: &[String]) -> Result<(), BadRequest> {
+    if !known.iter().any(|other| other == name) {
+        return Err(BadRequest(format!("there is no argument `{name}`; there are {}", known.join(", "))));
+    }
+    match Arguments::deserialize(Map::from_iter([(name.to_owned(), value.clone())])) {
+        Ok(_) => Ok(()),
+        Err(wanted) => Err(BadRequest(format!("`{name}` must be {wanted}, or be left out"))),
+    }
+}
 
 /// Checked arguments.
 #[derive(Clone, Debug, Default)]
@@ -29,57 +118,23 @@ pub struct Request {
 impl Request {
     /// The JSON Schema of what [`parse`](Self::parse) takes.
     pub fn schema() -> Value {
-        let most = |range: RangeInclusive<usize>| *range.end();
-        json!({
-            "type": "object",
-            "properties": {
-                "context_id": {"type": "string", "description": "32 hex digits; default: this session"},
-                "record_hashes": {"type": "array", "items": {"type": "string"}, "description": "sha256:…"},
-                "focus": {"type": "string", "maxLength": most(FOCUS_CHARS), "description": "The question to answer"},
-                "max_records": {
-                    "type": "integer",
-                    "minimum": 1,
-                    "maximum": most(MAX_RECORDS),
-                    "description": format!("The oldest are kept; default {DEFAULT_MAX_RECORDS}"),
-                },
-                "model": {"type": "string", "maxLength": most(MODEL_CHARS)},
-            },
-        })
+        schema::trimmed(&schema::derived::<Arguments>())
     }
 
     /// Checks a tool call's arguments. A null one is absent.
     pub fn parse(arguments: &Map<String, Value>) -> Result<Self, BadRequest> {
-        let mut request = Self::default();
+        let known = schema::property_names::<Arguments>();
         for (name, value) in arguments.iter().filter(|(_, value)| !value.is_null()) {
-            let wrong = |wanted: &str| BadRequest(format!("`{name}` must be {wanted}, or be left out"));
-            let text = |chars: RangeInclusive<usize>| {
-                let text = value.as_str().filter(|text| chars.contains(&text.chars().count()));
-                text.map(str::to_owned).ok_or_else(|| wrong(&format!("1 to {} characters", chars.end())))
-            };
-            match name.as_str() {
-                "context_id" => {
-                    let id = value.as_str().filter(|id| is_context_id(id));
-                    request.context_id = Some(id.ok_or_else(|| wrong("32 lowercase hex digits"))?.into());
-                }
-                "record_hashes" => {
-                    let hashes = serde_json::from_value(value.clone());
-                    request.record_hashes = hashes.map_err(|_| wrong("a list of strings"))?;
-                }
-                "max_records" => {
-                    let number = value.as_f64().filter(|number| number.fract() == 0.0).map(|n| n as usize);
-                    let wanted = format!("a whole number from 1 to {}", MAX_RECORDS.end());
-                    let number = number.filter(|number| MAX_RECORDS.contains(number));
-                    request.max_records = Some(number.ok_or_else(|| wrong(&wanted))?);
-                }
-                "focus" => request.focus = Some(text(FOCUS_CHARS)?),
-                "model" => request.model = Some(text(MODEL_CHARS)?),
-                _ => {
-                    let known = "context_id, record_hashes, focus, max_records and model";
-                    return Err(BadRequest(format!("there is no argument `{name}`; there are {known}")));
-                }
-            }
+            check(name, value, &known)?;
         }
-        Ok(request)
+        let arguments = Arguments::deserialize(arguments).map_err(|cause| BadRequest(cause.to_string()))?;
+        Ok(Self {
+            context_id: arguments.context_id.map(|id| id.0),
+            record_hashes: arguments.record_hashes.map(|hashes| hashes.0).unwrap_or_default(),
+            focus: arguments.focus.map(|text| text.0),
+            max_records: arguments.max_records.map(|count| count.0),
+            model: arguments.model.map(|text| text.0),
+        })
     }
 
     pub(super) fn max_records(&self) -> usize {

@@ -7,9 +7,10 @@ use foldout_cache::Store;
 use foldout_detectors::{clip, count};
 use indexmap::{IndexMap, IndexSet};
 
+use super::calls;
 use super::mirror::{self, Found, Wanted};
 use super::record::Record;
-use super::{Request, calls};
+use super::request::Request;
 
 /// How many hashes a warning names.
 const NAMED: usize = 5;

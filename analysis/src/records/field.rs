@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use super::{Moment, Tally};
+use super::moment::Moment;
+use super::tally::Tally;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Kind {
@@ -53,7 +54,7 @@ impl<'a> Cell<'a> {
     pub fn label(self) -> Cow<'a, str> {
         let is_float = self.kind == Kind::Number && self.text.contains(['.', 'e', 'E']);
         match is_float.then(|| self.number()).flatten() {
-            Some(value) => crate::words::number(value).to_string().into(),
+            Some(value) => crate::wording::number(value).to_string().into(),
             None => self.text.into(),
         }
     }

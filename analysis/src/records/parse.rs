@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use foldout_base::deadline::Cancellation;
+use foldout_base::json::{Standard, push_unescaped};
 use serde_json::value::RawValue;
 
 use super::field::{Column, Kind, Slot};
-use super::{OrderedMap, json};
+use super::json;
+use super::ordered_map::OrderedMap;
+use crate::blocking::check;
 use crate::error::{Result, error};
 
 /// Values nested deeper than this stay inside their parent's cell.
@@ -15,24 +19,23 @@ const MAX_NESTED_FIELDS: usize = 500;
 /// Slots are 32 bits wide, and unescaped strings may come to several times the text.
 const MAX_BYTES: usize = 1 << 30;
 
-/// Where each object lies in a JSON array or in JSON Lines.
+/// Where each object lies in a JSON array or in JSON Lines. All that reads them later relies on this check.
 pub(super) fn rows(text: &str) -> Result<Vec<Range<usize>>> {
     if text.len() > MAX_BYTES {
         return Err(error!("the records are over 1 GiB; analyse a part of them"));
     }
     let json = text.trim_start_matches('\u{feff}');
     let values = if json.trim_start().starts_with('[') {
-        json::elements(json)
+        serde_json::from_str::<Vec<&RawValue>>(json)
     } else {
-        let lines = serde_json::Deserializer::from_str(json).into_iter::<&RawValue>();
-        lines.map(|value| value.map(RawValue::get)).collect()
+        serde_json::Deserializer::from_str(json).into_iter().collect()
     };
     let values = values.map_err(|cause| error!("the records are not valid JSON: {cause}"))?;
-    if let Some(at) = values.iter().position(|value| !value.starts_with('{')) {
-        let value = crate::words::short(values[at]);
+    if let Some(at) = values.iter().position(|value| !value.get().starts_with('{')) {
+        let value = crate::wording::short(values[at].get());
         return Err(error!("records must be objects, but item {} is {value}", at + 1));
     }
-    Ok(values.into_iter().map(|value| span(text, value)).collect())
+    Ok(values.into_iter().map(|value| span(text, value.get())).collect())
 }
 
 fn span(whole: &str, part: &str) -> Range<usize> {
@@ -40,13 +43,20 @@ fn span(whole: &str, part: &str) -> Range<usize> {
     start..start + part.len()
 }
 
-pub(super) fn columns(text: &str, rows: &[Range<usize>]) -> OrderedMap<String, Column> {
+pub(super) fn columns(
+    text: &str,
+    rows: &[Range<usize>],
+    cancellation: &Cancellation,
+) -> Result<OrderedMap<String, Column>> {
     let mut builder = Builder { text, ..Builder::default() };
     for row in rows {
-        json::each_member(&text[row.clone()], |key, value| builder.add(&key, value, 0, false));
+        check(cancellation)?;
+        for (key, value) in json::members(&text[row.clone()]) {
+            builder.add(&key, value, 0, false);
+        }
         builder.row += 1;
     }
-    builder.columns
+    Ok(builder.columns)
 }
 
 #[derive(Default)]
@@ -71,13 +81,13 @@ impl Builder<'_> {
         column.slots.push(Slot { row: self.row, kind, start: start as u32, end: end as u32 });
         match kind {
             Kind::Object if depth < MAX_DEPTH => {
-                json::each_member(value, |key, member| {
-                    self.add(&[name, &key].join("."), member, depth + 1, many)
-                });
+                for (key, member) in json::members(value) {
+                    self.add(&[name, &key].join("."), member, depth + 1, many);
+                }
             }
             Kind::List if depth < MAX_DEPTH => {
                 let name = [name, "[]"].concat();
-                for element in json::elements(value).unwrap_or_default() {
+                for element in json::items(value) {
                     self.add(&name, element, depth + 1, true);
                 }
             }
@@ -105,7 +115,7 @@ impl Builder<'_> {
 fn push_scalar(text: &mut String, value: &str) -> Range<usize> {
     let start = text.len();
     match value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(content) if content.contains('\\') => text.push_str(&json::unquote(value)),
+        Some(content) if content.contains('\\') => push_unescaped::<Standard>(content, text),
         content => text.push_str(content.unwrap_or(value)),
     }
     start..text.len()

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use serde::Serialize;
 
-use super::OrderedMap;
+use super::ordered_map::OrderedMap;
 
 /// Counts, in the order in which their values were first seen.
 #[derive(Debug, Serialize)]
@@ -52,7 +52,9 @@ impl<K: Hash + Eq> Tally<K> {
 impl<K: Hash + Eq> FromIterator<K> for Tally<K> {
     fn from_iter<I: IntoIterator<Item = K>>(values: I) -> Self {
         let mut tally = Self::default();
-        values.into_iter().for_each(|value| tally.add(value, 1));
+        for value in values {
+            tally.add(value, 1);
+        }
         tally
     }
 }

@@ -4,14 +4,19 @@ use std::borrow::Cow;
 
 use serde_json::{Value, json};
 
-use super::{Finding, Input, NoFinding, Strategy, mean, median};
+use super::input::Input;
+use super::interface::{Finding, NoFinding, Strategy};
+use super::statistics::{mean, median};
 use crate::records::Field;
-use crate::words::{clauses, count, number, round, rounded, share, short, thousands};
+use crate::wording::{clauses, count, number, round, rounded, share, short, thousands};
 
 const MIN_RECORDS: usize = 4;
 const Z_THRESHOLD: f64 = 2.0;
 /// For scores from the median, which an outlier cannot drag along as it does the mean.
 const ROBUST_THRESHOLD: f64 = 3.5;
+/// What turn the median and the mean of absolute deviations into the standard deviation of normal data.
+const MEDIAN_DEVIATION_SCALE: f64 = 1.4826;
+const MEAN_DEVIATION_SCALE: f64 = 1.2533;
 const RARE_RATE: f64 = 0.05;
 const MAX_DISTINCT: usize = 20;
 const SHOWN: usize = 5;
@@ -50,8 +55,10 @@ impl Strategy for Anomaly {
             return Ok(Finding::new(finding, metadata));
         }
 
-        let (mut outliers, mut robust, mut rare) = (Vec::new(), Vec::new(), Vec::new());
-        for field in input.records.data_fields().filter(|field| !field.is_many()) {
+        let mut outliers = Vec::new();
+        let mut robust = Vec::new();
+        let mut rare = Vec::new();
+        for field in input.data_fields().filter(|field| !field.is_many()) {
             if field.is_quantity() {
                 let (rows, values): (Vec<_>, Vec<_>) = field.numbers().unzip();
                 outliers.extend(beyond(field, &rows, &values, mean_and_deviation(&values), Z_THRESHOLD));
@@ -114,7 +121,7 @@ fn median_and_deviation(values: &[f64]) -> Option<(f64, f64)> {
     let centre = median(&mut distances);
     distances.iter_mut().for_each(|value| *value = (*value - centre).abs());
     // If most values are equal, their median distance is 0, and the mean distance stands in.
-    let spreads = [median(&mut distances) * 1.4826, mean(&distances) * 1.2533];
+    let spreads = [median(&mut distances) * MEDIAN_DEVIATION_SCALE, mean(&distances) * MEAN_DEVIATION_SCALE];
     Some((centre, spreads.into_iter().find(|spread| *spread > 0.0)?))
 }
 
@@ -147,7 +154,8 @@ fn rare_values(field: Field<'_>, total: usize) -> Vec<Rare<'_>> {
 fn about_outliers(input: &Input, outliers: &[Outlier<'_>], robust: &[Outlier<'_>]) -> String {
     let worst = |found: &[Outlier<'_>]| {
         let clause = |found: &Outlier<'_>| {
-            let (field, value) = (short(found.field), number(found.value));
+            let field = short(found.field);
+            let value = number(found.value);
             format!("{field} {value} in {}, z {}", input.mention(found.row), number(found.z))
         };
         clauses(found.iter().take(SHOWN).map(clause), SHOWN)

@@ -1,10 +1,13 @@
-//! Groups unit vectors.
+//! Groups unit vectors. On cancellation the groups are incomplete, and are meant to be thrown away.
 
 use std::cmp::Reverse;
+use std::ops::RangeInclusive;
 
+use foldout_base::deadline::Cancellation;
 use serde_json::Value;
 
 const DEFAULT_K: usize = 5;
+const ALLOWED_K: RangeInclusive<u64> = 2..=20;
 const MAX_ROUNDS: usize = 25;
 
 /// A record's row and its vector.
@@ -13,9 +16,9 @@ pub(crate) type Point<'a> = (usize, &'a [f32]);
 /// Rows and their distances from the group's centre, the nearest first.
 pub(crate) type Members = Vec<(usize, f64)>;
 
-/// `k` if it is an integer from 2 to 20, else the default.
+/// `k` if it is an integer in [`ALLOWED_K`], else the default.
 pub(crate) fn cluster_count(k: Option<&Value>) -> usize {
-    k.and_then(Value::as_u64).filter(|k| (2..=20).contains(k)).map_or(DEFAULT_K, |k| k as usize)
+    k.and_then(Value::as_u64).filter(|k| ALLOWED_K.contains(k)).map_or(DEFAULT_K, |k| k as usize)
 }
 
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f64 {
@@ -31,48 +34,54 @@ pub(super) fn points(vectors: &[Option<Vec<f32>>]) -> Vec<Point<'_>> {
 }
 
 /// The members of each centre. A point as near to two joins the earlier.
-pub(super) fn assign(points: &[Point<'_>], centres: &[impl AsRef<[f32]>]) -> Vec<Members> {
+pub(super) fn assign(
+    points: &[Point<'_>],
+    centres: &[impl AsRef<[f32]>],
+    cancellation: &Cancellation,
+) -> Vec<Members> {
     let mut groups = vec![Members::new(); centres.len()];
-    for (row, vector) in points {
+    for (row, vector) in points.iter().take_while(|_| !cancellation.is_cancelled()) {
         let distances = centres.iter().map(|centre| distance(vector, centre.as_ref())).enumerate();
         if let Some((nearest, distance)) = distances.min_by(|a, b| a.1.total_cmp(&b.1)) {
             groups[nearest].push((*row, distance));
         }
     }
-    groups.iter_mut().for_each(|members| members.sort_by(|a, b| a.1.total_cmp(&b.1)));
+    for members in &mut groups {
+        members.sort_by(|a, b| a.1.total_cmp(&b.1));
+    }
     groups
 }
 
-/// Up to `k` groups by k-means, the largest first. The order of the records has no say in them.
-pub(crate) fn themes(vectors: &[Option<Vec<f32>>], k: usize) -> Vec<Members> {
+/// Up to `k` groups by k-means, the largest first. The order of the records does not affect them.
+pub(crate) fn themes(vectors: &[Option<Vec<f32>>], k: usize, cancellation: &Cancellation) -> Vec<Members> {
     let mut points = points(vectors);
     points.sort_by(|a, b| a.1.iter().map(|x| x.to_bits()).cmp(b.1.iter().map(|x| x.to_bits())));
-    let mut centres = seeds(&points, k);
-    let mut groups = assign(&points, &centres);
+    let mut centres = seeds(&points, k, cancellation);
+    let mut groups = assign(&points, &centres, cancellation);
     for _ in 0..MAX_ROUNDS {
         groups.retain(|members| !members.is_empty());
         let moved: Vec<_> = groups.iter().map(|members| centre(members, vectors)).collect();
-        if moved == centres {
+        if moved == centres || cancellation.is_cancelled() {
             break;
         }
         centres = moved;
-        groups = assign(&points, &centres);
+        groups = assign(&points, &centres, cancellation);
     }
     groups.retain(|members| !members.is_empty());
     groups.sort_by_key(|members| Reverse(members.len()));
     groups
 }
 
-/// Greedy k-means++ with no chance in it: of a few points spread evenly over the distance still
+/// Greedy k-means++ without randomness: of a few points spread evenly over the distance still
 /// uncovered, each step takes the one that covers most.
-fn seeds(points: &[Point<'_>], k: usize) -> Vec<Vec<f32>> {
+fn seeds(points: &[Point<'_>], k: usize, cancellation: &Cancellation) -> Vec<Vec<f32>> {
     const CANDIDATES: usize = 8;
     const FARTHEST: f64 = 2.0;
     let mut seeds = Vec::new();
     let mut gaps = vec![FARTHEST; points.len()];
     for _ in 0..k {
         let total: f64 = gaps.iter().sum();
-        let candidates = (0..CANDIDATES).filter_map(|step| {
+        let candidates = (0..CANDIDATES).take_while(|_| !cancellation.is_cancelled()).filter_map(|step| {
             let mut left = total * (step as f64 + 0.5) / CANDIDATES as f64;
             let at = gaps.iter().position(|gap| {
                 left -= gap;

@@ -2,9 +2,10 @@
 
 use serde_json::{Map, json};
 
-use super::{Finding, Input, NoFinding, Requirement, Strategy, skip_unless};
+use super::input::Input;
+use super::interface::{Finding, NoFinding, Requirement, Strategy, needs_records, skip_unless};
 use crate::records::Tally;
-use crate::words::{clauses, percent, short, thousands};
+use crate::wording::{clauses, percent, short, thousands};
 
 const CONCEPTS_SHOWN: usize = 10;
 
@@ -24,7 +25,7 @@ impl Strategy for ConceptTouch {
     }
 
     fn gate(&self, input: &Input) -> Result<(), NoFinding> {
-        input.needs_records()?;
+        needs_records(input)?;
         skip_unless(input.domain.concepts_of(&input.model).next().is_some(), || {
             format!("no entry of `domain.concepts` in the config lists the model `{}`", short(&input.model))
         })
@@ -33,7 +34,8 @@ impl Strategy for ConceptTouch {
     fn summarize(&self, input: &Input) -> Result<Finding, NoFinding> {
         let total = input.records.len();
         let reaches = |row: usize, target: &str| input.edges[row].iter().any(|edge| edge.dst_model == target);
-        let (mut concepts, mut sentences) = (Map::new(), Vec::new());
+        let mut concepts = Map::new();
+        let mut sentences = Vec::new();
         for concept in input.domain.concepts_of(&input.model) {
             let targets = concept.targets(&input.model);
             if targets.is_empty() {

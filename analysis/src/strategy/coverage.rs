@@ -2,8 +2,9 @@
 
 use serde_json::{Map, json};
 
-use super::{Finding, Input, NoFinding, Strategy};
-use crate::words::{list, number, percent, round, share, short};
+use super::input::Input;
+use super::interface::{Finding, NoFinding, Strategy};
+use crate::wording::{list, number, percent, round, share, short};
 
 const SPARSE_RATE: f64 = 0.5;
 const FIELDS_SHOWN: usize = 10;
@@ -29,7 +30,7 @@ impl Strategy for Coverage {
         let total = input.records.len();
         let mut coverage = Map::new();
         let mut gaps = Vec::new();
-        for field in input.records.fields().filter(|field| !field.is_many()) {
+        for field in input.fields().filter(|field| !field.is_many()) {
             let present = field.cells().filter(|(_, cell)| !cell.is_empty_text()).count();
             let missing = total - present;
             let rate = round(share(missing, total), 3);

@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Finding, Input, NoFinding, Requirement, Strategy, skip_unless};
+use super::input::Input;
+use super::interface::{Finding, NoFinding, Requirement, Strategy, skip_unless};
 use crate::records::json;
-use crate::words::short;
+use crate::wording::short;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -35,7 +36,7 @@ impl Custom {
     /// The only output of one of its programs.
     fn run(&self, key: &str, program: &str, input: &Input) -> Result<Value, NoFinding> {
         let failed = |cause: String| NoFinding::Failed(format!("`{key}`: {cause}"));
-        let mut outputs = input.jq(program, self.document(input)).map_err(failed)?;
+        let mut outputs = input.jq.run(program, self.document(input)).map_err(failed)?;
         match outputs.len() {
             0 | 1 => Ok(outputs.pop().unwrap_or_default()),
             many => Err(failed(format!("it must give one value, but gave {many}"))),

@@ -6,9 +6,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::{Map, Value, json};
 
-use super::{Finding, Input, NoFinding, Strategy, mean, median};
+use super::input::Input;
+use super::interface::{Finding, NoFinding, Strategy};
+use super::statistics::{mean, median};
 use crate::records::{Field, Tally};
-use crate::words::{clauses, count, list, number, rounded, short, thousands};
+use crate::wording::{clauses, count, list, number, rounded, short, thousands};
 
 const MAX_DISTINCT: usize = 20;
 const VALUES_SHOWN: usize = 5;
@@ -55,7 +57,7 @@ impl Strategy for Distribution {
 
     fn summarize(&self, input: &Input) -> Result<Finding, NoFinding> {
         let [mut values, mut elements, mut numbers, mut dates, mut unread] = <[Group; 5]>::default();
-        for field in input.records.data_fields() {
+        for field in input.data_fields() {
             if field.is_quantity() {
                 numbers.add(field, statistics(field));
             } else if field.is_categorical() {
@@ -107,7 +109,8 @@ fn statistics(field: Field<'_>) -> Option<(Value, String)> {
     let mut values: Vec<_> = field.numbers().map(|(_, value)| value).collect();
     let min = number(values.iter().copied().reduce(f64::min)?);
     let max = number(values.iter().copied().reduce(f64::max)?);
-    let (avg, median) = (rounded(mean(&values), 2), median(&mut values));
+    let avg = rounded(mean(&values), 2);
+    let median = median(&mut values);
     let mut clause = format!("{min} to {max}, average {avg}, median {}", rounded(median, 6));
     let mut others = field.cells().filter(|(_, cell)| !cell.is_empty_text() && cell.number().is_none());
     if values.len() < field.cells().len()
@@ -124,7 +127,8 @@ fn statistics(field: Field<'_>) -> Option<(Value, String)> {
 
 fn date_range(field: Field<'_>) -> Option<(Value, String)> {
     let dates: Vec<_> = field.dates()?.filter_map(|(cell, moment)| Some((moment?, cell.text))).collect();
-    let (earliest, latest) = (dates.iter().min()?.1, dates.iter().max()?.1);
+    let earliest = dates.iter().min()?.1;
+    let latest = dates.iter().max()?.1;
     let clause = format!("{} to {}", short(earliest), short(latest));
     Some((json!({"earliest": earliest, "latest": latest, "count": dates.len()}), clause))
 }

@@ -2,9 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Finding, Input, NoFinding, Strategy, skip_unless};
+use super::input::Input;
+use super::interface::{Finding, NoFinding, Strategy, skip_unless};
 use crate::records::{Field, Tally};
-use crate::words::{clauses, count, list, short, thousands};
+use crate::wording::{clauses, count, list, short, thousands};
 
 const TOP: usize = 5;
 const FIELDS_SHOWN: usize = 8;
@@ -21,15 +22,17 @@ impl Strategy for EntityExtraction {
     }
 
     fn gate(&self, input: &Input) -> Result<(), NoFinding> {
-        skip_unless(input.records.data_fields().any(Field::is_reference), || {
+        skip_unless(input.data_fields().any(Field::is_reference), || {
             "no field refers to other records, as customer_id, customerId, customer.id or tag_ids would"
                 .into()
         })
     }
 
     fn summarize(&self, input: &Input) -> Result<Finding, NoFinding> {
-        let (mut fields, mut list_fields, mut sentences) = (Map::new(), Map::new(), Vec::new());
-        for field in input.records.data_fields().filter(|field| field.is_reference()) {
+        let mut fields = Map::new();
+        let mut list_fields = Map::new();
+        let mut sentences = Vec::new();
+        for field in input.data_fields().filter(|field| field.is_reference()) {
             let tally: Tally<_> = field.cells().map(|(_, cell)| cell.label()).collect();
             let mut top = tally.ranked();
             top.truncate(TOP);

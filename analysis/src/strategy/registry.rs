@@ -1,15 +1,14 @@
-//! The strategies that there are, and how they are run.
+//! The strategies that there are.
 
-use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
-
 use super::custom::Custom;
+use super::interface::Strategy;
+use super::run::Chosen;
 use super::{
-    Finding, Input, NoFinding, Requirement, Strategy, anomaly, concept_touch, coverage, distribution,
-    entity_extraction, relationship_coverage, rule_violation, semantic_cluster, temporal,
+    anomaly, concept_touch, coverage, distribution, entity_extraction, relationship_coverage, rule_violation,
+    semantic_cluster, temporal,
 };
 use crate::error::{Result, error, unknown};
 
@@ -21,26 +20,6 @@ pub struct Strategies(Vec<Registered>);
 struct Registered {
     strategy: Arc<dyn Strategy>,
     owner: String,
-}
-
-/// What came of one strategy.
-#[derive(Clone, Debug)]
-pub struct Outcome {
-    /// Its name.
-    pub strategy: String,
-    /// Its finding, or why there is none.
-    pub result: Result<Finding, NoFinding>,
-}
-
-/// The finding's sentences, or why there are none.
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.result {
-            Ok(found) => f.write_str(&found.finding),
-            Err(NoFinding::Skipped(reason)) => write!(f, "Skipped: {}.", reason.trim_end_matches('.')),
-            Err(NoFinding::Failed(cause)) => write!(f, "Failed: {cause}"),
-        }
-    }
 }
 
 impl Default for Strategies {
@@ -64,8 +43,7 @@ impl Strategies {
     /// Adds a strategy. `owner` says where it comes from, should its name clash.
     pub fn register(&mut self, strategy: Arc<dyn Strategy>, owner: &str) -> Result<()> {
         let name = strategy.name();
-        let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-        if !name.starts_with(|c: char| c.is_ascii_lowercase()) || !name.chars().all(is_allowed) {
+        if !is_valid_name(name) {
             return Err(error!(
                 "{owner}: the name `{name}` must be lower-case letters, digits and hyphens, starting with a letter"
             ));
@@ -120,50 +98,7 @@ impl Strategies {
     }
 }
 
-/// The strategies that one call asked for.
-pub(crate) struct Chosen(Vec<Arc<dyn Strategy>>);
-
-impl Chosen {
-    pub fn require(&self, requirement: Requirement) -> bool {
-        self.0.iter().any(|strategy| strategy.requires().contains(&requirement))
-    }
-
-    /// Runs them side by side. One that fails, or panics, does not stop the others.
-    pub async fn run(&self, input: Input) -> Vec<Outcome> {
-        let input = Arc::new(input);
-        let mut tasks = Vec::new();
-        for strategy in &self.0 {
-            let (name, strategy, input) = (strategy.name().to_owned(), strategy.clone(), input.clone());
-            tasks.push((name, tokio::task::spawn_blocking(move || run(&*strategy, &input))));
-        }
-        let mut outcomes = Vec::new();
-        for (strategy, task) in tasks {
-            let result = task.await.unwrap_or_else(|cause| Err(NoFinding::Failed(cause.to_string())));
-            outcomes.push(Outcome { strategy, result });
-        }
-        outcomes
-    }
-}
-
-fn run(strategy: &dyn Strategy, input: &Input) -> Result<Finding, NoFinding> {
-    if let Some(reason) = &input.no_vectors
-        && strategy.requires().contains(&Requirement::Embeddings)
-    {
-        return Err(NoFinding::Skipped(format!("it needs embeddings, but {reason}")));
-    }
-    strategy.gate(input)?;
-    let mut found = strategy.summarize(input)?;
-    let common: [(&str, Value); 4] = [
-        ("strategy", strategy.name().into()),
-        ("page", input.page.into()),
-        ("model", input.model.as_str().into()),
-        ("record_count", input.records.len().into()),
-    ];
-    let mut metadata: Map<_, _> = common.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-    for (key, value) in found.metadata {
-        metadata.entry(key).or_insert(value);
-    }
-    found.metadata = metadata;
-    found.category.get_or_insert_with(|| format!("page_summary:{}", strategy.name()));
-    Ok(found)
+fn is_valid_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-')
 }

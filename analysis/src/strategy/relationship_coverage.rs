@@ -2,9 +2,10 @@
 
 use serde_json::{Map, json};
 
-use super::{Finding, Input, NoFinding, Requirement, Strategy};
+use super::input::Input;
+use super::interface::{Finding, NoFinding, Requirement, Strategy, needs_records};
 use crate::records::{OrderedMap, Tally};
-use crate::words::{clauses, count, percent, rounded, share, short, thousands};
+use crate::wording::{clauses, count, percent, rounded, share, short, thousands};
 
 const TYPES_SHOWN: usize = 10;
 
@@ -31,7 +32,7 @@ impl Strategy for RelationshipCoverage {
     }
 
     fn gate(&self, input: &Input) -> Result<(), NoFinding> {
-        input.needs_records()
+        needs_records(input)
     }
 
     fn summarize(&self, input: &Input) -> Result<Finding, NoFinding> {
@@ -45,9 +46,11 @@ impl Strategy for RelationshipCoverage {
             }
         }
 
-        let (mut edge_types, mut sentences) = (Map::new(), Vec::new());
+        let mut edge_types = Map::new();
+        let mut sentences = Vec::new();
         for (edge_type, Relationship { by_row, by_target }) in &relationships {
-            let (edges, sources) = (by_row.total(), by_row.len());
+            let edges = by_row.total();
+            let sources = by_row.len();
             let lacking = (0..total).filter(|row| !by_row.contains(row));
             let figures = json!({
                 "total": edges,

@@ -2,10 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Finding, Input, NoFinding, Requirement, Strategy, skip_unless};
+use super::input::Input;
+use super::interface::{Finding, NoFinding, Requirement, Strategy, needs_records, skip_unless};
 use crate::domain::Rule;
 use crate::records::{Tally, json};
-use crate::words::{clauses, list, percent, short, thousands};
+use crate::wording::{clauses, list, percent, short, thousands};
 
 /// Records for one run of jq, few enough to stay well within its time limit.
 const BATCH: usize = 5_000;
@@ -34,7 +35,7 @@ impl Strategy for RuleViolation {
     }
 
     fn gate(&self, input: &Input) -> Result<(), NoFinding> {
-        input.needs_records()?;
+        needs_records(input)?;
         skip_unless(input.domain.rules_of(&input.model).next().is_some(), || {
             format!(
                 "no entry of `domain.rules` in the config has the model `{}` in its scope",
@@ -45,7 +46,8 @@ impl Strategy for RuleViolation {
 
     fn summarize(&self, input: &Input) -> Result<Finding, NoFinding> {
         let total = input.records.len();
-        let (mut rules, mut sentences) = (Map::new(), Vec::new());
+        let mut rules = Map::new();
+        let mut sentences = Vec::new();
         let mut by_severity: Vec<_> = input.domain.rules_of(&input.model).collect();
         by_severity.sort_by_key(|rule| rule.severity);
         for rule in by_severity {
@@ -105,7 +107,8 @@ fn failures(rule: &Rule, input: &Input) -> Result<Failures, String> {
     let rows: Vec<_> = (0..input.records.len()).collect();
     let mut failures = Failures::default();
     for batch in rows.chunks(BATCH) {
-        let outputs = input.jq(&program, json::array(batch.iter().map(|&row| input.records.json(row))))?;
+        let outputs =
+            input.jq.run(&program, json::array(batch.iter().map(|&row| input.records.json(row))))?;
         let verdicts =
             outputs.first().and_then(Value::as_array).filter(|verdicts| verdicts.len() == batch.len());
         for (row, verdict) in batch.iter().zip(verdicts.ok_or("it stopped before the last record")?) {

@@ -3,8 +3,10 @@
 use serde_json::{Map, Value, json};
 
 use super::clusters::{Members, assign, cluster_count, points, themes};
-use super::{Finding, Input, NoFinding, Requirement, Strategy, mean, skip_unless};
-use crate::words::{clauses, rounded, thousands};
+use super::input::Input;
+use super::interface::{Finding, NoFinding, Requirement, Strategy, skip_unless};
+use super::statistics::mean;
+use crate::wording::{clauses, rounded, thousands};
 
 pub(super) struct SemanticCluster;
 
@@ -22,7 +24,8 @@ impl Strategy for SemanticCluster {
     }
 
     fn gate(&self, input: &Input) -> Result<(), NoFinding> {
-        let (k, embedded) = (cluster_count(input.options.get("k")), input.vectors.iter().flatten().count());
+        let k = cluster_count(input.options.get("k"));
+        let embedded = input.vectors.iter().flatten().count();
         skip_unless(embedded >= k, || format!("it needs k = {k} embedded records, and there are {embedded}"))
     }
 
@@ -31,7 +34,7 @@ impl Strategy for SemanticCluster {
         let points = points(&input.vectors);
         let anchors: Vec<_> = points.iter().take(k).map(|(_, vector)| *vector).collect();
         let mut clusters = Map::new();
-        for (at, members) in assign(&points, &anchors).iter().enumerate() {
+        for (at, members) in assign(&points, &anchors, &input.cancellation).iter().enumerate() {
             if !members.is_empty() {
                 let mut figures = figures(input, members);
                 figures["member_ids"] = members.iter().map(|(row, _)| input.records.id(*row)).collect();
@@ -39,8 +42,8 @@ impl Strategy for SemanticCluster {
             }
         }
 
-        // `clusters` hang on which records come first, so the finding speaks of themes.
-        let mut themes = themes(&input.vectors, k);
+        // `clusters` depend on which records come first, so the finding speaks of themes.
+        let mut themes = themes(&input.vectors, k, &input.cancellation);
         let id = |row: usize| input.records.id(row);
         for members in &mut themes {
             members.sort_by(|a, b| a.1.total_cmp(&b.1).then_with(|| id(a.0).cmp(&id(b.0))));

@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 use jiff::civil::Date;
 use serde_json::{Map, Value, json};
 
-use super::{Finding, Input, NoFinding, Strategy, skip_unless};
+use super::input::Input;
+use super::interface::{Finding, NoFinding, Strategy, skip_unless};
 use crate::records::{Field, Moment, Tally};
-use crate::words::{clauses, count, list, short, thousands};
+use crate::wording::{clauses, count, list, short, thousands};
 
 const GAPS_KEPT: usize = 10;
 const GAPS_SHOWN: usize = 3;
@@ -26,13 +27,14 @@ impl Strategy for Temporal {
     }
 
     fn gate(&self, input: &Input) -> Result<(), NoFinding> {
-        let has_dates = input.records.data_fields().any(|field| field.dates().is_some());
+        let has_dates = input.data_fields().any(|field| field.dates().is_some());
         skip_unless(has_dates, || "no field holds dates that start YYYY-MM-DD".into())
     }
 
     fn summarize(&self, input: &Input) -> Result<Finding, NoFinding> {
-        let (mut fields, mut sentences) = (Map::new(), Vec::new());
-        for field in input.records.data_fields() {
+        let mut fields = Map::new();
+        let mut sentences = Vec::new();
+        for field in input.data_fields() {
             if let Some(timeline) = Timeline::of(field) {
                 fields.insert(field.name.to_owned(), timeline.figures());
                 sentences.push(format!("{} {}", short(field.name), timeline.clause()));
@@ -106,14 +108,16 @@ struct Timeline {
 
 impl Timeline {
     fn of(field: Field<'_>) -> Option<Self> {
-        let (mut days, mut invalid) = (Tally::default(), 0);
+        let mut days = Tally::default();
+        let mut invalid = 0;
         for (cell, moment) in field.dates()? {
             match moment {
                 Some(moment) => days.add(moment.day(), 1),
                 None => invalid += usize::from(!cell.is_empty_text()),
             }
         }
-        let (first, last) = (*days.iter().min()?.0, *days.iter().max()?.0);
+        let first = *days.iter().min()?.0;
+        let last = *days.iter().max()?.0;
         let span_days = (last - first).max(1);
         let bucket = Bucket::for_span(span_days);
         let mut counts = BTreeMap::new();
@@ -124,7 +128,8 @@ impl Timeline {
         let mut gaps: Vec<_> =
             neighbours.map(|(a, b)| (a + 1, b - 1)).filter(|(from, to)| from <= to).collect();
         gaps.sort_by_key(|(from, to)| Reverse(to - from));
-        let (earliest, latest) = (Moment::date_of(first), Moment::date_of(last));
+        let earliest = Moment::date_of(first);
+        let latest = Moment::date_of(last);
         Some(Self { earliest, latest, span_days, bucket, counts, gaps, invalid })
     }
 
@@ -145,7 +150,8 @@ impl Timeline {
     }
 
     fn clause(&self) -> String {
-        let (unit, key) = (self.bucket.name(), |number: i64| self.bucket.key(number));
+        let unit = self.bucket.name();
+        let key = |number: i64| self.bucket.key(number);
         let mut clause = format!("runs from {} to {}", self.earliest, self.latest);
         if let Some((busiest, most)) = self.counts.iter().rev().max_by_key(|(_, count)| **count) {
             clause += &format!(", busiest {unit} {} with {}", key(*busiest), thousands(*most));

@@ -1,43 +1,56 @@
 //! `analysis_summarize`: strategies over stored records.
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::Call;
 use super::arguments::one_or_several;
-use super::memories::{Scope, remember};
-use super::report::Report;
-use super::shelves::Set;
+use super::definition::{MODEL_DESCRIPTION, OPTIONS_DESCRIPTION, Tool, WHERE_DESCRIPTION, list_strategies};
+use crate::call::{Call, Services};
 use crate::error::{Error, Result};
-use crate::filter::Filter;
-use crate::strategy::{Chosen, Input, NoFinding, Outcome, Requirement};
-use crate::words::{count, short, thousands};
+use crate::query::Selection;
+use crate::report::Report;
+use crate::schema;
+use crate::storage::memories::{self, Scope};
+use crate::strategy::{NoFinding, Outcome, Requirement};
+use crate::wording::{count, short, thousands};
 
-#[derive(Default, Deserialize)]
+pub(super) const NAME: &str = "analysis_summarize";
+const DESCRIPTION: &str = "Run more strategies over ingested records, with no new fetch.";
+const STRATEGY_ARGUMENTS: [&str; 2] = ["strategy", "strategies"];
+
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Arguments {
+    #[schemars(description = MODEL_DESCRIPTION)]
     model: Option<String>,
     strategy: Option<String>,
+    /// Several, in place of one
     strategies: Vec<String>,
+    #[schemars(description = WHERE_DESCRIPTION)]
     r#where: Map<String, Value>,
+    /// Only the first so many; default all
     max_records: Option<usize>,
+    #[schemars(description = OPTIONS_DESCRIPTION)]
     options: Map<String, Value>,
+}
+
+pub(super) fn definition(services: &Services) -> Tool {
+    let mut arguments = schema::derived::<Arguments>();
+    list_strategies(&mut arguments, STRATEGY_ARGUMENTS, &services.strategies);
+    Tool::new(NAME, DESCRIPTION, &arguments)
 }
 
 pub(super) async fn run(call: &mut Call<'_>, arguments: Arguments) -> Result<String> {
     let Arguments { model, strategy, strategies, r#where, max_records, options } = arguments;
-    let chosen = call.analyses.strategies.choose(&one_or_several(
-        ["strategy", "strategies"],
-        strategy,
-        strategies,
-    )?)?;
-    let filter = Filter::parse(&r#where)?;
-    let set = call.open(model.as_deref()).await?;
+    let chosen =
+        call.services.strategies.choose(one_or_several(STRATEGY_ARGUMENTS, &strategy, &strategies)?)?;
+    let selection = Selection { model: model.as_deref(), conditions: Some(&r#where) };
+    let (set, mut rows) = selection.load(call).await?;
     let stored = set.keys.len();
-    let mut rows = filter.rows(&set.records)?;
     let matched = rows.len();
     rows.truncate(max_records.unwrap_or(usize::MAX));
-    let set = set.only(&rows);
+    let set = set.only(&rows).await?;
 
     let mut picked = Map::new();
     let mut opening = count(matched, &format!("`{}` record", short(&set.model)));
@@ -50,37 +63,25 @@ pub(super) async fn run(call: &mut Call<'_>, arguments: Arguments) -> Result<Str
         picked.insert("max_records".into(), rows.len().into());
     }
 
-    let mut input = input_for(call, &set, &chosen, &options).await?;
+    let mut input = call.input_of_set(&set, &chosen, &options).await?;
     if chosen.require(Requirement::Embeddings) {
         call.vectors.load_into(&mut input, set.state.embed_fields.as_deref()).await?;
     }
-    let mut outcomes = chosen.run(input).await;
+    let mut outcomes = chosen.run(input, &call.services.engine).await;
     for found in outcomes.iter_mut().filter_map(|outcome| outcome.result.as_mut().ok()) {
         found.metadata.insert("source".into(), "analysis_summarize".into());
         found.metadata.extend(picked.clone());
     }
-    let part = json!(picked).to_string();
-    let scope = if picked.is_empty() { Scope::Whole } else { Scope::Part(&part) };
-    remember(call.shelves, &set.model, scope, &outcomes).await?;
+    let subset = json!(picked).to_string();
+    let scope = if picked.is_empty() { Scope::Whole } else { Scope::Subset(&subset) };
+    memories::save(call.shelves, &set.model, scope, &outcomes).await?;
 
     let mut report = Report::default();
     report.outcomes(&outcomes);
     let reply = report.finish(call, format!("Summarised {opening}. Each finding is stored.")).await;
-    let failed = |outcome: &Outcome| matches!(outcome.result, Err(NoFinding::Failed(_)));
-    if outcomes.iter().all(failed) { Err(Error(reply)) } else { Ok(reply) }
+    if outcomes.iter().all(has_failed) { Err(Error(reply)) } else { Ok(reply) }
 }
 
-/// A stored set as page 1 of 1, with its edges if they are required.
-pub(super) async fn input_for(
-    call: &Call<'_>,
-    set: &Set,
-    chosen: &Chosen,
-    options: &Map<String, Value>,
-) -> Result<Input> {
-    let mut input = call.analyses.input(&set.model, set.records.clone(), options);
-    input.analysis_id = call.shelves.id.to_owned();
-    if chosen.require(Requirement::Edges) {
-        input.edges = call.shelves.edges(set).await?;
-    }
-    Ok(input)
+fn has_failed(outcome: &Outcome) -> bool {
+    matches!(outcome.result, Err(NoFinding::Failed(_)))
 }

@@ -66,7 +66,11 @@ impl Desk {
     }
 
     pub fn try_with(settings: Settings, embedder: Scripted) -> Result<Self, String> {
-        let (store, embedder) = (foldout_cache::in_memory(), Arc::new(embedder));
+        Self::on(foldout_cache::in_memory(), settings, embedder)
+    }
+
+    pub fn on(store: Arc<dyn Store>, settings: Settings, embedder: Scripted) -> Result<Self, String> {
+        let embedder = Arc::new(embedder);
         let engine = Engine::new(store.clone(), None, Default::default()).unwrap();
         let analyses = Analyses::new(store.clone(), engine.clone(), embedder.clone(), settings);
         Ok(Self {
@@ -85,7 +89,14 @@ impl Desk {
         config: Value,
         server: impl Fn(&str, &Value) -> Result<Value, String> + Send + Sync + 'static,
     ) -> Self {
-        Self { server: Box::new(server), ..Self::with(domain(config), Scripted::default()) }
+        Self::with(domain(config), Scripted::default()).with_server(server)
+    }
+
+    pub fn with_server(
+        self,
+        server: impl Fn(&str, &Value) -> Result<Value, String> + Send + Sync + 'static,
+    ) -> Self {
+        Self { server: Box::new(server), ..self }
     }
 
     /// Calls `analysis_<tool>`, on the analysis `audit` unless the arguments name another.

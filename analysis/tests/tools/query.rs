@@ -144,3 +144,18 @@ async fn recall_ranks_by_words_and_says_so() {
     metadata: {"days":9}
     "#);
 }
+
+#[tokio::test]
+async fn words_match_across_accents_identifiers_and_scripts() {
+    let desk = Desk::new();
+    desk.ingest(
+        column("title", json!(["Résumé rejected", "parseHeader fails", "我的猫很好", "결제가 안돼요"])),
+        json!({}),
+    )
+    .await;
+    for (query, id) in [("resumes", 1), ("header", 2), ("猫", 3), ("결제", 4)] {
+        let found = desk.query(json!({"mode": "semantic", "within": "records", "query": query})).await;
+        assert_eq!(found["matched"], 1, "{query}");
+        assert_eq!(found["hits"][0]["record"]["id"], id, "{query}");
+    }
+}
