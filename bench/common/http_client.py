@@ -34,6 +34,17 @@ class HttpClient(Session):
     def receive(self) -> bytes:
         return self._received.pop(0) if self._received else b""
 
+    def request_at_once(self, method: str, all_params: list[dict[str, Any]]) -> list[bytes]:
+        """Sends each request on a connection of its own, and gives the bodies of the responses."""
+        connections = []
+        for params in all_params:
+            self._id += 1
+            message = {"jsonrpc": "2.0", "id": self._id, "method": method, "params": params}
+            connection = HTTPConnection(LOOPBACK, self._connection.port)
+            connection.request("POST", self._path, json.dumps(message).encode(), self._headers)
+            connections.append(connection)
+        return [connection.getresponse().read() for connection in connections]
+
     def _connect(self) -> None:
         deadline = time.monotonic() + PATIENCE
         while True:

@@ -14,6 +14,7 @@ PARTS = {
     "json": folding.large_json,
     "parsers": folding.parsers,
     "growth": folding.growth,
+    "burst": folding.burst,
     "sections": reading.sections,
     "search": reading.searches,
     "analysis": analysis.strategies,

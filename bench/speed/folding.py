@@ -1,5 +1,6 @@
 """From a large result to its outline."""
 
+import json
 import subprocess
 import time
 from contextlib import ExitStack
@@ -8,7 +9,8 @@ from pathlib import Path
 from statistics import median
 
 from ..common.client import Client
-from ..common.commands import FOLDOUT
+from ..common.commands import FOLDOUT, SERVER
+from ..common.http_client import LOOPBACK, TOKEN, HttpClient
 from . import documents, memory, proxy
 from .documents import CODE, JSON, MARKDOWN, TITLES, YAML
 from .measure import by_turns, medians, table
@@ -16,6 +18,10 @@ from .proxy import PAUSE
 
 FLOORS = Path(FOLDOUT).with_name("foldout-floors")
 ROUNDS = 11
+BURST_RESULTS = 20
+BURST_MEGABYTES = 50
+# Long enough for the store to tidy up after a burst.
+SETTLE_SECONDS = 12
 
 
 def large_json(folder: Path, with_peers: bool) -> None:
@@ -86,6 +92,34 @@ def growth(folder: Path, _with_peers: bool) -> None:
 
     header = ["Result", "Call, ms", "Less delivery", "ms per MB", "Peak MB above idle", "× result"]
     table(header, (row(name, megabytes) for name in TITLES for megabytes in (1, 10, 100)))
+
+
+def burst(folder: Path, _with_peers: bool) -> None:
+    """The daemon, when each of many servers sends a large result at the same moment."""
+    servers = {f"s{turn}": {"command": SERVER[0], "args": SERVER[1:]} for turn in range(BURST_RESULTS)}
+    config = folder / "config.json"
+    config.write_text(json.dumps({"servers": servers, "tokens": {"bench": TOKEN}}))
+
+    def serve(port: int) -> list[str]:
+        return [FOLDOUT, "serve", "--config", str(config), "--listen", f"{LOOPBACK}:{port}"]
+
+    with HttpClient(serve, folder) as client:
+        tools = [tool["name"] for tool in client.tools if tool["name"].endswith("get")]
+        assert len(tools) == BURST_RESULTS
+        calls = [
+            {"name": tool, "arguments": {"path": documents.write(folder, JSON, BURST_MEGABYTES, turn)}}
+            for turn, tool in enumerate(tools)
+        ]
+
+        def fold_all() -> None:
+            assert all(b"view=outline" in reply for reply in client.request_at_once("tools/call", calls))
+
+        started = time.perf_counter()
+        peak = memory.peak(client.process.pid, fold_all)
+        seconds = time.perf_counter() - started
+        time.sleep(SETTLE_SECONDS)
+        row: list[str | float] = ["foldout", seconds, peak, memory.resident(client.process.pid)]
+    table([f"{BURST_RESULTS} × {BURST_MEGABYTES} MB of JSON", "Seconds", "Peak MB", "MB afterwards"], [row])
 
 
 def above_idle(client: Client, folder: Path, name: str, megabytes: int) -> float:
