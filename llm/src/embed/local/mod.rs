@@ -52,17 +52,24 @@ impl Local {
     }
 
     async fn run(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>, Failure> {
-        let folder = self.folder.clone();
-        let load = || async { spawn_blocking(move || Model::load(&folder).map(Arc::new)).await? };
-        let model = self.model.get_or_try_init(load).await?.clone();
+        let model = self.model.get_or_try_init(|| self.load()).await?;
         // One text a thread: no padding is computed, and no vector depends on its neighbours.
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-        let embed = move |text: String| {
-            let model = model.clone();
-            async move { spawn_blocking(move || model.embed(&text)).await? }
-        };
-        stream::iter(texts).map(embed).buffered(threads).try_collect().await
+        stream::iter(texts)
+            .map(|text| embed_on_thread(model.clone(), text))
+            .buffered(threads)
+            .try_collect()
+            .await
     }
+
+    async fn load(&self) -> Result<Arc<Model>, Failure> {
+        let folder = self.folder.clone();
+        spawn_blocking(move || Model::load(&folder).map(Arc::new)).await?
+    }
+}
+
+async fn embed_on_thread(model: Arc<Model>, text: String) -> Result<Vec<f32>, Failure> {
+    spawn_blocking(move || model.embed(&text)).await?
 }
 
 #[async_trait]
@@ -84,9 +91,10 @@ impl Embedder for Local {
 
     async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>, EmbedError> {
         self.ready()?;
-        let failed =
-            |cause| EmbedError(format!("the model in {} cannot be run: {cause}", self.folder.display()));
-        self.run(texts).await.map_err(failed)
+        let vectors = self.run(texts).await;
+        vectors.map_err(|cause| {
+            EmbedError(format!("the model in {} cannot be run: {cause}", self.folder.display()))
+        })
     }
 }
 
