@@ -5,7 +5,8 @@ use serde_json::json;
 
 use crate::MB;
 
-const RESULT_BYTES: usize = 20 * MB;
+/// Small enough for glibc, left to itself, to raise its thresholds to fit.
+const RESULT_BYTES: usize = 15 * MB;
 
 /// Resident memory, without the pages of program files.
 fn private_bytes(pid: u32) -> usize {
