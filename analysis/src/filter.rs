@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::blocking::{blocking, check};
 use crate::error::{Result, error, unknown};
-use crate::records::{Cell, Kind, Moment, Records};
+use crate::records::{Cell, Moment, Records, ValueKind};
 
 const OPERATORS: [&str; 6] = ["$gt", "$gte", "$lt", "$lte", "$ne", "$in"];
 
@@ -69,14 +69,14 @@ impl Filter {
         for (name, test) in &self.0 {
             check(cancellation)?;
             if name == "id" && records.field("id").is_none() {
-                rows.retain(|&row| test.passes(&[Cell { kind: Kind::Text, text: &records.id(row) }]));
+                rows.retain(|&row| test.passes(&[Cell { kind: ValueKind::Text, text: &records.id(row) }]));
             } else {
                 let field = records.named_field(name)?;
                 let is_id = field.is_reference() || Some(field.name) == records.id_field();
                 rows.retain(|&row| {
                     // Findings give every id as a string, so a numeric one answers to that too.
                     let spelled =
-                        field.at(row).filter(|_| is_id).map(|cell| Cell { kind: Kind::Text, ..cell });
+                        field.at(row).filter(|_| is_id).map(|cell| Cell { kind: ValueKind::Text, ..cell });
                     test.passes(&field.at(row).chain(spelled).collect::<Vec<_>>())
                 });
             }
@@ -87,13 +87,11 @@ impl Filter {
 
 impl Test {
     fn parse(operator: &str, operand: &Value) -> Result<Self> {
-        let beyond =
-            |side, or_equal| Ok(Self::Beyond { bound: Bound::parse(operator, operand)?, side, or_equal });
         match (operator, operand) {
-            ("$gt", _) => beyond(Ordering::Greater, false),
-            ("$gte", _) => beyond(Ordering::Greater, true),
-            ("$lt", _) => beyond(Ordering::Less, false),
-            ("$lte", _) => beyond(Ordering::Less, true),
+            ("$gt", _) => Self::beyond(operator, operand, Ordering::Greater, false),
+            ("$gte", _) => Self::beyond(operator, operand, Ordering::Greater, true),
+            ("$lt", _) => Self::beyond(operator, operand, Ordering::Less, false),
+            ("$lte", _) => Self::beyond(operator, operand, Ordering::Less, true),
             ("$ne", _) => Ok(Self::Not(operand.clone())),
             ("$in", Value::Array(values)) => Ok(Self::AnyOf(values.clone())),
             ("$in", _) => Err(error!("`$in` takes an array of values")),
@@ -101,15 +99,15 @@ impl Test {
         }
     }
 
+    fn beyond(operator: &str, operand: &Value, side: Ordering, or_equal: bool) -> Result<Self> {
+        Ok(Self::Beyond { bound: Bound::parse(operator, operand)?, side, or_equal })
+    }
+
     /// `cells` are one record's values of the field: none if it is null.
     fn passes(&self, cells: &[Cell<'_>]) -> bool {
-        let holds = |wanted: &Value| match wanted {
-            Value::Null => cells.is_empty(),
-            _ => cells.iter().any(|cell| cell_contains(*cell, wanted)),
-        };
         match self {
-            Self::AnyOf(values) => values.iter().any(holds),
-            Self::Not(value) => !holds(value),
+            Self::AnyOf(values) => values.iter().any(|value| has_value(cells, value)),
+            Self::Not(value) => !has_value(cells, value),
             Self::Beyond { bound, side, or_equal } => cells
                 .iter()
                 .filter_map(|cell| bound.compare(*cell))
@@ -148,12 +146,21 @@ fn compare_numbers(text: &str, other: &serde_json::Number) -> Option<Ordering> {
     }
 }
 
+fn has_value(cells: &[Cell<'_>], wanted: &Value) -> bool {
+    match wanted {
+        Value::Null => cells.is_empty(),
+        _ => cells.iter().any(|cell| cell_contains(*cell, wanted)),
+    }
+}
+
 fn cell_contains(cell: Cell<'_>, wanted: &Value) -> bool {
     match (cell.kind, wanted) {
-        (Kind::Text, Value::String(text)) => cell.text == text,
-        (Kind::Number, Value::Number(number)) => compare_numbers(cell.text, number) == Some(Ordering::Equal),
-        (Kind::Bool, Value::Bool(flag)) => (cell.text == "true") == *flag,
-        (Kind::List | Kind::Object, _) => {
+        (ValueKind::Text, Value::String(text)) => cell.text == text,
+        (ValueKind::Number, Value::Number(number)) => {
+            compare_numbers(cell.text, number) == Some(Ordering::Equal)
+        }
+        (ValueKind::Bool, Value::Bool(flag)) => (cell.text == "true") == *flag,
+        (ValueKind::List | ValueKind::Object, _) => {
             serde_json::from_str(cell.text).is_ok_and(|had| contains(&had, wanted))
         }
         _ => false,

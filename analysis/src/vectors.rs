@@ -10,7 +10,7 @@ use foldout_llm::Embedder;
 use crate::blocking::{blocking, check};
 use crate::caller::Caller;
 use crate::error::Result;
-use crate::records::{Cell, Kind, Records, is_reference, json};
+use crate::records::{Cell, Records, ValueKind, is_reference, json};
 use crate::storage::{Collection, Shelves, digest};
 use crate::strategy::Input;
 use crate::wording::{thousands, truncated};
@@ -166,7 +166,7 @@ fn record_text(records: &Records, row: usize, fields: Option<&[String]>) -> Stri
     for (key, value) in json::members(records.json(row)) {
         let is_id = Some(&*key) == records.id_field() || is_reference(&key);
         let is_wanted = !is_id && fields.is_none_or(|fields| fields.iter().any(|field| *field == key));
-        if is_wanted && let Some(kind) = Kind::of(value).filter(|kind| kind.is_scalar()) {
+        if is_wanted && let Some(kind) = ValueKind::of(value).filter(|kind| kind.is_scalar()) {
             parts.push((key, Cell { kind, text: &json::unquote(value) }.label().into_owned()));
         }
     }

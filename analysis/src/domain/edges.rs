@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::config::{Association, Domain};
-use crate::records::{Field, Kind, Records, referent};
+use crate::records::{Field, Records, ValueKind, referent};
 
 /// A link from a record to another.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,13 +56,13 @@ impl Domain {
         for Link { edge_type, target, field } in self.links(model, records, follow) {
             let mut seen = HashSet::new();
             for (row, cell) in field.cells() {
-                let is_id = matches!(cell.kind, Kind::Text | Kind::Number) && !cell.is_empty_text();
+                let is_id = matches!(cell.kind, ValueKind::Text | ValueKind::Number) && !cell.is_empty_text();
                 if is_id && (!field.is_many() || seen.insert((row, cell.label()))) {
                     edges[row].push(Edge {
                         edge_type: edge_type.clone(),
                         dst_model: target.clone(),
                         dst_id: cell.label().into_owned(),
-                        numeric: cell.kind == Kind::Number,
+                        numeric: cell.kind == ValueKind::Number,
                     });
                 }
             }
@@ -101,8 +101,10 @@ impl Association {
         usual: &[String],
         records: &'a Records,
     ) -> Option<Link<'a>> {
-        let values = |name: &String| records.field(&format!("{name}[]")).or_else(|| records.field(name));
-        let field = self.field.as_ref().map_or_else(|| usual.iter().find_map(values), values)?;
+        let names = if self.field.is_some() { self.field.as_slice() } else { usual };
+        let field = names
+            .iter()
+            .find_map(|name| records.field(&format!("{name}[]")).or_else(|| records.field(name)))?;
         Some(Link { edge_type, target: self.model.as_deref().unwrap_or(model).to_owned(), field })
     }
 }

@@ -58,20 +58,27 @@ impl Narrator {
         calls::latest_context(&*self.store, owner).await
     }
 
+    /// The context that `request` names or, if it names no records either, the caller's own.
+    fn context(&self, caller: Caller<'_>, request: &Request) -> Option<String> {
+        if request.context_id.is_some() || !request.record_hashes.is_empty() {
+            return request.context_id.clone();
+        }
+        self.environment.context_id().or(caller.session.map(str::to_owned))
+    }
+
     async fn tell(&self, caller: Caller<'_>, request: &Request) -> Narrative {
-        let own_context = || self.environment.context_id().or(caller.session.map(str::to_owned));
-        let context =
-            request.context_id.clone().or_else(|| request.record_hashes.is_empty().then(own_context)?);
+        let context = self.context(caller, request);
         if context.is_none() && request.record_hashes.is_empty() {
             let warning =
                 "nothing to summarize: give `context_id` or `record_hashes`, or set ATRIB_CONTEXT_ID";
             return Narrative::stopped(None, warning.into());
         }
-        let resolve = |llm: LlmConfig| Endpoint::resolve(&self.environment, &llm, request.model.as_deref());
-        let endpoint = match self.llm.clone().and_then(resolve) {
-            Ok(endpoint) => endpoint,
-            Err(warning) => return Narrative::stopped(None, warning),
-        };
+        let llm = self.llm.clone();
+        let endpoint =
+            match llm.and_then(|llm| Endpoint::resolve(&self.environment, &llm, request.model.as_deref())) {
+                Ok(endpoint) => endpoint,
+                Err(warning) => return Narrative::stopped(None, warning),
+            };
         let model = endpoint.config.model_name().to_owned();
 
         let mirror = self.environment.mirror().filter(|_| caller.reads_mirror);

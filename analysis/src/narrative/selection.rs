@@ -49,20 +49,24 @@ impl Selection {
 
         let mut records: Vec<Record> = by_hash.into_values().collect();
         let places: HashMap<&str, usize> = listed.into_iter().zip(0..).collect();
-        let place = |record: &Record| places.get(&*record.hash).copied().unwrap_or(usize::MAX);
-        records.sort_by(|a, b| a.timestamp().total_cmp(&b.timestamp()).then(place(a).cmp(&place(b))));
+        // Records of the same time stay in the order in which they were asked for.
+        records.sort_by_key(|record| places.get(&*record.hash).copied().unwrap_or(usize::MAX));
+        records.sort_by(|a, b| a.timestamp().total_cmp(&b.timestamp()));
         let skipped = records.len().saturating_sub(request.max_records());
         records.truncate(request.max_records());
-        records.iter_mut().for_each(Record::check_signature);
+        for record in &mut records {
+            record.check_signature();
+        }
         Self { records, skipped, context: wanted.context, problems }
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let how_many = |test: fn(&Record) -> bool| self.records.iter().filter(|record| test(record)).count();
+        let without_content = self.records.iter().filter(|record| !record.has_content()).count();
+        let unverified = self.records.iter().filter(|record| record.is_unverified).count();
         let counted = [
             (self.skipped, "skipped: only the oldest `max_records` are summarized"),
-            (how_many(|record| !record.has_content()), "without a sidecar: only metadata is known"),
-            (how_many(|record| record.is_unverified), "with a signature that does not verify"),
+            (without_content, "without a sidecar: only metadata is known"),
+            (unverified, "with a signature that does not verify"),
         ];
         let counted = counted.into_iter().filter(|(records, _)| *records > 0);
         let counted = counted.map(|(records, what)| format!("{} {what}", count(records, "record")));

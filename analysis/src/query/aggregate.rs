@@ -6,7 +6,7 @@ use super::listing::{Window, listing};
 use super::selection::Selection;
 use crate::call::Call;
 use crate::error::Result;
-use crate::records::{Cell, Kind, Tally};
+use crate::records::{Cell, Tally, ValueKind};
 use crate::wording::{rounded, share};
 
 const DEFAULT_GROUPS: usize = 50;
@@ -20,7 +20,7 @@ pub(crate) async fn run(
 ) -> Result<String> {
     let (set, rows) = selection.load(call).await?;
     let mut field = set.records.named_field(name)?;
-    if field.kind() == Some(Kind::List) {
+    if field.kind() == Some(ValueKind::List) {
         field = set.records.field(&format!("{name}[]")).unwrap_or(field);
     }
     let mut tally = Tally::default();

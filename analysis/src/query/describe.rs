@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::listing::listing;
 use crate::call::Call;
 use crate::error::Result;
-use crate::records::{Field, Kind, Records, Tally};
+use crate::records::{Field, Records, Tally, ValueKind};
 use crate::storage::{RecordSet, memories, models};
 use crate::vectors::record_texts;
 use crate::wording::{number, percent};
@@ -69,7 +69,7 @@ fn sample_filters(records: &Records) -> Vec<Value> {
 }
 
 fn word_filter(field: Field<'_>) -> Option<Value> {
-    let mut texts = field.cells().map(|(_, cell)| cell).filter(|cell| cell.kind == Kind::Text);
+    let mut texts = field.cells().map(|(_, cell)| cell).filter(|cell| cell.kind == ValueKind::Text);
     let cell = texts.find(|cell| (1..SHORT_VALUE_BYTES).contains(&cell.text.len()))?;
     field.tally(MAX_DISTINCT).map(|_| json!({field.name: cell.text}))
 }

@@ -54,15 +54,18 @@ pub(crate) async fn findings(call: &mut Call<'_>, wanted: Wanted<'_>) -> Result<
     memories.sort_by_key(|(key, _)| is_about_one_page(key));
 
     let wholes = memories.partition_point(|(key, _)| !is_about_one_page(key));
-    let hit = |at: usize, score| Hit { found: &memories[at].1, is_about_one_page: at >= wholes, score };
-    let (mut hits, method): (Vec<_>, _) = match wanted.query {
+    let (scores, method): (Vec<_>, _) = match wanted.query {
         Some(query) => {
-            let texts: Vec<_> = memories.iter().map(|(_, found)| found.finding.clone()).collect();
+            let texts = memories.iter().map(|(_, found)| found.finding.clone()).collect();
             let Ranking { hits, method } = rank(&mut call.vectors, query, texts, wholes).await?;
-            (hits.into_iter().map(|(at, score)| hit(at, Some(score))).collect(), format!(", ranked {method}"))
+            (hits.into_iter().map(|(at, score)| (at, Some(score))).collect(), format!(", ranked {method}"))
         }
-        None => ((0..memories.len()).map(|at| hit(at, None)).collect(), String::new()),
+        None => ((0..memories.len()).map(|at| (at, None)).collect(), String::new()),
     };
+    let mut hits: Vec<_> = scores
+        .into_iter()
+        .map(|(at, score)| Hit { found: &memories[at].1, is_about_one_page: at >= wholes, score })
+        .collect();
     // Pages are many and alike, and would crowd out the rest.
     hits.sort_by_key(|hit| hit.is_about_one_page);
     let usual = DEFAULT_TOP_K.min(hits.partition_point(|hit| !hit.is_about_one_page) + DEFAULT_PAGES);

@@ -118,8 +118,9 @@ impl Stratifier {
         let concept =
             concept.ok_or_else(|| unknown("concept", name, concepts.iter().map(|concept| &*concept.name)))?;
         let targets = concept.targets(&set.model);
-        let touches = |edges: &Vec<Edge>| edges.iter().any(|edge| targets.contains(&&*edge.dst_model));
-        Ok(set.edges(call.shelves).await?.iter().map(|edges| usize::from(touches(edges))).collect())
+        let edges = set.edges(call.shelves).await?;
+        let touches = edges.iter().map(|edges| edges.iter().any(|edge| targets.contains(&&*edge.dst_model)));
+        Ok(touches.map(usize::from).collect())
     }
 
     fn by_edge(&self, edges: &[Vec<Edge>]) -> Result<Vec<usize>> {

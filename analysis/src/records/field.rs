@@ -7,7 +7,7 @@ use super::moment::Moment;
 use super::tally::Tally;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Kind {
+pub(crate) enum ValueKind {
     Text,
     Number,
     Bool,
@@ -15,7 +15,7 @@ pub(crate) enum Kind {
     Object,
 }
 
-impl Kind {
+impl ValueKind {
     /// The kind of a JSON value, or `None` for null.
     pub fn of(json: &str) -> Option<Self> {
         match json.as_bytes().first()? {
@@ -36,14 +36,16 @@ impl Kind {
 /// A value that is not null.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cell<'a> {
-    pub kind: Kind,
+    pub kind: ValueKind,
     /// A string's content, or any other value's JSON.
     pub text: &'a str,
 }
 
 impl<'a> Cell<'a> {
     pub fn number(self) -> Option<f64> {
-        (self.kind == Kind::Number).then(|| self.text.parse::<f64>().ok())?.filter(|value| value.is_finite())
+        (self.kind == ValueKind::Number)
+            .then(|| self.text.parse::<f64>().ok())?
+            .filter(|value| value.is_finite())
     }
 
     pub fn is_empty_text(self) -> bool {
@@ -52,7 +54,7 @@ impl<'a> Cell<'a> {
 
     /// The value as it is counted: `9.0` is `9`, and an integer keeps every digit.
     pub fn label(self) -> Cow<'a, str> {
-        let is_float = self.kind == Kind::Number && self.text.contains(['.', 'e', 'E']);
+        let is_float = self.kind == ValueKind::Number && self.text.contains(['.', 'e', 'E']);
         match is_float.then(|| self.number()).flatten() {
             Some(value) => crate::wording::number(value).to_string().into(),
             None => self.text.into(),
@@ -66,7 +68,7 @@ impl<'a> Cell<'a> {
 
     pub fn to_json(self) -> String {
         match self.kind {
-            Kind::Text => serde_json::Value::from(self.text).to_string(),
+            ValueKind::Text => serde_json::Value::from(self.text).to_string(),
             _ => self.text.to_owned(),
         }
     }
@@ -76,12 +78,12 @@ impl<'a> Cell<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
     pub row: u32,
-    pub kind: Kind,
+    pub kind: ValueKind,
     pub start: u32,
     pub end: u32,
 }
 
-/// The cells of one field in row order. Nulls take no room, so sparse fields cost little.
+/// The cells of one field in row order. Nulls are left out, so sparse fields cost little.
 #[derive(Debug, Default)]
 pub(super) struct Column {
     pub slots: Vec<Slot>,
@@ -89,7 +91,7 @@ pub(super) struct Column {
     pub text: String,
     /// It holds the elements of arrays, so a row may have several cells.
     pub many: bool,
-    kind: OnceLock<Option<Kind>>,
+    kind: OnceLock<Option<ValueKind>>,
     moments: OnceLock<Option<Vec<Option<Moment>>>>,
 }
 
@@ -123,10 +125,10 @@ impl<'a> Field<'a> {
         self.column.many
     }
 
-    /// The commonest kind among all values, or `None` if all are null. `""` has no say.
-    pub fn kind(self) -> Option<Kind> {
+    /// The commonest kind among all values, or `None` if all are null. `""` is not counted.
+    pub fn kind(self) -> Option<ValueKind> {
         *self.column.kind.get_or_init(|| {
-            let mut kinds: Vec<(Kind, usize)> = Vec::new();
+            let mut kinds: Vec<(ValueKind, usize)> = Vec::new();
             for (_, cell) in self.cells() {
                 let vote = usize::from(!cell.is_empty_text());
                 match kinds.iter_mut().find(|(kind, _)| *kind == cell.kind) {
@@ -140,17 +142,17 @@ impl<'a> Field<'a> {
 
     /// Whether it names other records: `agent_id`, `agentId`, `agent.id` or `tag_ids[]`.
     pub fn is_reference(self) -> bool {
-        is_reference(self.name.trim_end_matches("[]")) && self.kind().is_none_or(Kind::is_scalar)
+        is_reference(self.name.trim_end_matches("[]")) && self.kind().is_none_or(ValueKind::is_scalar)
     }
 
     /// Whether it holds quantities. Numeric ids are names, and have no mean.
     pub fn is_quantity(self) -> bool {
-        self.kind() == Some(Kind::Number) && !self.is_many() && !self.is_reference()
+        self.kind() == Some(ValueKind::Number) && !self.is_many() && !self.is_reference()
     }
 
     /// Whether its values are names of things, so that counting each makes sense.
     pub fn is_categorical(self) -> bool {
-        matches!(self.kind(), None | Some(Kind::Text | Kind::Bool)) || self.is_reference()
+        matches!(self.kind(), None | Some(ValueKind::Text | ValueKind::Bool)) || self.is_reference()
     }
 
     pub fn numbers(self) -> impl Iterator<Item = (usize, f64)> {
@@ -159,19 +161,21 @@ impl<'a> Field<'a> {
 
     /// If most of its values are dates: each cell, with its instant if it has one.
     pub fn dates(self) -> Option<impl Iterator<Item = (Cell<'a>, Option<Moment>)>> {
-        let moments = self.column.moments.get_or_init(|| {
-            if self.kind() != Some(Kind::Text) || self.is_many() {
-                return None;
-            }
-            let texts = || self.cells().map(|(_, cell)| cell.text);
-            let shaped = texts().filter(|text| Moment::is_shaped(text)).count();
-            if shaped * 2 < texts().filter(|text| !text.is_empty()).count() {
-                return None;
-            }
-            let moments: Vec<_> = texts().map(Moment::parse).collect();
-            moments.iter().any(Option::is_some).then_some(moments)
-        });
+        let moments = self.column.moments.get_or_init(|| self.parse_dates());
         Some(self.cells().map(|(_, cell)| cell).zip(moments.as_ref()?.iter().copied()))
+    }
+
+    fn parse_dates(self) -> Option<Vec<Option<Moment>>> {
+        if self.kind() != Some(ValueKind::Text) || self.is_many() {
+            return None;
+        }
+        let shaped = self.cells().filter(|(_, cell)| Moment::is_shaped(cell.text)).count();
+        let filled = self.cells().filter(|(_, cell)| !cell.is_empty_text()).count();
+        if shaped * 2 < filled {
+            return None;
+        }
+        let moments: Vec<_> = self.cells().map(|(_, cell)| Moment::parse(cell.text)).collect();
+        moments.iter().any(Option::is_some).then_some(moments)
     }
 
     /// The count of each value, or `None` if there are more than `most` different ones.
@@ -190,12 +194,12 @@ impl<'a> Field<'a> {
     pub fn type_name(self) -> &'static str {
         match self.kind() {
             None => "null",
-            Some(Kind::Text) if self.dates().is_some() => "date",
-            Some(Kind::Text) => "string",
-            Some(Kind::Number) => "number",
-            Some(Kind::Bool) => "boolean",
-            Some(Kind::List) => "array",
-            Some(Kind::Object) => "object",
+            Some(ValueKind::Text) if self.dates().is_some() => "date",
+            Some(ValueKind::Text) => "string",
+            Some(ValueKind::Number) => "number",
+            Some(ValueKind::Bool) => "boolean",
+            Some(ValueKind::List) => "array",
+            Some(ValueKind::Object) => "object",
         }
     }
 }

@@ -10,7 +10,7 @@ mod parse;
 mod table;
 mod tally;
 
-pub(crate) use field::{Cell, Field, Kind, is_reference, referent};
+pub(crate) use field::{Cell, Field, ValueKind, is_reference, referent};
 pub(crate) use moment::Moment;
 pub(crate) use ordered_map::OrderedMap;
 pub use table::Records;

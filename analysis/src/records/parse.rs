@@ -6,7 +6,7 @@ use foldout_base::deadline::Cancellation;
 use foldout_base::json::{Standard, push_unescaped};
 use serde_json::value::RawValue;
 
-use super::field::{Column, Kind, Slot};
+use super::field::{Column, Slot, ValueKind};
 use super::json;
 use super::ordered_map::OrderedMap;
 use crate::blocking::check;
@@ -70,7 +70,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn add(&mut self, name: &str, value: &str, depth: usize, many: bool) {
         let Some(index) = self.column(name, depth, many) else { return };
-        let Some(kind) = Kind::of(value) else { return };
+        let Some(kind) = ValueKind::of(value) else { return };
         let column = &mut self.columns[index];
         let Range { start, end } =
             if kind.is_scalar() { push_scalar(&mut column.text, value) } else { span(self.text, value) };
@@ -80,12 +80,12 @@ impl Builder<'_> {
         }
         column.slots.push(Slot { row: self.row, kind, start: start as u32, end: end as u32 });
         match kind {
-            Kind::Object if depth < MAX_DEPTH => {
+            ValueKind::Object if depth < MAX_DEPTH => {
                 for (key, member) in json::members(value) {
                     self.add(&[name, &key].join("."), member, depth + 1, many);
                 }
             }
-            Kind::List if depth < MAX_DEPTH => {
+            ValueKind::List if depth < MAX_DEPTH => {
                 let name = [name, "[]"].concat();
                 for element in json::items(value) {
                     self.add(&name, element, depth + 1, true);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldout_base::deadline::Cancellation;
 
-use super::field::{Cell, Column, Field, Kind};
+use super::field::{Cell, Column, Field, ValueKind};
 use super::ordered_map::OrderedMap;
 use super::parse;
 use crate::blocking::blocking;
@@ -104,10 +104,14 @@ impl Records {
 
     /// A record's id; for one without, `#` and its place in the set, from 1.
     pub fn id(&self, row: usize) -> Cow<'_, str> {
-        let label = || self.field(self.label_field.as_ref()?)?.at(row).next();
-        self.own_id(row)
-            .or_else(label)
-            .map_or_else(|| format!("#{}", self.place(row) + 1).into(), Cell::label)
+        match self.own_id(row).or_else(|| self.label(row)) {
+            Some(cell) => cell.label(),
+            None => format!("#{}", self.place(row) + 1).into(),
+        }
+    }
+
+    fn label(&self, row: usize) -> Option<Cell<'_>> {
+        self.field(self.label_field.as_ref()?)?.at(row).next()
     }
 
     pub(crate) fn own_id(&self, row: usize) -> Option<Cell<'_>> {
@@ -130,7 +134,7 @@ impl Records {
     /// A few words that say which record this is.
     pub(crate) fn hint(&self, row: usize) -> Option<String> {
         let mut cells = HINT_FIELDS.into_iter().filter_map(|name| self.field(name)?.at(row).next());
-        let text = cells.find(|cell| cell.kind == Kind::Text && !cell.is_empty_text())?.text;
+        let text = cells.find(|cell| cell.kind == ValueKind::Text && !cell.is_empty_text())?.text;
         Some(truncated(text, HINT_CHARS, "..."))
     }
 

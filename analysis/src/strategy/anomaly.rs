@@ -119,7 +119,9 @@ fn median_and_deviation(values: &[f64]) -> Option<(f64, f64)> {
     }
     let mut distances = values.to_vec();
     let centre = median(&mut distances);
-    distances.iter_mut().for_each(|value| *value = (*value - centre).abs());
+    for value in &mut distances {
+        *value = (*value - centre).abs();
+    }
     // If most values are equal, their median distance is 0, and the mean distance stands in.
     let spreads = [median(&mut distances) * MEDIAN_DEVIATION_SCALE, mean(&distances) * MEAN_DEVIATION_SCALE];
     Some((centre, spreads.into_iter().find(|spread| *spread > 0.0)?))
@@ -133,16 +135,14 @@ fn beyond<'a>(
     threshold: f64,
 ) -> Vec<Outlier<'a>> {
     let Some((centre, spread)) = centre_and_spread else { return Vec::new() };
-    let outlier = |(&row, &value): (&usize, &f64)| {
+    let mut outliers = Vec::new();
+    for (&row, &value) in rows.iter().zip(values) {
         let z = (value - centre) / spread;
-        (z.is_finite() && z.abs() > threshold).then(|| Outlier {
-            field: field.name,
-            row,
-            value,
-            z: round(z, 2),
-        })
-    };
-    rows.iter().zip(values).filter_map(outlier).collect()
+        if z.is_finite() && z.abs() > threshold {
+            outliers.push(Outlier { field: field.name, row, value, z: round(z, 2) });
+        }
+    }
+    outliers
 }
 
 fn rare_values(field: Field<'_>, total: usize) -> Vec<Rare<'_>> {
@@ -152,33 +152,34 @@ fn rare_values(field: Field<'_>, total: usize) -> Vec<Rare<'_>> {
 }
 
 fn about_outliers(input: &Input, outliers: &[Outlier<'_>], robust: &[Outlier<'_>]) -> String {
-    let worst = |found: &[Outlier<'_>]| {
-        let clause = |found: &Outlier<'_>| {
-            let field = short(found.field);
-            let value = number(found.value);
-            format!("{field} {value} in {}, z {}", input.mention(found.row), number(found.z))
-        };
-        clauses(found.iter().take(SHOWN).map(clause), SHOWN)
-    };
     match (outliers.len(), robust.len()) {
         (0, 0) => "No numeric outliers.".into(),
         (0, extreme) => {
-            format!("{} far from the median: {}.", count(extreme, "unusual number"), worst(robust))
+            format!("{} far from the median: {}.", count(extreme, "unusual number"), worst(input, robust))
         }
         (all, extreme) => format!(
             "{} beyond 2 standard deviations (as 5% of normal data is), and {} extreme by the median. Most unusual: {}.",
             count(all, "numeric outlier"),
             thousands(extreme),
-            worst(outliers)
+            worst(input, outliers)
         ),
     }
 }
 
+fn worst(input: &Input, outliers: &[Outlier<'_>]) -> String {
+    let named = outliers.iter().take(SHOWN).map(|found| {
+        let record = input.mention(found.row);
+        format!("{} {} in {record}, z {}", short(found.field), number(found.value), number(found.z))
+    });
+    clauses(named, SHOWN)
+}
+
 fn about_rare_values(rare: &[Rare<'_>]) -> String {
-    let clause =
-        |rare: &Rare<'_>| format!("{} {} ({})", short(rare.field), short(&rare.value), thousands(rare.count));
+    let named = rare
+        .iter()
+        .map(|rare| format!("{} {} ({})", short(rare.field), short(&rare.value), thousands(rare.count)));
     match rare {
         [] => "No rare values.".into(),
-        _ => format!("Rare values: {}.", clauses(rare.iter().map(clause), SHOWN)),
+        _ => format!("Rare values: {}.", clauses(named, SHOWN)),
     }
 }

@@ -105,7 +105,9 @@ fn centre(members: &Members, vectors: &[Option<Vec<f32>>]) -> Vec<f32> {
     let mut sum: Vec<f64> = Vec::new();
     for vector in members.iter().filter_map(|(row, _)| vectors[*row].as_ref()) {
         sum.resize(vector.len(), 0.0);
-        sum.iter_mut().zip(vector).for_each(|(sum, x)| *sum += f64::from(*x));
+        for (sum, x) in sum.iter_mut().zip(vector) {
+            *sum += f64::from(*x);
+        }
     }
     let length = sum.iter().map(|x| x * x).sum::<f64>().sqrt().max(f64::MIN_POSITIVE);
     sum.iter().map(|x| (x / length) as f32).collect()

@@ -33,7 +33,6 @@ impl Strategy for ConceptTouch {
 
     fn summarize(&self, input: &Input) -> Result<Finding, NoFinding> {
         let total = input.records.len();
-        let reaches = |row: usize, target: &str| input.edges[row].iter().any(|edge| edge.dst_model == target);
         let mut concepts = Map::new();
         let mut sentences = Vec::new();
         for concept in input.domain.concepts_of(&input.model) {
@@ -43,10 +42,10 @@ impl Strategy for ConceptTouch {
             }
             let mut by_target = Tally::default();
             for target in &targets {
-                by_target.add(*target, (0..total).filter(|&row| reaches(row, target)).count());
+                by_target.add(*target, (0..total).filter(|&row| reaches(input, row, target)).count());
             }
             let missing: Vec<_> =
-                (0..total).filter(|&row| !targets.iter().any(|to| reaches(row, to))).collect();
+                (0..total).filter(|&row| !targets.iter().any(|to| reaches(input, row, to))).collect();
             let touched = total - missing.len();
             sentences.push(format!(
                 "{} ({}) is touched by {}, missing in {}",
@@ -70,4 +69,9 @@ impl Strategy for ConceptTouch {
         let finding = format!("Concepts of {}: {}.", input.subject(), clauses(sentences, CONCEPTS_SHOWN));
         Ok(Finding::new(finding, json!({"concepts": concepts})))
     }
+}
+
+/// Whether an edge leads from `row` to the model `target`.
+fn reaches(input: &Input, row: usize, target: &str) -> bool {
+    input.edges[row].iter().any(|edge| edge.dst_model == target)
 }

@@ -35,11 +35,13 @@ impl Custom {
 
     /// The only output of one of its programs.
     fn run(&self, key: &str, program: &str, input: &Input) -> Result<Value, NoFinding> {
-        let failed = |cause: String| NoFinding::Failed(format!("`{key}`: {cause}"));
-        let mut outputs = input.jq.run(program, self.document(input)).map_err(failed)?;
+        let mut outputs = input
+            .jq
+            .run(program, self.document(input))
+            .map_err(|cause| NoFinding::Failed(format!("`{key}`: {cause}")))?;
         match outputs.len() {
             0 | 1 => Ok(outputs.pop().unwrap_or_default()),
-            many => Err(failed(format!("it must give one value, but gave {many}"))),
+            many => Err(NoFinding::Failed(format!("`{key}`: it must give one value, but gave {many}"))),
         }
     }
 

@@ -135,8 +135,8 @@ fn date_range(field: Field<'_>) -> Option<(Value, String)> {
 
 /// An example, if the first values all look like numbers or dates but are not read as such.
 fn lookalike(field: Field<'_>) -> Option<(Value, String)> {
-    let texts = || field.cells().filter(|(_, cell)| !cell.is_empty_text()).take(MAX_DISTINCT);
-    let (_, example) = texts().next().filter(|_| !field.is_reference())?;
-    let is_lookalike = texts().all(|(_, cell)| LOOKALIKE.is_match(cell.text));
+    let mut texts = field.cells().filter(|(_, cell)| !cell.is_empty_text()).take(MAX_DISTINCT).peekable();
+    let &(_, example) = texts.peek().filter(|_| !field.is_reference())?;
+    let is_lookalike = texts.all(|(_, cell)| LOOKALIKE.is_match(cell.text));
     is_lookalike.then(|| (example.text.into(), format!("\"{}\"", short(example.text))))
 }

@@ -44,9 +44,10 @@ impl Strategy for SemanticCluster {
 
         // `clusters` depend on which records come first, so the finding speaks of themes.
         let mut themes = themes(&input.vectors, k, &input.cancellation);
-        let id = |row: usize| input.records.id(row);
         for members in &mut themes {
-            members.sort_by(|a, b| a.1.total_cmp(&b.1).then_with(|| id(a.0).cmp(&id(b.0))));
+            members.sort_by(|a, b| {
+                a.1.total_cmp(&b.1).then_with(|| input.records.id(a.0).cmp(&input.records.id(b.0)))
+            });
         }
         let sizes = themes
             .iter()

@@ -134,34 +134,39 @@ impl Timeline {
     }
 
     fn figures(&self) -> Value {
-        let key = |number: i64| self.bucket.key(number);
-        let gap =
-            |&(from, to): &(i64, i64)| json!({"from": key(from), "to": key(to), "buckets": to - from + 1});
         json!({
             "earliest": self.earliest.to_string(),
             "latest": self.latest.to_string(),
             "span_days": self.span_days,
             "bucket": self.bucket.name(),
-            "per_bucket": self.counts.iter().map(|(number, count)| (key(*number), *count)).collect::<Value>(),
+            "per_bucket": self.counts.iter().map(|(number, count)| (self.bucket.key(*number), *count)).collect::<Value>(),
             "empty_buckets": self.gaps.iter().map(|(from, to)| to - from + 1).sum::<i64>(),
-            "gaps": self.gaps.iter().take(GAPS_KEPT).map(gap).collect::<Value>(),
+            "gaps": self.gaps.iter().take(GAPS_KEPT).map(|&gap| self.gap_figures(gap)).collect::<Value>(),
             "invalid_dates": self.invalid,
         })
     }
 
+    fn gap_figures(&self, (from, to): (i64, i64)) -> Value {
+        json!({"from": self.bucket.key(from), "to": self.bucket.key(to), "buckets": to - from + 1})
+    }
+
+    fn gap_name(&self, (from, to): (i64, i64)) -> String {
+        let first = self.bucket.key(from);
+        if from == to { first } else { format!("{first} to {}", self.bucket.key(to)) }
+    }
+
     fn clause(&self) -> String {
         let unit = self.bucket.name();
-        let key = |number: i64| self.bucket.key(number);
         let mut clause = format!("runs from {} to {}", self.earliest, self.latest);
         if let Some((busiest, most)) = self.counts.iter().rev().max_by_key(|(_, count)| **count) {
-            clause += &format!(", busiest {unit} {} with {}", key(*busiest), thousands(*most));
+            clause += &format!(", busiest {unit} {} with {}", self.bucket.key(*busiest), thousands(*most));
         }
-        let gap = |&(from, to): &(i64, i64)| {
-            if from == to { key(from) } else { format!("{} to {}", key(from), key(to)) }
-        };
         clause += &match self.gaps.as_slice() {
             [] => format!(", no empty {unit}"),
-            gaps => format!(", gaps with no records in {unit} {}", list(gaps.iter().map(gap), GAPS_SHOWN)),
+            gaps => format!(
+                ", gaps with no records in {unit} {}",
+                list(gaps.iter().map(|&gap| self.gap_name(gap)), GAPS_SHOWN)
+            ),
         };
         if self.invalid > 0 {
             clause += &format!(", {}", count(self.invalid, "invalid date"));

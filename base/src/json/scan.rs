@@ -119,8 +119,11 @@ fn skip_escaped_quotes(text: &[u8], mut at: usize, quote: u8) -> usize {
 /// A number or a word.
 #[inline]
 fn standard_bare_end(text: &[u8], start: usize) -> usize {
-    let is_bare = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
-    start + text[start..].iter().take_while(is_bare).count()
+    start
+        + text[start..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.'))
+            .count()
 }
 
 /// A number, a word, or one of Python's `(1, 2)`, `Decimal('1.5')`, `b'x'` and `<Thing at 0x1>`.

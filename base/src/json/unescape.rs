@@ -67,7 +67,7 @@ fn push_decoded<D: Dialect>(
     choose: impl Fn(Option<char>) -> Option<char>,
 ) {
     while let Some(at) = push_until_backslash(rest, text) {
-        // Nearly all escapes are short ones, and this path for them saves a sixth of the work.
+        // Nearly all escapes are short ones, and the general path below costs them a third more.
         if let Some(character) = rest.as_bytes().get(at + 1).and_then(|&letter| short_escape::<D>(letter))
             && let Some(chosen) = choose(Some(character))
         {

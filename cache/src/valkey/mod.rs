@@ -167,8 +167,10 @@ impl Backend for Valkey {
         let limit = i32::try_from(limit).unwrap_or(i32::MAX);
         let rows: Vec<(String, u64, Micros)> =
             self.run(self.operation("results").arg(owner).arg(limit)).await?;
-        let info = |(handle, bytes, used)| ResultInfo { handle, bytes, used: system_time(used) };
-        Ok(rows.into_iter().map(info).collect())
+        Ok(rows
+            .into_iter()
+            .map(|(handle, bytes, used)| ResultInfo { handle, bytes, used: system_time(used) })
+            .collect())
     }
 
     async fn levels(&self, id: &ResultId) -> BackendResult<Vec<Entry>> {
