@@ -1,19 +1,23 @@
-//! What every content type implements. The functions at the crate's root document each method.
+//! What every content type implements, and how a split can fail.
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Digest, Label, Section, clip, label};
+use crate::budget::Budget;
+use crate::text::runs::first_to_last;
+use crate::{Digest, Label, Section};
+
+/// Stands for a limit so long that the clock cannot count to it.
+const ONE_DAY: Duration = Duration::from_secs(86_400);
 
 /// Bounds on one split.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
     /// How many more levels may be built below the section.
     pub depth: usize,
-    /// How long the split may take.
+    /// How much CPU time the split may take.
     pub time: Duration,
 }
 
@@ -24,10 +28,10 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// When a split that starts now must give up.
+    /// The moment that is [`time`](Self::time) from now.
     pub fn deadline(&self) -> Instant {
         let now = Instant::now();
-        now.checked_add(self.time).unwrap_or(now + Duration::from_secs(86_400))
+        now.checked_add(self.time).unwrap_or(now + ONE_DAY)
     }
 }
 
@@ -45,48 +49,45 @@ pub enum Fallback {
     Syntax(String),
 }
 
+/// Splits and describes the sections of one content type.
+///
+/// The functions of the same names at the crate's root say what each method gives. Whatever grows with the
+/// input must be counted against `budget`.
 pub(crate) trait Detector: Sync {
-    fn split(&self, source: &str, section: &Section, limits: &Limits) -> Result<Vec<Section>, Fallback>;
+    fn split(&self, source: &str, section: &Section, budget: &Budget) -> Result<Vec<Section>, Fallback>;
 
-    fn label(&self, source: &str, section: &Section) -> Label;
+    fn label(&self, source: &str, section: &Section, budget: &Budget) -> Label;
 
-    fn bare_label(&self, source: &str, section: &Section) -> Label {
-        self.label(source, section)
+    fn bare_label(&self, source: &str, section: &Section, budget: &Budget) -> Label {
+        self.label(source, section, budget)
     }
 
-    fn digest(&self, _source: &str, _parent: &Section, _children: &[Section]) -> Digest {
+    fn digest(&self, _source: &str, _parent: &Section, _children: &[Section], _budget: &Budget) -> Digest {
         Digest::default()
     }
 
+    /// Each of `runs` is a slice of `children`.
     fn describe_runs(
         &self,
         source: &str,
         _parent: &Section,
-        children: &[Section],
-        runs: &[Range<usize>],
+        _children: &[Section],
+        runs: &[&[Section]],
+        budget: &Budget,
     ) -> Vec<String> {
-        runs.iter().map(|run| first_to_last(source, children.get(run.clone()).unwrap_or_default())).collect()
+        runs.iter().map(|run| first_to_last(source, run, budget)).collect()
     }
 
     fn decode(&self, _source: &str, _section: &Section) -> Option<String> {
         None
     }
 
-    fn to_json<'a>(&self, _source: &'a str, _section: &Section) -> Option<Cow<'a, str>> {
+    fn to_json<'a>(&self, _source: &'a str, _section: &Section, _budget: &Budget) -> Option<Cow<'a, str>> {
         None
     }
-}
 
-/// Names a run by its two ends.
-pub(crate) fn first_to_last(source: &str, run: &[Section]) -> String {
-    let name = |section: &Section| {
-        let Label { title, summary, names, .. } = label(source, section);
-        let name = names.into_iter().next().unwrap_or(if title.is_empty() { summary } else { title });
-        clip(&name, 48).into_owned()
-    };
-    match run {
-        [] => String::new(),
-        [only] => name(only),
-        [first, .., last] => format!("{} … {}", name(first), name(last)),
+    /// `None` if the type has no markup of its own, so that its sentences are read as plain text.
+    fn extract(&self, _source: &str, _section: &Section, _max_bytes: usize) -> Option<String> {
+        None
     }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-/// The content types of the reply header. Stored by position: add new ones at the end.
+/// The content types of the reply header. The list is fixed: any further type is reported as one of these,
+/// and told apart by [`Format::dialect`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs)]
@@ -75,6 +76,10 @@ impl Format {
     pub fn new(kind: Kind, dialect: impl Into<SmolStr>) -> Self {
         Self { kind, dialect: dialect.into() }
     }
+
+    pub(crate) const fn constant(kind: Kind, dialect: &'static str) -> Self {
+        Self { kind, dialect: SmolStr::new_static(dialect) }
+    }
 }
 
 impl From<Kind> for Format {
@@ -124,6 +129,21 @@ impl Section {
     /// Its bytes in `source`.
     pub fn text<'a>(&self, source: &'a str) -> &'a str {
         source.get(self.range.clone()).unwrap_or_default()
+    }
+
+    /// Whether it is a document of its own, and not a part that a split named.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.format.dialect.is_empty()
+    }
+
+    /// The label that the split of its parent gave it.
+    pub(crate) fn known_label(&self) -> Option<&Label> {
+        self.known.as_ref()?.label.as_ref()
+    }
+
+    /// The children that the split of its parent gave it.
+    pub(crate) fn known_children(&self) -> Option<&[Section]> {
+        self.known.as_ref()?.children.as_deref()
     }
 }
 

@@ -1,34 +1,25 @@
-//! Documents, logs, diffs, listings and indented trees.
+//! What formats of every sort need: lines, excerpts, dates, and ways to cut and name a run of sections.
 
-mod commits;
-mod diff;
-mod document;
-mod lines;
-mod listing;
-mod log;
-mod sentences;
-mod sniff;
-mod tiles;
-mod tree;
+pub mod commit;
+pub mod dates;
+pub mod excerpt;
+pub mod fences;
+pub mod lines;
+pub mod partition;
+pub mod runs;
 
-pub use document::{extract, html_text};
-pub use sentences::requirements;
-pub(crate) use sniff::{by_hint, guess, sniff};
+/// Where `part`, a slice of `text`, starts in it.
+pub fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr().addr().saturating_sub(text.as_ptr().addr())
+}
 
-use crate::detector::Detector;
-use crate::{Format, Kind};
-use document::{Document, Html, Markdown, PROSE, RST};
+/// The last step of a path or a URI, without a query or a fragment.
+pub fn base_name(name: &str) -> &str {
+    let path = name.split(['?', '#']).next().unwrap_or(name);
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
 
-pub(crate) fn detector(format: &Format) -> &'static dyn Detector {
-    match format.kind {
-        Kind::Markdown => &Document(Markdown),
-        Kind::Rst => &Document(RST),
-        Kind::Html => &Document(Html),
-        Kind::Diff => &diff::Diff,
-        Kind::Log if commits::reads(format) => &commits::Commits,
-        Kind::Log => &log::Log,
-        Kind::Tree if listing::reads(format) => &listing::Listing,
-        Kind::Tree => &tree::Tree,
-        _ => &Document(PROSE),
-    }
+/// A file's name without a number at its end, such as a rotated log has: `app.log.1`.
+pub fn without_number(file: &str) -> &str {
+    file.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
 }

@@ -8,7 +8,7 @@ use foldout_detectors::{
 };
 
 /// No test may depend on the speed of the machine.
-const LIMITS: Limits = Limits { depth: 128, time: Duration::from_secs(600) };
+pub const LIMITS: Limits = Limits { depth: 128, time: Duration::from_secs(600) };
 const MAX_DEPTH: usize = 24;
 /// A printed tree shows this many children of a section, and the rest as ranges.
 const SHOWN_CHILDREN: usize = 30;

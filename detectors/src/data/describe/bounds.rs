@@ -1,8 +1,9 @@
 //! The least and the greatest of some numbers or dates, as they are written.
 
-use super::fields::{is_date, span};
+use super::fields::span;
 use crate::count;
-use crate::data::value::{Shape, Value};
+use crate::data::value::{Value, ValueType};
+use crate::text::dates::is_date;
 
 #[derive(Default)]
 pub struct Bounds {
@@ -27,8 +28,8 @@ impl Bounds {
 
     pub fn add(&mut self, value: Value<'_>) {
         let text = value.text();
-        let number = match value.shape() {
-            Shape::Number if self.is_numeric => text.parse().ok(),
+        let number = match value.value_type() {
+            ValueType::Number if self.is_numeric => text.parse().ok(),
             _ => (!self.is_numeric && is_date(&text)).then_some(0.0),
         };
         let Some(number) = number else {

@@ -1,9 +1,28 @@
 //! The fields of a record, nested or not, and what their names suggest.
 
-use crate::data::value::{Shape, Value};
+use crate::clip;
+use crate::data::value::{Value, ValueType};
+use crate::text::dates::{DATE_BYTES, is_date};
 
 /// How many members are looked at, in a record and in the maps one and two levels inside it.
 const MEMBERS_BY_DEPTH: [usize; 3] = [120, 60, 12];
+
+/// Once a record has this many fields, its nested maps stay closed.
+const MAX_FIELDS: usize = 400;
+
+// How much is shown of a path, a key, and each end of a span.
+const PATH_BYTES: usize = 60;
+const KEY_BYTES: usize = 64;
+const SPAN_END_BYTES: usize = 40;
+
+// The ranks of names: [`NAMES`] first, then keys such as `userName`, then [`TEXTS`].
+const COMPOUND_NAME_RANK: usize = 30;
+const FIRST_TEXT_RANK: usize = 40;
+/// More than any rank, so that a record's own fields come before those of another thing.
+const RANK_PER_DISTANCE: usize = 100;
+
+/// The digits of an MD5 sum or a UUID.
+const MIN_HASH_BYTES: usize = 32;
 
 /// Keys that name a record, the best first.
 const NAMES: &[&str] = &[
@@ -64,7 +83,7 @@ pub struct Path(pub Vec<String>);
 
 impl Path {
     pub fn name(&self) -> String {
-        crate::clip(&self.0.join("."), 60).into_owned()
+        clip(&self.0.join("."), PATH_BYTES).into_owned()
     }
 
     /// The field's value in `record`.
@@ -104,10 +123,10 @@ impl Path {
         };
         let rank = match NAMES.iter().position(|name| *name == key) {
             Some(rank) => rank,
-            None if key.ends_with("name") || key.ends_with("title") => 30,
-            None => 40 + TEXTS.iter().position(|text| *text == key)?,
+            None if key.ends_with("name") || key.ends_with("title") => COMPOUND_NAME_RANK,
+            None => FIRST_TEXT_RANK + TEXTS.iter().position(|text| *text == key)?,
         };
-        Some(self.distance() * 100 + rank)
+        Some(self.distance() * RANK_PER_DISTANCE + rank)
     }
 
     /// How good an id for the record it is. Lower is better.
@@ -119,7 +138,8 @@ impl Path {
 
     /// Whether a field with this value is there for programs, and tells a reader nothing.
     pub fn is_bookkeeping(&self, value: &str) -> bool {
-        let is_hash = value.len() >= 32 && value.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+        let is_hash =
+            value.len() >= MIN_HASH_BYTES && value.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
         is_hash
             || value.starts_with("http")
             || matches!(self.key().as_str(), "nodeid" | "resourceversion" | "etag" | "apiversion")
@@ -146,7 +166,7 @@ fn has_forms(key: &str) -> bool {
 
 /// `key` in lower case without punctuation, so that `next_cursor` and `nextCursor` are alike.
 pub fn plain(key: &str) -> String {
-    key.chars().take(64).filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
+    key.chars().take(KEY_BYTES).filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
 }
 
 /// The fields of `record` in order, with nested maps opened.
@@ -158,7 +178,9 @@ pub fn fields(record: Value<'_>) -> Vec<(Path, Value<'_>)> {
 
 fn collect<'a>(value: Value<'a>, path: &mut Vec<String>, found: &mut Vec<(Path, Value<'a>)>) {
     match MEMBERS_BY_DEPTH.get(path.len()) {
-        Some(&most) if value.shape() == Shape::Map && (path.is_empty() || found.len() < 400) => {
+        Some(&most)
+            if value.value_type() == ValueType::Map && (path.is_empty() || found.len() < MAX_FIELDS) =>
+        {
             for (key, member) in value.members().take(most) {
                 path.push(key.into_owned());
                 collect(member, path, found);
@@ -169,26 +191,20 @@ fn collect<'a>(value: Value<'a>, path: &mut Vec<String>, found: &mut Vec<(Path, 
     }
 }
 
-/// Whether `text` starts as an ISO 8601 date, so that it sorts as it reads.
-pub fn is_date(text: &str) -> bool {
-    matches!(text.as_bytes(), [b'1' | b'2', a, b, c, b'-' | b'/', d, e, b'-' | b'/', f, g, ..]
-        if [a, b, c, d, e, f, g].iter().all(|digit| digit.is_ascii_digit()))
-}
-
 pub fn is_url(value: Value<'_>) -> bool {
     value.0.get(1..).is_some_and(|text| text.starts_with("http://") || text.starts_with("https://"))
 }
 
 /// A key, short enough for a list of them.
 pub fn key_name(key: &str) -> String {
-    if key.is_empty() { "\"\"".into() } else { crate::clip(key, 64).into_owned() }
+    if key.is_empty() { "\"\"".into() } else { clip(key, KEY_BYTES).into_owned() }
 }
 
 /// `from…to`. Times are left out of dates on different days.
 pub fn span(from: &str, to: &str) -> String {
-    let is_in_days = is_date(from) && is_date(to) && from[..10] != to[..10];
-    let (from, to) = if is_in_days { (&from[..10], &to[..10]) } else { (from, to) };
-    let (from, to) = (crate::clip(from, 40), crate::clip(to, 40));
+    let is_in_days = is_date(from) && is_date(to) && from[..DATE_BYTES] != to[..DATE_BYTES];
+    let [from, to] =
+        [from, to].map(|end| clip(if is_in_days { &end[..DATE_BYTES] } else { end }, SPAN_END_BYTES));
     if from == to {
         from.into_owned()
     } else if from.contains([' ', '…']) || to.contains(' ') {

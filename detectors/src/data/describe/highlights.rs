@@ -2,18 +2,27 @@
 
 use std::borrow::Cow;
 
+use foldout_base::json::Stop;
+
 use super::fields::plain;
 use super::sample::{compact, sample};
 use super::survey::Survey;
 use super::{FEW_KEYS, Reader};
-use crate::data::json::scan::{self, Entries, Stop};
-use crate::data::offset_in;
-use crate::data::value::{Shape, Value};
+use crate::budget::Budget;
+use crate::data::scan::{self, Entries};
+use crate::data::value::{Value, ValueType};
+use crate::text::offset_in;
 use crate::{Highlight, Role, Section, clip};
 
 const MAX_HIGHLIGHTS: usize = 12;
 const MAX_DEPTH: usize = 12;
+/// A value is shown whole up to this length.
 const WHOLE_BYTES: usize = 2000;
+const NAME_BYTES: usize = 80;
+/// How much of a record is read for its keys.
+const KEYS_SAMPLE_BYTES: usize = 4096;
+/// A list whose first item is longer than this may be a mere wrapper.
+const WRAPPED_ITEM_BYTES: usize = 64 * 1024;
 
 /// In the order in which they are shown.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,18 +100,19 @@ fn need(path: &[Cow<'_, str>]) -> Option<Need> {
 }
 
 fn is_worth_showing(need: Need, key: &str, value: Value<'_>) -> bool {
-    match (need, value.shape()) {
+    match (need, value.value_type()) {
         // An API's description has `error` and `errors` too, but with no message in them.
-        (Need::Error | Need::Warning, Shape::Map | Shape::List) => {
-            let first = if value.shape() == Shape::List { value.items().next() } else { Some(value) };
+        (Need::Error | Need::Warning, ValueType::Map | ValueType::List) => {
+            let first =
+                if value.value_type() == ValueType::List { value.items().next() } else { Some(value) };
             let is_schema =
                 |(key, _): (Cow<'_, str>, _)| matches!(&*key, "$ref" | "shape" | "properties" | "items");
             first.is_some_and(|first| !first.is_empty() && !first.members().any(is_schema))
         }
         (Need::Error | Need::Warning, _) => !value.is_empty() && value.0 != "0",
-        (Need::Cursor, Shape::Map) => plain(key) == "lastevaluatedkey",
-        (Need::Total, Shape::Text) => value.text().parse::<f64>().is_ok(),
-        (Need::Identity, Shape::Null) | (_, Shape::Map | Shape::List) => false,
+        (Need::Cursor, ValueType::Map) => plain(key) == "lastevaluatedkey",
+        (Need::Total, ValueType::Text) => value.text().parse::<f64>().is_ok(),
+        (Need::Identity, ValueType::Null) | (_, ValueType::Map | ValueType::List) => false,
         _ => value.0.len() <= WHOLE_BYTES,
     }
 }
@@ -129,7 +139,8 @@ pub fn among_members(reader: &dyn Reader<'_>, members: &[&Section]) -> Vec<Highl
 pub fn at_the_ends(reader: &dyn Reader<'_>, records: &[&Section], survey: &Survey) -> Vec<Highlight> {
     let is_odd = |record: &&&Section| {
         let view = reader.view(record);
-        records.len() <= 2 || !view.value().head(4096).members().any(|(key, _)| survey.is_usual(&key))
+        records.len() <= 2
+            || !view.value().head(KEYS_SAMPLE_BYTES).members().any(|(key, _)| survey.is_usual(&key))
     };
     let ends = records.first().into_iter().chain(records.iter().skip(1).next_back());
     most_urgent(
@@ -142,7 +153,7 @@ pub fn at_the_ends(reader: &dyn Reader<'_>, records: &[&Section], survey: &Surve
 /// Short text after the data, which often says how to get more.
 pub fn closing_text(source: &str, children: &[Section]) -> Option<Highlight> {
     let last = children.last()?;
-    let label = last.known.as_ref()?.label.as_ref().filter(|label| label.role == Role::Value)?;
+    let label = last.known_label().filter(|label| label.role == Role::Value)?;
     let is_syntax = last.text(source).starts_with(['/', '"', '\'']);
     (!is_syntax).then(|| Highlight { range: last.range.clone(), text: label.summary.clone() })
 }
@@ -160,7 +171,7 @@ fn search<'a>(
     path: Vec<Cow<'a, str>>,
     is_main: bool,
 ) -> Vec<(Need, Highlight)> {
-    if let Some(members) = section.known.as_ref().and_then(|known| known.children.as_ref()) {
+    if let Some(members) = section.known_children() {
         let below = |member: &Section| {
             let path = path.iter().cloned().chain(reader.key(member)).collect();
             search(reader, member, path, is_main && member.range.len() * 2 > section.range.len())
@@ -169,13 +180,16 @@ fn search<'a>(
     }
     let view = reader.view(section);
     let main_bytes = if is_main { view.json.len() / 2 } else { usize::MAX };
-    let mut walk = Walk { text: &view.json, path, main_bytes, found: Vec::new() };
-    if view.value().shape() == Shape::Map || view.json.len() <= WHOLE_BYTES || has_one_item(view.value()) {
+    let mut walk = Walk { text: &view.json, budget: reader.budget(), path, main_bytes, found: Vec::new() };
+    if view.value().value_type() == ValueType::Map
+        || view.json.len() <= WHOLE_BYTES
+        || has_one_item(view.value())
+    {
         walk.value(0);
     } else {
         walk.note(view.value());
     }
-    let highlight = |found: Found<'_>| {
+    let highlight = |found: NeededValue<'_>| {
         let range = match view.json {
             Cow::Borrowed(_) => {
                 let start = offset_in(reader.source(), found.value.0);
@@ -183,8 +197,8 @@ fn search<'a>(
             }
             Cow::Owned(_) => section.range.clone(),
         };
-        let value = compact(found.value, WHOLE_BYTES).unwrap_or_else(|| match found.value.shape() {
-            Shape::Text => clip(found.value.0, WHOLE_BYTES / 2).into_owned(),
+        let value = compact(found.value, WHOLE_BYTES).unwrap_or_else(|| match found.value.value_type() {
+            ValueType::Text => clip(found.value.0, WHOLE_BYTES / 2).into_owned(),
             _ => first_items(found.value),
         });
         (found.need, Highlight { range, text: format!("{}: {value}", found.name) })
@@ -194,12 +208,12 @@ fn search<'a>(
 
 /// Whether a list's first item is so long that the list may be a mere wrapper.
 fn has_one_item(value: Value<'_>) -> bool {
-    value.shape() == Shape::List && value.head(64 * 1024).items().nth(1).is_none()
+    value.value_type() == ValueType::List && value.head(WRAPPED_ITEM_BYTES).items().nth(1).is_none()
 }
 
 /// A long list of errors: the first in full, and the number of the rest.
 fn first_items(value: Value<'_>) -> String {
-    match value.items().next().filter(|_| value.shape() == Shape::List) {
+    match value.items().next().filter(|_| value.value_type() == ValueType::List) {
         Some(first) => {
             let first = compact(first, WHOLE_BYTES / 4).unwrap_or_else(|| sample(first, WHOLE_BYTES / 4));
             format!("[{first}, +{} more]", crate::thousands(value.items().count() - 1))
@@ -208,7 +222,7 @@ fn first_items(value: Value<'_>) -> String {
     }
 }
 
-struct Found<'a> {
+struct NeededValue<'a> {
     need: Need,
     name: String,
     value: Value<'a>,
@@ -217,10 +231,11 @@ struct Found<'a> {
 /// Goes through the maps in a value in a single pass, however long the lists among them are.
 struct Walk<'a> {
     text: &'a str,
+    budget: &'a Budget<'a>,
     path: Vec<Cow<'a, str>>,
     /// A map longer than this holds the result. A shorter one is about some other thing.
     main_bytes: usize,
-    found: Vec<Found<'a>>,
+    found: Vec<NeededValue<'a>>,
 }
 
 impl<'a> Walk<'a> {
@@ -228,9 +243,10 @@ impl<'a> Walk<'a> {
     fn value(&mut self, start: usize) -> Option<usize> {
         let before = self.found.len();
         let rest = Value(self.text.get(start..)?);
-        let is_open =
-            self.path.len() < MAX_DEPTH && (rest.shape() == Shape::Map || start == 0 && rest.is_container());
-        let end = if is_open { self.entries(start) } else { scan::value_end(self.text.as_bytes(), start) };
+        let is_open = self.path.len() < MAX_DEPTH
+            && (rest.value_type() == ValueType::Map || start == 0 && rest.is_container());
+        let end =
+            if is_open { self.entries(start) } else { scan::value_end_within(self.text, start, self.budget) };
         if self.note(Value(&self.text[start..end.unwrap_or(self.text.len())])) {
             // It is shown whole, so its parts need not be.
             self.found.drain(before..self.found.len() - 1);
@@ -239,21 +255,26 @@ impl<'a> Walk<'a> {
     }
 
     fn entries(&mut self, open: usize) -> Option<usize> {
-        let (text, before, depth) = (self.text, self.found.len(), self.path.len());
+        let text = self.text;
+        let before = self.found.len();
+        let depth = self.path.len();
         let mut entries = Entries::new(text.as_bytes(), open);
         let most = if text[open..].starts_with('{') { FEW_KEYS } else { 1 };
         let mut seen = 0;
         while entries.stop.is_none() {
             let entry = entries.next_with(|key, start| {
                 if seen >= most {
-                    return scan::value_end(text.as_bytes(), start);
+                    return scan::value_end_within(text, start, self.budget);
                 }
                 self.path.extend(key.map(|key| Value(&text[key]).text()));
                 let end = self.value(start);
                 self.path.truncate(depth);
                 end
             });
-            seen += usize::from(entry.is_some());
+            if let Some(entry) = entry {
+                seen += 1;
+                self.budget.spend(entry.value.len()).ok()?;
+            }
         }
         if seen > most {
             // It is a collection, and what its first entries say is about them alone.
@@ -275,7 +296,7 @@ impl<'a> Walk<'a> {
         let is_needed = is_worth_showing(need, key, value);
         if is_needed {
             let name = self.path[self.path.len().saturating_sub(2)..].join(".");
-            self.found.push(Found { need, name: clip(&name, 80).into_owned(), value });
+            self.found.push(NeededValue { need, name: clip(&name, NAME_BYTES).into_owned(), value });
         }
         is_needed
     }

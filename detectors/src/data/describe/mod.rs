@@ -11,15 +11,20 @@ mod tally;
 
 use std::borrow::Cow;
 
-pub use fields::is_date;
+use foldout_base::json::push_quoted;
+use foldout_base::lines::head;
+
+use crate::budget::Budget;
+use crate::data::value::{Value, ValueType};
+use crate::data::write::push_key;
+use crate::detect::detector;
+use crate::{Digest, Section, count};
+use survey::Survey;
+
 pub use highlights::{among_members, closing_text};
 pub use label::label;
 pub use runs::runs;
 pub use sample::sample;
-
-use super::value::{Shape, Value, push_key, push_string};
-use crate::{Digest, Section, count};
-use survey::Survey;
 
 /// Up to this many records, an agent would rather see each by its title.
 const FEW_RECORDS: usize = 25;
@@ -33,11 +38,34 @@ pub const CONVERTED_BYTES: usize = 16 * 1024;
 const PARSED_BYTES: usize = 256 * 1024;
 /// Stands for a value in an abridged view.
 const LEFT_OUT: &str = "…";
+/// The length of the record that is shown as an example.
 const SAMPLE_BYTES: usize = 600;
+/// How much of a text that is no value is viewed.
+const TEXT_VIEW_BYTES: usize = 4096;
+
+/// An abridged view converts this much in all.
+const ABRIDGED_BYTES: usize = 4 * CONVERTED_BYTES;
+/// A part this short is converted even after that.
+const ALWAYS_CONVERTED_BYTES: usize = 200;
+const ABRIDGED_DEPTH: usize = 5;
+/// Of a collection, an abridged view has this many entries, to this depth.
+const COLLECTION_ENTRIES: usize = 3;
+const COLLECTION_DEPTH: usize = 2;
+
+/// Records that are longer than these on average are read one at a time: unless they are in order, or always.
+const MEDIUM_RECORD_BYTES: usize = 1000;
+const LONG_RECORD_BYTES: usize = 3000;
+
+/// How many keys the summary of a collection names, and that of a structure.
+const COLLECTION_KEYS_SHOWN: usize = 3;
+const STRUCTURE_KEYS_SHOWN: usize = 12;
+const MAX_MAP_NOTES: usize = 3;
 
 /// How a format shows its sections to this module.
 pub trait Reader<'a> {
     fn source(&self) -> &'a str;
+
+    fn budget(&self) -> &Budget<'_>;
 
     /// How many bytes of records are cheap to read. Figures for more come from a sample.
     fn exact_bytes(&self) -> usize;
@@ -72,15 +100,15 @@ impl<'a> View<'a> {
     /// The start of a text, as a string.
     pub fn of_text(text: &str) -> Self {
         let mut json = String::new();
-        push_string(&mut json, super::head(text.trim(), 4096));
+        push_quoted(head(text.trim(), TEXT_VIEW_BYTES), &mut json);
         Self { json: Cow::Owned(json), is_abridged: true }
     }
 
     /// A view of a section that is too long to convert or does not parse, put together from its parts:
     /// a map's first keys or a list's first items, as far as a budget allows.
     pub fn abridged(reader: &dyn Reader<'a>, section: &Section) -> Option<Self> {
-        let mut abridger = Abridger { reader, json: String::new(), budget: 4 * CONVERTED_BYTES };
-        abridger.parts(section, 5)?;
+        let mut abridger = Abridger { reader, json: String::new(), bytes_left: ABRIDGED_BYTES };
+        abridger.parts(section, ABRIDGED_DEPTH)?;
         Some(Self { json: Cow::Owned(abridger.json), is_abridged: true })
     }
 }
@@ -88,41 +116,47 @@ impl<'a> View<'a> {
 struct Abridger<'r, 'a> {
     reader: &'r dyn Reader<'a>,
     json: String,
-    budget: usize,
+    bytes_left: usize,
 }
 
 impl Abridger<'_, '_> {
     fn parts(&mut self, section: &Section, depth: usize) -> Option<()> {
+        let reader = self.reader;
         let depth = depth.checked_sub(1)?;
-        if section.range.len() > PARSED_BYTES && self.reader.needs_parser(section) {
+        if section.range.len() > PARSED_BYTES && reader.needs_parser(section) {
             return None;
         }
-        let parts = crate::split(self.reader.source(), section, &super::UNHURRIED).ok()?;
-        let is_map = self
-            .reader
-            .key(parts.first().filter(|first| first.format.kind == section.format.kind)?)
-            .is_some();
-        let (most, depth) =
-            if is_map && parts.len() <= FEW_KEYS { (FEW_KEYS, depth) } else { (3, depth.min(2)) };
+        let parts = detector(&section.format).split(reader.source(), section, reader.budget()).ok()?;
+        let first = parts.first().filter(|first| first.format.kind == section.format.kind)?;
+        let is_map = reader.key(first).is_some();
+        let is_structure = is_map && parts.len() <= FEW_KEYS;
+        let shown = if is_structure { FEW_KEYS } else { COLLECTION_ENTRIES };
+        let depth = if is_structure { depth } else { depth.min(COLLECTION_DEPTH) };
         self.json.push(if is_map { '{' } else { '[' });
-        for part in parts.iter().take(most) {
-            push_key(&mut self.json, is_map.then(|| self.reader.key(part).unwrap_or_default()).as_deref());
-            let is_short = part.range.len() <= CONVERTED_BYTES.min(self.budget).max(200);
-            self.budget = self.budget.saturating_sub(if is_short { part.range.len() } else { 0 });
-            match is_short.then(|| crate::to_json(self.reader.source(), part)).flatten() {
-                Some(json) => self.json.push_str(&json),
-                None if self.parts(part, depth).is_some() => {}
-                None => self.json.push_str(LEFT_OUT),
+        for part in parts.iter().take(shown) {
+            push_key(&mut self.json, is_map.then(|| reader.key(part).unwrap_or_default()).as_deref());
+            if self.whole(part).is_none() && self.parts(part, depth).is_none() {
+                self.json.push_str(LEFT_OUT);
             }
         }
         self.json.push(if is_map { '}' } else { ']' });
+        Some(())
+    }
+
+    fn whole(&mut self, part: &Section) -> Option<()> {
+        if part.range.len() > self.bytes_left.clamp(ALWAYS_CONVERTED_BYTES, CONVERTED_BYTES) {
+            return None;
+        }
+        self.bytes_left = self.bytes_left.saturating_sub(part.range.len());
+        let json = detector(&part.format).to_json(self.reader.source(), part, self.reader.budget())?;
+        self.json.push_str(&json);
         Some(())
     }
 }
 
 /// The children that are data. The others (a header, text after the end) were labelled by the split.
 pub fn data_of(children: &[Section]) -> Vec<&Section> {
-    children.iter().filter(|child| child.known.as_ref().is_none_or(|known| known.label.is_none())).collect()
+    children.iter().filter(|child| child.known_label().is_none()).collect()
 }
 
 /// The digest of a map's members or a list's items.
@@ -141,7 +175,7 @@ pub fn digest(reader: &dyn Reader<'_>, parent: &Section, children: &[Section]) -
 pub fn list(reader: &dyn Reader<'_>, records: &[&Section], noun: Option<&str>) -> Digest {
     let survey = Survey::of(reader, records);
     let facts = tally::facts(reader, records, &survey);
-    let mut summary = count(records.len(), noun.unwrap_or(noun_for(survey.shape)));
+    let mut summary = count(records.len(), noun.unwrap_or(noun_for(survey.value_type)));
     let mut spreads = facts.spreads.into_iter();
     summary.extend(spreads.next().map(|spread| format!("; {spread}")));
     let mut notes: Vec<String> = spreads.collect();
@@ -166,8 +200,8 @@ fn is_uniform(records: &[&Section], survey: &Survey) -> bool {
         return records.len() > NAMEABLE;
     }
     match records.iter().map(|record| record.range.len()).sum::<usize>() / records.len() {
-        0..1000 => true,
-        1000..3000 => !runs::telling_fields(survey, false).is_empty(),
+        0..MEDIUM_RECORD_BYTES => true,
+        MEDIUM_RECORD_BYTES..LONG_RECORD_BYTES => !runs::telling_fields(survey, false).is_empty(),
         _ => false,
     }
 }
@@ -178,18 +212,17 @@ fn map(reader: &dyn Reader<'_>, parent: &Section, members: &[&Section]) -> Diges
     if members.len() > FEW_KEYS {
         let survey = Survey::of(reader, members);
         if survey.is_alike() {
-            let (example, facts) = (members[survey.fullest], tally::facts(reader, members, &survey));
+            let example = members[survey.fullest];
+            let facts = tally::facts(reader, members, &survey);
             let value = sample::sample(reader.view(example).value(), SAMPLE_BYTES * 2 / 3);
             digest.sample = Some(format!("\"{}\":{value}", key(example).trim_matches('"')));
-            digest.notes = facts.spreads.into_iter().chain(facts.ranges).take(3).collect();
+            digest.notes = facts.spreads.into_iter().chain(facts.ranges).take(MAX_MAP_NOTES).collect();
         }
         digest.uniform = members.len() > NAMEABLE;
     }
     // Otherwise the label has seen every key, or the outline is of this map and lists them.
-    if members.len() > FEW_KEYS
-        || parent.range.len() > label::WINDOW_BYTES && !parent.format.dialect.is_empty()
-    {
-        let shown = if members.len() > FEW_KEYS { 3 } else { 12 };
+    if members.len() > FEW_KEYS || parent.range.len() > label::WINDOW_BYTES && !parent.is_whole() {
+        let shown = if members.len() > FEW_KEYS { COLLECTION_KEYS_SHOWN } else { STRUCTURE_KEYS_SHOWN };
         let mut keys: Vec<_> = members.iter().take(shown).map(|member| key(member)).collect();
         keys.extend((members.len() > shown).then(|| "…".into()));
         digest.summary = Some(format!("{}: {}", count(members.len(), "key"), keys.join(", ")));
@@ -198,12 +231,12 @@ fn map(reader: &dyn Reader<'_>, parent: &Section, members: &[&Section]) -> Diges
     digest
 }
 
-fn noun_for(shape: Option<Shape>) -> &'static str {
-    match shape {
-        Some(Shape::Map) => "record",
-        Some(Shape::List) => "list",
-        Some(Shape::Text) => "string",
-        Some(Shape::Number) => "number",
+fn noun_for(value_type: Option<ValueType>) -> &'static str {
+    match value_type {
+        Some(ValueType::Map) => "record",
+        Some(ValueType::List) => "list",
+        Some(ValueType::Text) => "string",
+        Some(ValueType::Number) => "number",
         _ => "item",
     }
 }

@@ -5,20 +5,28 @@ use std::cmp::Ordering;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Reader;
-use super::fields::{Path, fields, is_date};
+use super::fields::{Path, fields};
 use crate::Section;
-use crate::data::value::{Shape, Value};
+use crate::data::value::{Value, ValueType};
+use crate::text::dates::is_date;
 
 const RECORDS: usize = 48;
 const RECORD_BYTES: usize = 64 * 1024;
 const MAX_COLUMNS: usize = 400;
 const VALUE_BYTES: usize = 80;
+/// A SHA-1 hash in quotes. A longer value is no word, id or date.
+const SHORT_VALUE_BYTES: usize = 42;
+const OTHER_KEYS_BYTES: usize = 160;
+/// A column is in order if it has this many steps one way for each step the other way.
+const STEPS_PER_EXCEPTION: usize = 30;
+/// Fewer steps may be in order by chance.
+const MIN_STEPS: usize = 4;
 
 pub struct Survey {
     /// How many records were looked at.
     pub size: usize,
-    /// The shape that nearly all of them have.
-    pub shape: Option<Shape>,
+    /// The type that nearly all of them have.
+    pub value_type: Option<ValueType>,
     /// The index of an early record with the most keys.
     pub fullest: usize,
     pub columns: IndexMap<Path, Column>,
@@ -40,18 +48,18 @@ impl Survey {
     pub fn of(reader: &dyn Reader<'_>, records: &[&Section]) -> Self {
         let mut survey = Self {
             size: 0,
-            shape: None,
+            value_type: None,
             fullest: 0,
             columns: IndexMap::new(),
             keys: IndexMap::new(),
             keys_of_fullest: Vec::new(),
         };
-        let mut shapes = Vec::new();
+        let mut value_types = Vec::new();
         let mut keys_by_record = Vec::new();
         for at in spread(records.len(), RECORDS) {
             let view = reader.view(records[at]);
             let record = view.value().head(RECORD_BYTES);
-            shapes.push(record.shape());
+            value_types.push(record.value_type());
             let keys: IndexSet<_> =
                 record.members().take(MAX_COLUMNS).map(|(key, _)| key.into_owned()).collect();
             for key in &keys {
@@ -60,15 +68,17 @@ impl Survey {
             keys_by_record.push((at, keys));
             survey.add(record);
         }
-        survey.size = shapes.len();
-        let is_usual =
-            |shape: &Shape| shapes.iter().filter(|other| *other == shape).count() * 10 >= shapes.len() * 9;
-        survey.shape = shapes.iter().copied().find(is_usual);
+        survey.size = value_types.len();
+        let is_usual = |value_type: &ValueType| {
+            value_types.iter().filter(|other| *other == value_type).count() * 10 >= value_types.len() * 9
+        };
+        survey.value_type = value_types.iter().copied().find(is_usual);
         // Keys that only a few records have do not make one a better example.
         let usual_keys =
             |keys: &IndexSet<String>| keys.iter().filter(|key| survey.keys[*key] * 4 >= survey.size).count();
         if let Some((at, keys)) = keys_by_record.into_iter().rev().max_by_key(|(_, keys)| usual_keys(keys)) {
-            (survey.fullest, survey.keys_of_fullest) = (at, keys.into_iter().collect());
+            survey.fullest = at;
+            survey.keys_of_fullest = keys.into_iter().collect();
         }
         survey
     }
@@ -76,23 +86,23 @@ impl Survey {
     fn add(&mut self, record: Value<'_>) {
         for (path, value) in fields(record) {
             let is_full = self.columns.len() >= MAX_COLUMNS && !self.columns.contains_key(&path);
-            if is_full || value.is_container() || value.shape() == Shape::Null {
+            if is_full || value.is_container() || value.value_type() == ValueType::Null {
                 continue;
             }
             let column = self.columns.entry(path).or_default();
             let text = value.head(VALUE_BYTES).text();
-            column.numbers += usize::from(value.shape() == Shape::Number);
+            column.numbers += usize::from(value.value_type() == ValueType::Number);
             column.dates += usize::from(is_date(&text));
-            column.has_long_values |= value.0.len() > 42;
+            column.has_long_values |= value.0.len() > SHORT_VALUE_BYTES;
             column.values.push(text.into_owned());
         }
     }
 
     /// Whether one record can stand for the others.
     pub fn is_alike(&self) -> bool {
-        match self.shape {
-            Some(Shape::Map) => self.keys.values().any(|records| records * 2 >= self.size),
-            shape => shape.is_some(),
+        match self.value_type {
+            Some(ValueType::Map) => self.keys.values().any(|records| records * 2 >= self.size),
+            value_type => value_type.is_some(),
         }
     }
 
@@ -110,7 +120,8 @@ impl Survey {
     pub fn other_keys(&self) -> Option<String> {
         let others = self.keys.keys().filter(|key| !self.keys_of_fullest.contains(key));
         let others: Vec<_> = others.map(String::as_str).collect();
-        (!others.is_empty()).then(|| format!("some also have {}", crate::clip(&others.join(", "), 160)))
+        (!others.is_empty())
+            .then(|| format!("some also have {}", crate::clip(&others.join(", "), OTHER_KEYS_BYTES)))
     }
 }
 
@@ -129,7 +140,8 @@ impl Column {
 
     /// Whether values `gap` records apart all rise or all fall, bar the odd one, and are not all equal.
     pub fn is_ordered(&self, gap: usize) -> bool {
-        let (mut rises, mut falls) = (0, 0);
+        let mut rises = 0;
+        let mut falls = 0;
         for (a, b) in self.values.iter().zip(self.values.iter().skip(gap)) {
             let order = if self.is_numeric() {
                 compare_numbers(a, b)
@@ -139,7 +151,7 @@ impl Column {
             rises += usize::from(order.is_lt());
             falls += usize::from(order.is_gt());
         }
-        rises.max(falls) > rises.min(falls) * 30 && self.values.len() > gap + 3
+        rises.max(falls) > rises.min(falls) * STEPS_PER_EXCEPTION && self.values.len() >= gap + MIN_STEPS
     }
 }
 
@@ -153,14 +165,23 @@ fn compare_numbers(a: &str, b: &str) -> Ordering {
     float(a).partial_cmp(&float(b)).unwrap_or(Ordering::Equal)
 }
 
-/// Up to `most` rising indices below `len`, from 0. Their steps vary, lest they keep time with the data.
+/// Up to `most` rising indices below `len`, from 0. Their steps vary, so that they do not
+/// follow a pattern in the data.
 pub fn spread(len: usize, most: usize) -> impl Iterator<Item = usize> {
     let size = len.min(most);
     (0..size).map(move |n| {
         if size == len {
             return n;
         }
-        let (from, to) = (n * len / size, (n + 1) * len / size);
-        from + ((n as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % (to - from)
+        let from = n * len / size;
+        let to = (n + 1) * len / size;
+        from + scrambled(n) % (to - from)
     })
+}
+
+/// Fibonacci hashing, whose high bits are the well mixed ones.
+fn scrambled(number: usize) -> usize {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    const LOW_BITS: u32 = 40;
+    ((number as u64).wrapping_mul(GOLDEN_RATIO) >> LOW_BITS) as usize
 }

@@ -7,7 +7,7 @@ use super::bounds::Bounds;
 use super::fields::Path;
 use super::sample::sample;
 use super::survey::{Column, Survey, spread};
-use crate::data::value::{Shape, Value};
+use crate::data::value::{Value, ValueType};
 use crate::{Highlight, Section, clip, count, thousands};
 
 const MAX_ENUMS: usize = 3;
@@ -18,6 +18,19 @@ const SHOWN_VALUES: usize = 7;
 const SHOWN_FAILURES: usize = 3;
 /// With fewer records than this, their own lines say more than figures would.
 const MIN_RECORDS: usize = 6;
+/// A field with no more values than this is an enum. One that is named as a state may have more.
+const MAX_ENUM_VALUES: usize = 8;
+const MAX_STATE_VALUES: usize = 12;
+/// How much of a value is compared, and how much is shown.
+const COMPARED_VALUE_BYTES: usize = 200;
+const SHOWN_VALUE_BYTES: usize = 40;
+
+/// A failed record is shown whole up to this length. Of a longer one, its reason and its summary are.
+const WHOLE_FAILURE_BYTES: usize = 320;
+const REASON_BYTES: usize = 240;
+const FAILURE_SUMMARY_BYTES: usize = 100;
+/// How much of a failed record is read for its label.
+const LABELLED_BYTES: usize = 64 * 1024;
 
 #[derive(Default)]
 pub struct Facts {
@@ -36,15 +49,15 @@ pub fn facts(reader: &dyn Reader<'_>, records: &[&Section], survey: &Survey) -> 
     } else {
         (reader.exact_bytes() / 2 / bytes.div_ceil(records.len())).max(survey.size)
     };
-    let (mut failed, mut failures) = (0, Vec::<Highlight>::new());
-    let everyone = (1 << tallies.len()) - 1;
-    for at in spread(records.len(), size) {
-        let view = reader.view(records[at]);
-        if visit(view.value(), 0, everyone, &mut tallies) {
+    let mut failed = 0;
+    let mut failures = Vec::<Highlight>::new();
+    let all_tallies = (1 << tallies.len()) - 1;
+    for record in reader.budget().sections(spread(records.len(), size).map(|at| records[at])) {
+        let view = reader.view(record);
+        if visit(view.value(), 0, all_tallies, &mut tallies) {
             failed += 1;
             if failures.len() < SHOWN_FAILURES {
-                failures
-                    .push(Highlight { range: records[at].range.clone(), text: failure_text(view.value()) });
+                failures.push(Highlight { range: record.range.clone(), text: failure_text(view.value()) });
             }
         }
     }
@@ -65,15 +78,16 @@ pub fn facts(reader: &dyn Reader<'_>, records: &[&Section], survey: &Survey) -> 
 }
 
 fn failure_text(record: Value<'_>) -> String {
-    super::sample::compact(record, 320).unwrap_or_else(|| {
+    super::sample::compact(record, WHOLE_FAILURE_BYTES).unwrap_or_else(|| {
         let is_reason =
             |key: &str| matches!(key, "error" | "err" | "exception" | "message" | "msg" | "reason");
         let label =
-            super::label(Some(crate::Step::Item), &super::View::whole(record.head(64 * 1024).0.into()));
+            super::label(Some(crate::Step::Item), &super::View::whole(record.head(LABELLED_BYTES).0.into()));
         let reason = record.members().find(|(key, value)| is_reason(key) && !value.is_empty());
-        let reason =
-            reason.map(|(key, value)| format!("{key}: {}, ", sample(value, 240))).unwrap_or_default();
-        format!("{} — {reason}{}", label.title, clip(&label.summary, 100))
+        let reason = reason
+            .map(|(key, value)| format!("{key}: {}, ", sample(value, REASON_BYTES)))
+            .unwrap_or_default();
+        format!("{} — {reason}{}", label.title, clip(&label.summary, FAILURE_SUMMARY_BYTES))
     })
 }
 
@@ -81,8 +95,8 @@ fn failure_text(record: Value<'_>) -> String {
 fn choose(survey: &Survey) -> Vec<Tally<'_>> {
     let is_enum = |path: &Path, column: &Column| {
         let distinct = column.distinct();
-        let is_small =
-            distinct <= 8 && distinct * 2 <= column.values.len() || distinct <= 12 && path.is_state();
+        let is_small = distinct <= MAX_ENUM_VALUES && distinct * 2 <= column.values.len()
+            || distinct <= MAX_STATE_VALUES && path.is_state();
         let is_word = !column.has_long_values && !column.is_dates() && !column.is_numeric();
         is_small
             && (path.is_state() && !column.has_long_values || is_word && distinct > 1 && !path.is_reference())
@@ -115,7 +129,7 @@ fn choose(survey: &Survey) -> Vec<Tally<'_>> {
 /// Says whether the record reports a failure.
 fn visit(value: Value<'_>, depth: usize, wanted: u32, tallies: &mut [Tally<'_>]) -> bool {
     let mut has_failed = false;
-    if value.shape() != Shape::Map {
+    if value.value_type() != ValueType::Map {
         for (at, tally) in tallies.iter_mut().enumerate() {
             if wanted & (1 << at) != 0 && tally.path.0.len() == depth {
                 has_failed |= tally.add(value);
@@ -131,7 +145,8 @@ fn visit(value: Value<'_>, depth: usize, wanted: u32, tallies: &mut [Tally<'_>])
         if below & wanted != 0 {
             has_failed |= visit(member, depth + 1, below & wanted, tallies);
         }
-        has_failed |= depth == 0 && key == "error" && member.shape() != Shape::Number && !member.is_empty();
+        has_failed |=
+            depth == 0 && key == "error" && member.value_type() != ValueType::Number && !member.is_empty();
     }
     has_failed
 }
@@ -159,7 +174,7 @@ impl Tally<'_> {
             _ if value.is_container() => {}
             Figures::Range(bounds) => bounds.add(value),
             Figures::Enum { counts, others, is_state } => {
-                let text = value.head(200).text();
+                let text = value.head(COMPARED_VALUE_BYTES).text();
                 if let Some(count) = counts.iter_mut().find(|count| count.value == text) {
                     count.records += 1;
                     return count.is_failure;
@@ -192,7 +207,11 @@ impl Tally<'_> {
         let mut counts: Vec<_> = counts.iter().collect();
         counts.sort_by_key(|count| Reverse(count.records));
         let value = |count: &Count| {
-            if count.value.is_empty() { "\"\"".into() } else { clip(&count.value, 40).into_owned() }
+            if count.value.is_empty() {
+                "\"\"".into()
+            } else {
+                clip(&count.value, SHOWN_VALUE_BYTES).into_owned()
+            }
         };
         if counts.first()?.records == records {
             return Some(format!("{name}: all {}", value(counts[0])));
