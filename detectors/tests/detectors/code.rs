@@ -210,3 +210,23 @@ proptest! {
         assert_lossless(&numbered(&text, |number| format!("{number}→")), file_name);
     }
 }
+
+#[test]
+fn definitions_are_guessed_without_a_parse() {
+    for (line, expected) in [
+        ("    async def load(self):", Some("load")),
+        ("pub(crate) fn run<T>(work: T) {", Some("run")),
+        ("export default class Shelf extends Base {", Some("Shelf")),
+        ("func (s *Server) Listen(port int) error {", Some("Listen")),
+        ("static char *trim(char *text)", Some("trim")),
+        ("public List<String> names(int limit) {", Some("names")),
+        ("struct shelf *first;", None),
+        ("    return build(parts)", None),
+        ("} else if (done) {", None),
+        ("// class Shelf", None),
+        ("run(work)", None),
+    ] {
+        let guess = foldout_detectors::internal::likely_definitions(line, 0..line.len()).next();
+        assert_eq!(guess.map(|(_, name)| name), expected, "{line}");
+    }
+}

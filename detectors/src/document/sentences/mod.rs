@@ -5,7 +5,7 @@ mod normative;
 mod phrases;
 
 pub use choose::{Passage, PassageKind, choose, describe};
-pub use normative::requirements;
+pub use normative::{has_requirement_word, requirements};
 
 const ABBREVIATIONS: &[&str] = &[
     "e.g", "i.e", "vs", "cf", "viz", "Mr", "Mrs", "Ms", "Dr", "Prof", "St", "No", "Fig", "Sec", "Inc", "Ltd",

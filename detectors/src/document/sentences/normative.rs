@@ -51,6 +51,11 @@ pub fn requirements(source: &str, range: Range<usize>, budget: &Budget) -> Vec<R
     found
 }
 
+/// Whether `text` may state a requirement. It may still be escaped, as in a JSON string.
+pub fn has_requirement_word(text: &str) -> bool {
+    KEY_WORDS.iter().any(|word| text.contains(word))
+}
+
 fn key_words_in(text: &str) -> impl Iterator<Item = Range<usize>> {
     let places = |word: &'static &str| memmem::find_iter(text.as_bytes(), word).map(|at| at..at + word.len());
     KEY_WORDS.iter().flat_map(places).filter(|word| is_used(text, word))

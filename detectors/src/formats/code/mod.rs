@@ -13,6 +13,7 @@ mod item;
 mod languages;
 mod layout;
 mod macros;
+pub mod skim;
 mod sniff;
 mod sql;
 mod syntax;
