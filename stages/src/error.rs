@@ -1,6 +1,10 @@
 //! What can go wrong, in words for the agent or user.
 
+use std::time::Duration;
+
 use foldout_detectors::{clip, one_line};
+
+const MAX_QUOTED_BYTES: usize = 80;
 
 /// Why a result could not be stored or read. Its text names the cause and the way out.
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +25,13 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn search_timed_out(limit: Duration) -> Self {
+        Self::Failed(format!(
+            "The search was stopped after {} ms (limits.searchMs). Simplify it, or narrow it with section.",
+            limit.as_millis()
+        ))
+    }
+
     /// The same error in at most `max_bytes`: an error is a reply too.
     pub(crate) fn bounded(mut self, max_bytes: usize) -> Self {
         let (Self::UnknownResult(text) | Self::BadQuery(text) | Self::BadModel(text) | Self::Failed(text)) =
@@ -32,5 +43,5 @@ impl Error {
 
 /// An argument as an error message repeats it.
 pub(crate) fn quoted(argument: &str) -> String {
-    format!("\"{}\"", clip(&one_line(argument), 80))
+    format!("\"{}\"", clip(&one_line(argument), MAX_QUOTED_BYTES))
 }

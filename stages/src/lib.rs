@@ -16,41 +16,31 @@
 //! Invariants:
 //! - Text is never rewritten: a [`Stage`] gives byte ranges or summaries.
 //! - A level of the tree is stored before any of its ids is shown, and the first writer wins.
-//! - Only `engine` is async. A read is plain code on a blocking thread.
+//! - A read is a job: plain code on a blocking thread, which ends when nobody waits for it.
+//!
+//! Each layer uses only those before it: `work`, `tree`, `split`, `address`, `views`, `render`, `engine`.
 
 mod address;
-mod browse;
 mod engine;
 mod error;
-mod excerpt;
 #[doc(hidden)]
 pub mod internal;
-mod jq;
-mod manifest;
-mod model;
-mod outline;
-mod query;
-mod reply;
-mod search;
+mod released;
+mod render;
 mod settings;
-mod summarize;
+mod split;
 mod tree;
-mod view;
-mod worker;
+mod views;
+mod work;
 
-pub use browse::Child;
 pub use engine::Engine;
 pub use error::Error;
 pub use foldout_detectors::Hints;
-pub use jq::check_jq;
-pub use manifest::Block;
-pub use model::{Excerpt, Part, Stage, StageError};
-pub use query::Query;
-pub use reply::{Reply, is_reply};
+pub use released::Query;
+pub use render::{Reply, is_reply};
 pub use settings::{Settings, StageConfig};
-pub use worker::serve_worker;
-
-/// Locks a cache. A panic cannot leave one half-updated, so poisoning is ignored.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
+pub use split::{Excerpt, Part, Stage, StageError};
+pub use tree::Block;
+pub use views::browse::Child;
+pub use work::jq::check_jq;
+pub use work::serve_worker;

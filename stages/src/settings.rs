@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+/// How much CPU time one search may take. The first search of the largest result takes about a fifth of it.
+pub const DEFAULT_SEARCH_TIME: Duration = Duration::from_secs(30);
+
 /// One entry of a proxy model in the config: `{type, config}`.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,14 +32,14 @@ pub struct Settings {
     pub models: BTreeMap<String, Vec<StageConfig>>,
     /// Below this many levels, content is plain text.
     pub depth: usize,
-    /// How long one parse may take.
+    /// How much CPU time one parse may take.
     pub parse_time: Duration,
-    /// How long a jq program may run.
+    /// How much CPU time a jq program may take.
     pub jq_time: Duration,
     /// How much memory a worker process may take.
     pub jq_bytes: u64,
     /// A program and arguments that run [`serve_worker`](crate::serve_worker). With `None`, such work
-    /// runs in this process, where nothing can stop a jq program.
+    /// runs in this process, where nothing can stop a jq program or a regex.
     pub worker: Option<(PathBuf, Vec<String>)>,
 }
 

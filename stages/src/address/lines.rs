@@ -3,7 +3,7 @@
 use foldout_detectors::count;
 
 use super::ids;
-use crate::Error;
+use crate::error::Error;
 use crate::tree::{Node, Span};
 
 enum Lines {
@@ -38,9 +38,9 @@ fn select<'d>(node: &Node<'d>, lines: &Lines, of_content: bool) -> Result<Span<'
     // Line numbers count from the start of the string, whichever section inside it was named.
     let within = node
         .lineage()
-        .find(|node| source.is_decoded && node.is_string() || node.depth() == 0)
+        .find(|node| (source.is_decoded() && node.is_string()) || node.depth() == 0)
         .unwrap_or(node);
-    let prefix = if source.is_decoded { format!("{}:", node.cite()) } else { String::new() };
+    let prefix = if source.is_decoded() { format!("{}:", node.cite()) } else { String::new() };
     let total = source.line_count();
     let (first, last) = match *lines {
         Lines::Between(first, last) => (first.max(1), last.min(total)),

@@ -1,17 +1,23 @@
 //! Headings, keys and symbols: `Install`, `next_cursor`, `Parser.parse`.
 
-use foldout_detectors::{Kind, Label, Role, Step, clip, one_line, thousands};
+use std::collections::VecDeque;
+
+use foldout_detectors::{Label, Role, Step, clip, one_line, thousands};
 use regex::{Regex, RegexBuilder};
 
-use super::nearest;
-use crate::Error;
-use crate::error::quoted;
+use super::nearest::nearest;
+use crate::error::{Error, quoted};
 use crate::tree::Node;
 
 /// How many sections one lookup may label, and how many namesakes it collects.
 const MAX_VISITS: usize = 100_000;
 const MAX_VISITS_FOR_ADVICE: usize = 10_000;
 const MAX_FOUND: usize = 200;
+/// How many namesakes an error lists.
+const MAX_LISTED: usize = 10;
+const SUGGESTED_NAMES_PER_SECTION: usize = 2;
+const SUGGESTION_BYTES: usize = 80;
+const MAX_CLUE_BYTES: usize = 40;
 
 /// How well a label answers to a name, the best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,11 +29,15 @@ enum Fit {
 }
 
 pub(super) fn resolve<'d>(root: &Node<'d>, name: &str) -> Result<Node<'d>, Error> {
-    let name = Some(name.trim_start_matches('#').trim()).filter(|bare| !bare.is_empty()).unwrap_or(name);
+    let without_hashes = name.trim_start_matches('#').trim();
+    let name = if without_hashes.is_empty() { name } else { without_hashes };
     let mut found = find(root, name, &[]);
     let steps: Vec<&str> =
         name.split(['.', ':', '>', '#', '/']).map(str::trim).filter(|step| !step.is_empty()).collect();
-    if let (true, [owners @ .., last]) = (found.is_empty() && steps.len() > 1, steps.as_slice()) {
+    if found.is_empty()
+        && let [owners @ .., last] = steps.as_slice()
+        && !owners.is_empty()
+    {
         found = find(root, last, owners);
     }
     match found.as_slice() {
@@ -39,12 +49,11 @@ pub(super) fn resolve<'d>(root: &Node<'d>, name: &str) -> Result<Node<'d>, Error
 
 /// The one section that is called exactly this.
 pub(super) fn exact<'d>(root: &Node<'d>, name: &str) -> Option<Node<'d>> {
-    let mut found = find(root, name, &[]);
-    let is_called =
-        |node: &Node<'_>| node.label().role == Role::Named || matches!(node.label().step, Some(Step::Key(_)));
-    found
-        .pop()
-        .filter(|node| found.is_empty() && is_called(node) && fit(node.label(), name) == Some(Fit::Exact))
+    let found = find(root, name, &[]);
+    let [only] = found.as_slice() else { return None };
+    let label = only.label();
+    let has_name = label.role == Role::Named || matches!(label.step, Some(Step::Key(_)));
+    (has_name && fit(label, name) == Some(Fit::Exact)).then(|| only.clone())
 }
 
 /// The sections that fit `name` best, inside sections that fit `owners`.
@@ -84,10 +93,12 @@ fn walk<'d>(
     max_visits: usize,
     mut visit: impl FnMut(&Node<'d>) -> bool,
 ) {
-    let (mut pending, mut visits) = (std::collections::VecDeque::from([root.clone()]), 0);
+    let mut pending = VecDeque::from([root.clone()]);
+    let mut visits = 0;
     while let Some(parent) = pending.pop_front() {
         let level = parent.children();
         for (index, section) in level.sections.iter().enumerate() {
+            root.job().check();
             let text = level.source.slice(&(section.outer_start()..section.range.end));
             if !level.is_assembled() && clue.is_some_and(|clue| !clue.is_match(text)) {
                 continue;
@@ -99,7 +110,7 @@ fn walk<'d>(
             }
             // Parsing every snippet of a manual would be slow, and its symbols are only examples.
             let is_snippet =
-                section.format.kind == Kind::Code && level.kind() != Kind::Code && !child.is_large();
+                child.outer_traits().has_symbols && !level.traits().has_symbols && !child.is_large();
             if !is_snippet && child.label().role != Role::Value {
                 pending.push_back(child);
             }
@@ -110,7 +121,11 @@ fn walk<'d>(
 /// The longest plain word of a name, which no markup or escape can have changed.
 fn clue(name: &str) -> Option<Regex> {
     let word = name.split(|c: char| !c.is_ascii_alphanumeric()).max_by_key(|word| word.len())?;
-    RegexBuilder::new(word.get(..word.len().min(40))?).case_insensitive(true).unicode(false).build().ok()
+    RegexBuilder::new(word.get(..word.len().min(MAX_CLUE_BYTES))?)
+        .case_insensitive(true)
+        .unicode(false)
+        .build()
+        .ok()
 }
 
 fn names(label: &Label) -> impl Iterator<Item = &str> {
@@ -141,10 +156,10 @@ fn fit(label: &Label, wanted: &str) -> Option<Fit> {
 
 fn ambiguous(name: &str, found: &[Node<'_>]) -> Error {
     let listed: String =
-        found.iter().take(10).map(|node| format!("\n[{}] {}", node.cite(), node.trail())).collect();
+        found.iter().take(MAX_LISTED).map(|node| format!("\n[{}] {}", node.cite(), node.trail())).collect();
     let count =
         if found.len() >= MAX_FOUND { format!("At least {MAX_FOUND}") } else { thousands(found.len()) };
-    let more = if found.len() > 10 { "\n… use search or jq for them all." } else { "" };
+    let more = if found.len() > MAX_LISTED { "\n… use search or jq for them all." } else { "" };
     Error::BadQuery(format!("{count} sections are called {}. Give one's id:{listed}{more}", quoted(name)))
 }
 
@@ -154,15 +169,16 @@ fn no_such(root: &Node<'_>, name: &str) -> Error {
         if node.label().role != Role::Lead {
             let owner = node.parent().filter(|parent| parent.depth() > 0 && name.contains('.'));
             let qualified = owner.map(|owner| format!("{}.{}", owner.name(), node.name()));
-            let own = names(node.label()).take(2).map(str::to_owned);
+            let own = names(node.label()).take(SUGGESTED_NAMES_PER_SECTION).map(str::to_owned);
             known.extend(own.chain(qualified).map(|name| (name, node.clone())));
         }
         true
     });
     let mut seen = foldhash::HashSet::default();
     let near = nearest(name, known).into_iter().filter(|(_, node)| seen.insert(node.id().clone()));
-    let listed: String =
-        near.map(|(name, node)| format!("\n[{}] {}", node.cite(), clip(&one_line(&name), 80))).collect();
+    let listed: String = near
+        .map(|(name, node)| format!("\n[{}] {}", node.cite(), clip(&one_line(&name), SUGGESTION_BYTES)))
+        .collect();
     let nearest = if listed.is_empty() { "" } else { " The nearest:" };
     Error::BadQuery(format!(
         "No section is called {}. To find it in the text, use search.{nearest}{listed}",

@@ -1,44 +1,54 @@
-//! An open result: its text, its proxy model and what is known of its tree.
+//! An open result: its text, and what is known of its tree.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use foldhash::HashMap;
-use foldout_cache::Entry;
-use foldout_detectors::{Hints, Kind, Label, Role, Section, decode, detect, label};
+use foldout_detectors::internal::{plain, traits};
+use foldout_detectors::{Hints, Label, Role, Section, decode, detect, label};
+use parking_lot::Mutex;
 
-use super::levels::Levels;
-use super::{Id, Level, Node, Source};
-use crate::manifest::Manifest;
-use crate::model::Model;
-use crate::search::SearchCache;
-use crate::view::PageCache;
-use crate::{Block, lock};
+use super::id::Id;
+use super::level::Level;
+use super::levels::{Levels, StoredLevel};
+use super::manifest::{Block, Manifest};
+use super::source::Source;
 
 /// A block of text this short is shown whole.
-const SHORT_BLOCK: usize = 400;
+const SHORT_BLOCK_BYTES: usize = 400;
 
-pub(crate) struct Document {
-    pub owner: String,
-    pub handle: String,
-    pub manifest: Manifest,
-    pub model: Arc<Model>,
-    pub original: Arc<Source>,
-    pub levels: Levels,
-    pub claiming: tokio::sync::Mutex<()>,
-    pub searches: SearchCache,
-    pub pages: PageCache,
-    /// How much longer than usual the parsing of its code has taken.
-    pub stalled: Mutex<Duration>,
-    /// A level whose only section is the whole text.
-    top: OnceLock<Arc<Level>>,
-    untrusted: OnceLock<Vec<Id>>,
-    decoded: Mutex<HashMap<StringKey, Arc<Decoded>>>,
+/// What a result's proxy model says of its tree.
+#[derive(Clone, Copy)]
+pub(crate) struct TreeOptions {
+    /// Without any stage that splits, the result has no sections, and is read in pages.
+    pub has_sections: bool,
+    /// A section longer than this lists its sub-sections.
+    pub split_chars: usize,
+    /// How many levels an outline opens.
+    pub max_depth: usize,
 }
 
-/// With its range, since an id may move when another process's level wins.
-type StringKey = (Id, Range<usize>);
+pub(crate) struct Document {
+    pub handle: String,
+    pub manifest: Manifest,
+    pub options: TreeOptions,
+    pub original: Arc<Source>,
+    pub levels: Levels,
+    /// How much more CPU time than usual the parsing of its code has taken.
+    pub parse_overrun: Mutex<Duration>,
+    /// The sizeable sections that the text around them marks as untrusted.
+    pub(super) untrusted: OnceLock<Vec<Id>>,
+    top: OnceLock<Arc<Level>>,
+    strings: Mutex<Strings>,
+}
+
+#[derive(Default)]
+struct Strings {
+    /// By range too, since an id may move when another process's level wins.
+    decoded: HashMap<(Id, Range<usize>), Arc<Decoded>>,
+    bytes: usize,
+}
 
 /// The content of an escaped string.
 pub(super) struct Decoded {
@@ -48,89 +58,89 @@ pub(super) struct Decoded {
 
 impl Document {
     pub fn new(
-        owner: &str,
         handle: &str,
         text: Arc<String>,
         manifest: Manifest,
-        model: Arc<Model>,
-        stored_levels: Vec<Entry>,
+        options: TreeOptions,
+        stored_levels: Vec<StoredLevel>,
     ) -> Self {
         Self {
-            owner: owner.into(),
             handle: handle.into(),
             manifest,
-            model,
-            original: Source::new(text, false),
+            options,
+            original: Source::new(text, None),
             levels: Levels::new(stored_levels),
-            claiming: tokio::sync::Mutex::default(),
-            searches: SearchCache::default(),
-            pages: PageCache::default(),
-            stalled: Mutex::default(),
-            top: OnceLock::new(),
+            parse_overrun: Mutex::default(),
             untrusted: OnceLock::new(),
-            decoded: Mutex::default(),
+            top: OnceLock::new(),
+            strings: Mutex::default(),
         }
     }
 
+    /// The length of its text.
     pub fn bytes(&self) -> usize {
         self.original.text.len()
     }
 
-    pub fn root(&self) -> Node<'_> {
-        let top = self.top.get_or_init(|| {
-            let whole = Section::new(0..self.bytes(), Kind::Prose);
-            Arc::new(Level::new(self.original.clone(), whole, vec![self.whole_section()], true))
-        });
-        Node::root(self, top.clone())
+    /// About how much memory it takes: its text, levels and decoded strings.
+    pub fn heap_bytes(&self) -> usize {
+        self.bytes() + self.levels.heap_bytes() + self.strings.lock().bytes
     }
 
-    /// The sizeable sections that the text around them marks as untrusted.
-    pub(super) fn untrusted_regions(&self) -> Vec<Node<'_>> {
-        let root = self.root();
-        let ids = self.untrusted.get_or_init(|| {
-            let regions = root.regions(&(0..root.children().len()));
-            regions.iter().filter(|region| region.is_untrusted()).map(|region| region.id().clone()).collect()
-        });
-        ids.iter().filter_map(|id| root.descendant(id.steps())).collect()
+    /// A level whose only section is the whole text.
+    pub(super) fn top(&self) -> &Arc<Level> {
+        self.top.get_or_init(|| {
+            let whole = Section::new(0..self.bytes(), plain());
+            Arc::new(Level::new(self.original.clone(), whole, vec![self.whole_section()]).implied())
+        })
     }
 
+    /// `None` unless `section` is an escaped string.
     pub(super) fn decoded(&self, id: &Id, source: &Source, section: &Section) -> Option<Arc<Decoded>> {
         let key = (id.clone(), section.range.clone());
-        if let Some(decoded) = lock(&self.decoded).get(&key) {
+        if let Some(decoded) = self.strings.lock().decoded.get(&key) {
             return Some(decoded.clone());
         }
         let text = decode(&source.text, section)?;
         let section = Section::new(0..text.len(), detect(&text, 0..text.len(), &Hints::default()));
-        let decoded = Arc::new(Decoded { source: Source::new(Arc::new(text), true), section });
-        Some(lock(&self.decoded).entry(key).or_insert(decoded).clone())
+        let source = Source::new(Arc::new(text), Some(id.clone()));
+
+        let strings = &mut *self.strings.lock();
+        let decoded = strings.decoded.entry(key).or_insert_with(|| {
+            strings.bytes += size_of::<Decoded>() + size_of::<Source>() + source.text.len();
+            Arc::new(Decoded { source, section })
+        });
+        Some(decoded.clone())
     }
 
     fn whole_section(&self) -> Section {
         let text = self.original.text.as_str();
-        let detected = |block: &Block| {
-            Section::new(block.range.clone(), detect(text, block.range.clone(), &block.hints))
-        };
-        let blocks: Vec<Section> = self.manifest.blocks.iter().map(detected).collect();
-        let main = blocks
+        let blocks = &self.manifest.blocks;
+        let sections: Vec<Section> = blocks
             .iter()
-            .max_by_key(|block| block.range.len())
-            .map_or(Kind::Prose.into(), |main| main.format.clone());
+            .map(|block| Section::new(block.range.clone(), detect(text, block.range.clone(), &block.hints)))
+            .collect();
+        let largest = sections.iter().max_by_key(|section| section.range.len());
+        let format = largest.map_or_else(plain, |section| section.format.clone());
         // A lone blob is listed too: one line about it serves better than its first page.
-        if !self.model.splits || (blocks.len() == 1 && main.kind != Kind::Blob) {
-            return Section::new(0..text.len(), main);
+        let lists_blocks = self.options.has_sections && (blocks.len() > 1 || traits(&format).is_opaque);
+        if !lists_blocks {
+            return Section::new(0..text.len(), format);
         }
-        let blocks = blocks.into_iter().zip(&self.manifest.blocks).map(|(section, block)| {
+        let children = sections.into_iter().zip(blocks).map(|(section, block)| {
             let label = block_label(text, &section, block);
             section.with_label(label)
         });
-        Section::new(0..text.len(), Level::assembled_format(main.kind)).with_children(blocks.collect())
+        Section::new(0..text.len(), Level::assembled_format(format.kind)).with_children(children.collect())
     }
 }
 
-fn block_label(text: &str, section: &Section, block: &Block) -> Label {
-    let mut label = match section.text(text) {
-        short if short.len() <= SHORT_BLOCK => Label { role: Role::Value, ..Label::new("", short.trim()) },
-        _ => Label { step: None, role: Role::Content, ..label(text, section) },
+fn block_label(source: &str, section: &Section, block: &Block) -> Label {
+    let text = section.text(source);
+    let mut label = if text.len() <= SHORT_BLOCK_BYTES {
+        Label { role: Role::Value, ..Label::new("", text.trim()) }
+    } else {
+        Label { step: None, role: Role::Content, ..label(source, section) }
     };
     if let Some(title) = &block.title {
         label.title.clone_from(title);

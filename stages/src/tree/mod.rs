@@ -1,17 +1,26 @@
 //! A result as a tree of sections, built a level at a time.
+//!
+//! A [`Document`] is what is known so far, and is shared between reads. One read walks it as a [`Tree`]
+//! of [`Node`]s, which asks its [`Splitter`] for each level that is missing.
 
 mod document;
 mod id;
 mod level;
 mod levels;
+mod manifest;
 mod node;
+mod regions;
 mod source;
 mod span;
 mod stored;
 
-pub(crate) use document::Document;
+pub(crate) use document::{Document, TreeOptions};
 pub(crate) use id::Id;
 pub(crate) use level::{Level, are_in_order};
-pub(crate) use node::Node;
-pub(crate) use source::Source;
-pub(crate) use span::{Span, set_lines};
+pub(crate) use levels::{StoredLevel, has_fallen_back};
+pub use manifest::Block;
+pub(crate) use manifest::Manifest;
+pub(crate) use node::{Node, Splitter, Tree};
+pub(crate) use regions::regions;
+pub(crate) use source::{Place, Source};
+pub(crate) use span::{RAW, Span};

@@ -1,24 +1,51 @@
 //! One section, with the way to its parent and its children.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use foldout_detectors::{Kind, Label, Role, Section, Step, clip, one_line};
+use foldout_detectors::internal::{Traits, traits};
+use foldout_detectors::{Digest, Format, Label, Role, Section, Step, clip, one_line};
 
-use super::document::Decoded;
-use super::{Document, Id, Level, Source};
+use super::document::{Decoded, Document};
+use super::id::Id;
+use super::level::Level;
+use super::source::{Place, Source};
+use crate::work::Job;
 
-/// How far down, and into how small a share of a section, [`Node::regions`] looks.
-const REGION_DEPTH: usize = 8;
-const REGION_SHARE: usize = 20;
+/// The longest way to write one character: a surrogate pair as two JSON escapes.
+const MAX_BYTES_PER_CHAR: usize = 12;
+const MAX_TRAIL_NAMES: usize = 3;
+const TRAIL_NAME_BYTES: usize = 60;
+const TRAIL_POINTER_BYTES: usize = 120;
+
+/// Builds the levels of a tree.
+pub(crate) trait Splitter {
+    /// The children of `node`. It does not fail: at worst there are none.
+    fn split(&self, node: &Node<'_>) -> Level;
+}
+
+/// A document as one job walks it.
+#[derive(Clone, Copy)]
+pub(crate) struct Tree<'d> {
+    pub document: &'d Document,
+    pub splitter: &'d dyn Splitter,
+    pub job: &'d Job,
+}
+
+impl<'d> Tree<'d> {
+    pub fn root(self) -> Node<'d> {
+        Node::new(self, None, self.document.top().clone(), 0)
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct Node<'d>(Rc<Inner<'d>>);
 
 struct Inner<'d> {
-    document: &'d Document,
+    tree: Tree<'d>,
     parent: Option<Node<'d>>,
     siblings: Arc<Level>,
     index: usize,
@@ -29,18 +56,29 @@ struct Inner<'d> {
 }
 
 impl<'d> Node<'d> {
-    pub(super) fn root(document: &'d Document, top: Arc<Level>) -> Self {
-        Self::new(document, None, top, 0)
+    fn new(tree: Tree<'d>, parent: Option<Self>, siblings: Arc<Level>, index: usize) -> Self {
+        Self(Rc::new(Inner {
+            tree,
+            id: parent.as_ref().map(|parent| parent.id().child(index)).unwrap_or_default(),
+            parent,
+            siblings,
+            index,
+            label: OnceCell::new(),
+            decoded: OnceCell::new(),
+            children: OnceCell::new(),
+        }))
     }
 
-    fn new(document: &'d Document, parent: Option<Self>, siblings: Arc<Level>, index: usize) -> Self {
-        let id = parent.as_ref().map(|parent| parent.id().child(index)).unwrap_or_default();
-        let (label, decoded, children) = Default::default();
-        Self(Rc::new(Inner { document, parent, siblings, index, id, label, decoded, children }))
+    pub fn tree(&self) -> Tree<'d> {
+        self.0.tree
     }
 
     pub fn document(&self) -> &'d Document {
-        self.0.document
+        self.0.tree.document
+    }
+
+    pub fn job(&self) -> &'d Job {
+        self.0.tree.job
     }
 
     pub fn id(&self) -> &Id {
@@ -49,13 +87,17 @@ impl<'d> Node<'d> {
 
     /// The id for a reply, which from now on means these bytes for good.
     pub fn cite(&self) -> String {
-        self.parent().inspect(|parent| parent.cite_children());
+        if let Some(parent) = self.parent() {
+            parent.cite_children();
+        }
         self.id().to_string()
     }
 
     /// Fixes for good which children it has, even if it has none.
     pub fn cite_children(&self) {
-        self.lineage().for_each(|node| self.document().levels.cite(node.id(), node.children()));
+        for node in self.lineage() {
+            self.document().levels.cite(node.id(), node.children());
+        }
     }
 
     pub fn depth(&self) -> usize {
@@ -80,6 +122,11 @@ impl<'d> Node<'d> {
         &self.0.siblings.source
     }
 
+    /// Where [`Node::section`] is.
+    pub fn place(&self) -> Place {
+        Place::new(self.source(), self.section().range.clone())
+    }
+
     /// What reading the section gives: a string's content, or else the section itself.
     pub fn content(&self) -> (&Arc<Source>, &Section) {
         let decode = || self.document().decoded(self.id(), self.source(), self.section());
@@ -98,8 +145,19 @@ impl<'d> Node<'d> {
         source.slice(&section.range)
     }
 
-    pub fn kind(&self) -> Kind {
-        self.content().1.format.kind
+    /// The format of its content.
+    pub fn format(&self) -> &Format {
+        &self.content().1.format
+    }
+
+    /// The traits of its content's type.
+    pub fn traits(&self) -> &'static Traits {
+        traits(self.format())
+    }
+
+    /// The traits of the type that it is written in. For a log in a JSON string, those of JSON.
+    pub fn outer_traits(&self) -> &'static Traits {
+        traits(&self.section().format)
     }
 
     pub fn bytes(&self) -> usize {
@@ -108,24 +166,43 @@ impl<'d> Node<'d> {
 
     /// Whether it is longer than `splitChars`, and so lists its sub-sections.
     pub fn is_large(&self) -> bool {
-        let limit = self.document().model.tree.split_chars;
-        self.bytes() > limit && (self.bytes() / 12 > limit || self.text().chars().nth(limit).is_some())
+        let limit = self.document().options.split_chars;
+        let is_surely_large = self.bytes() / MAX_BYTES_PER_CHAR > limit;
+        self.bytes() > limit && (is_surely_large || self.text().chars().nth(limit).is_some())
     }
 
     pub fn label(&self) -> &Label {
         self.0.label.get_or_init(|| self.0.siblings.label(self.0.index))
     }
 
+    /// Splits the section if that is not done yet, which may take long and may end the job.
     pub fn children(&self) -> &Arc<Level> {
         self.0.children.get_or_init(|| {
-            let document = self.document();
-            document.levels.get(self.id(), self.content().0, || document.model.split(self))
+            self.job().check();
+            self.document().levels.get(self.id(), self.content().0, || self.0.tree.splitter.split(self))
         })
+    }
+
+    /// Whether [`Node::children`] may take a slow parser. That does not depend on what is cached.
+    pub fn needs_slow_parse(&self) -> bool {
+        let has_known_children = self.section().known.as_ref().is_some_and(|known| known.children.is_some());
+        self.traits().is_parsed_in_worker && !has_known_children
+    }
+
+    /// The run of all its children.
+    pub fn all_children(&self) -> Range<usize> {
+        0..self.children().len()
+    }
+
+    /// What a run of its children holds.
+    pub fn digest(&self, run: &Range<usize>) -> Cow<'_, Digest> {
+        self.children().digest(self.job(), run)
     }
 
     /// `index` must be that of a child.
     pub fn child(&self, index: usize) -> Self {
-        Self::new(self.document(), Some(self.clone()), self.children().clone(), index)
+        self.job().check();
+        Self::new(self.tree(), Some(self.clone()), self.children().clone(), index)
     }
 
     pub fn descendant(&self, steps: &[usize]) -> Option<Self> {
@@ -137,7 +214,7 @@ impl<'d> Node<'d> {
     /// The child that holds more than half of this section.
     pub fn dominant_child(&self) -> Option<Self> {
         let level = self.children();
-        let largest = level.largest(&(0..level.len()))?;
+        let largest = level.largest(&self.all_children())?;
         (level.sections[largest].range.len() * 2 > level.parent.range.len()).then(|| self.child(largest))
     }
 
@@ -157,32 +234,6 @@ impl<'d> Node<'d> {
         }
     }
 
-    /// The sizeable sections inside this one where another type begins, such as a log in a string.
-    pub fn regions(&self, run: &Range<usize>) -> Vec<Self> {
-        let least = self.bytes() / REGION_SHARE;
-        let (mut regions, mut pending) = (Vec::new(), vec![(self.clone(), run.clone())]);
-        while let Some((parent, run)) = pending.pop() {
-            let level = parent.children();
-            for child in run
-                .filter(|&index| level.sections[index].range.len() > least)
-                .map(|index| parent.child(index))
-            {
-                if child.label().role == Role::Boilerplate || !child.is_large() {
-                    continue;
-                }
-                let is_new = child.kind() != level.kind() || child.is_untrusted() != parent.is_untrusted();
-                if is_new || level.is_assembled() || child.is_string() {
-                    regions.push(child.clone());
-                }
-                if child.depth() < self.depth() + REGION_DEPTH && child.kind() != Kind::Code {
-                    pending.push((child.clone(), 0..child.children().len()));
-                }
-            }
-        }
-        regions.sort_by(|a, b| a.id().cmp(b.id()));
-        regions
-    }
-
     pub fn is_untrusted(&self) -> bool {
         let is_marked = |node: &Self| node.section().known.as_ref().is_some_and(|known| known.untrusted);
         self.document().manifest.untrusted || self.lineage().any(is_marked)
@@ -191,18 +242,22 @@ impl<'d> Node<'d> {
     /// Its JSON Pointer, counted from the top of the data that it is in.
     pub fn pointer(&self) -> Option<String> {
         self.label().step.as_ref()?;
-        let step = |node: &Self| match node.label().step.as_ref()? {
-            Step::Key(key) => Some(format!("/{}", key.replace('~', "~0").replace('/', "~1"))),
-            Step::Item => Some(format!("/{}", node.0.siblings.item_index(node.0.index))),
-        };
-        let steps: Vec<String> = self.lineage().filter(|node| node.depth() > 0).filter_map(step).collect();
-        Some(steps.into_iter().rev().collect::<String>()).filter(|pointer| !pointer.is_empty())
+        let below_top = self.lineage().filter(|node| node.depth() > 0);
+        let steps: Vec<String> = below_top.filter_map(Self::pointer_step).collect();
+        (!steps.is_empty()).then(|| steps.into_iter().rev().collect())
+    }
+
+    fn pointer_step(&self) -> Option<String> {
+        Some(match self.label().step.as_ref()? {
+            Step::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
+            Step::Item => format!("/{}", self.0.siblings.item_index(self.0.index)),
+        })
     }
 
     /// The shortest thing that it is called: a bare symbol, else its title. May be empty.
     pub fn name(&self) -> &str {
         let label = self.label();
-        let symbol = label.names.first().filter(|_| self.section().format.kind == Kind::Code);
+        let symbol = label.names.first().filter(|_| self.outer_traits().has_symbols);
         symbol.unwrap_or(&label.title)
     }
 
@@ -211,14 +266,13 @@ impl<'d> Node<'d> {
         let mut names = Vec::new();
         for node in self.lineage().filter(|node| node.depth() > 0) {
             if let Some(pointer) = node.pointer() {
-                names.push(clip(&pointer, 120).into_owned());
+                names.push(clip(&pointer, TRAIL_POINTER_BYTES).into_owned());
                 break;
             }
-            let is_own_title =
-                node.id() == self.id() && matches!(node.section().format.kind, Kind::Log | Kind::Tree);
-            if names.len() < 3 && !is_own_title && node.label().role != Role::Lead && !node.name().is_empty()
-            {
-                names.push(clip(node.name(), 60).into_owned());
+            let repeats_text = node.id() == self.id() && node.outer_traits().titles_repeat_text;
+            let has_name = node.label().role != Role::Lead && !node.name().is_empty();
+            if names.len() < MAX_TRAIL_NAMES && has_name && !repeats_text {
+                names.push(clip(node.name(), TRAIL_NAME_BYTES).into_owned());
             }
         }
         names.reverse();

@@ -3,19 +3,39 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use super::id::Id;
+
 /// Line numbers are kept for one place in this many bytes, and counted from there.
 const STRIDE: usize = 8192;
 
 /// The original of a result, or the content of an escaped string in it.
 pub(crate) struct Source {
     pub text: Arc<String>,
-    pub is_decoded: bool,
+    /// The section whose content it is, if that is an escaped string.
+    pub string: Option<Id>,
     newlines_before_stride: OnceLock<Vec<usize>>,
 }
 
+/// Some bytes of a source.
+#[derive(Clone)]
+pub(crate) struct Place {
+    pub source: Arc<Source>,
+    pub range: Range<usize>,
+}
+
+impl Place {
+    pub fn new(source: &Arc<Source>, range: Range<usize>) -> Self {
+        Self { source: source.clone(), range }
+    }
+}
+
 impl Source {
-    pub fn new(text: Arc<String>, is_decoded: bool) -> Arc<Self> {
-        Arc::new(Self { text, is_decoded, newlines_before_stride: OnceLock::new() })
+    pub fn new(text: Arc<String>, string: Option<Id>) -> Arc<Self> {
+        Arc::new(Self { text, string, newlines_before_stride: OnceLock::new() })
+    }
+
+    pub fn is_decoded(&self) -> bool {
+        self.string.is_some()
     }
 
     pub fn slice(&self, range: &Range<usize>) -> &str {
@@ -49,9 +69,11 @@ impl Source {
         newline.map_or(self.text.len(), |at| start + at + 1)
     }
 
-    /// The text of a line, without its line end.
-    pub fn line(&self, line: usize) -> &str {
-        self.slice(&(self.line_start(line)..self.line_start(line + 1))).trim_end_matches(['\r', '\n'])
+    /// Where a line is, without its line end.
+    pub fn line(&self, line: usize) -> Range<usize> {
+        let start = self.line_start(line);
+        let text = self.slice(&(start..self.line_start(line + 1)));
+        start..start + text.trim_end_matches(['\r', '\n']).len()
     }
 
     fn newlines(&self) -> &[usize] {

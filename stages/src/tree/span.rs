@@ -3,13 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldout_detectors::{Format, Kind, language};
+use foldout_detectors::internal::{Traits, traits};
+use foldout_detectors::{Format, language};
 
-use super::{Document, Node, Source};
-use crate::reply::{Header, percent_encode};
+use super::level::Level;
+use super::node::{Node, Tree};
+use super::regions::untrusted_regions;
+use super::source::{Place, Source};
 
-/// A longer pointer would crowd out the body of a small reply.
-const MAX_POINTER: usize = 160;
+/// The name of the whole text.
+pub(crate) const RAW: &str = "raw";
 
 #[derive(Clone)]
 pub(crate) enum Span<'d> {
@@ -26,9 +29,17 @@ impl<'d> Span<'d> {
         if run.len() == 1 { Self::Node(parent.child(run.start)) } else { Self::Run(parent.clone(), run) }
     }
 
-    pub fn raw(document: &'d Document) -> Self {
-        let (source, range) = (document.original.clone(), 0..document.bytes());
-        Self::Text { within: document.root(), source, range, name: "raw".into() }
+    pub fn raw(tree: Tree<'d>) -> Self {
+        Self::Text {
+            within: tree.root(),
+            source: tree.document.original.clone(),
+            range: 0..tree.document.bytes(),
+            name: RAW.into(),
+        }
+    }
+
+    pub fn is_raw(&self) -> bool {
+        matches!(self, Self::Text { name, .. } if name == RAW)
     }
 
     /// The section that it is, or lies in.
@@ -37,33 +48,67 @@ impl<'d> Span<'d> {
         node
     }
 
-    pub fn place(&self) -> (&Arc<Source>, Range<usize>) {
+    pub fn source(&self) -> &Arc<Source> {
         match self {
-            Self::Node(node) => (node.content().0, node.content().1.range.clone()),
-            Self::Run(parent, run) => (&parent.children().source, parent.children().range_of(run)),
-            Self::Text { source, range, .. } => (source, range.clone()),
+            Self::Node(node) => node.content().0,
+            Self::Run(parent, _) => &parent.children().source,
+            Self::Text { source, .. } => source,
         }
     }
 
+    /// Its bytes in [`Span::source`].
+    pub fn range(&self) -> Range<usize> {
+        match self {
+            Self::Node(node) => node.content().1.range.clone(),
+            Self::Run(parent, run) => parent.children().range_of(run),
+            Self::Text { range, .. } => range.clone(),
+        }
+    }
+
+    /// Its bytes in `source`; or, if it lies in an escaped string of `source`, those of that string.
+    pub fn range_in(&self, source: &Arc<Source>) -> Option<Range<usize>> {
+        if Arc::ptr_eq(self.source(), source) {
+            return Some(self.range());
+        }
+        let holder = self.node().lineage().find(|node| Arc::ptr_eq(node.source(), source))?;
+        Some(holder.section().range.clone())
+    }
+
+    pub fn place(&self) -> Place {
+        Place::new(self.source(), self.range())
+    }
+
     pub fn text(&self) -> &str {
-        let (source, range) = self.place();
-        source.slice(&range)
+        self.source().slice(&self.range())
     }
 
     pub fn format(&self) -> &Format {
         match self {
             Self::Run(parent, _) => &parent.children().parent.format,
-            Self::Text { within, source, .. } if !source.is_decoded => &within.section().format,
-            _ => &self.node().content().1.format,
+            Self::Text { within, source, .. } if !source.is_decoded() => &within.section().format,
+            _ => self.node().format(),
         }
+    }
+
+    pub fn traits(&self) -> &'static Traits {
+        traits(self.format())
+    }
+
+    /// Its programming language, when it is read as `format`.
+    pub fn language<'a>(&'a self, format: &'a Format) -> Option<&'a str> {
+        let own = language(format)?;
+        if *format != Level::assembled_format(format.kind) {
+            return Some(own);
+        }
+        // Several blocks go by the largest.
+        let level = self.node().children();
+        language(&level.sections[level.largest(&(0..level.len()))?].format)
     }
 
     /// The children that it consists of, if it has any.
     pub fn parts(&self) -> Option<(Node<'d>, Range<usize>)> {
         match self {
-            Self::Node(node) => {
-                Some((node.clone(), 0..node.children().len())).filter(|(_, run)| !run.is_empty())
-            }
+            Self::Node(node) => (node.children().len() > 0).then(|| (node.clone(), node.all_children())),
             Self::Run(parent, run) => Some((parent.clone(), run.clone())),
             Self::Text { .. } => None,
         }
@@ -80,70 +125,25 @@ impl<'d> Span<'d> {
 
     /// Its name for a reply, which from now on means these bytes for good.
     pub fn cite(&self) -> String {
-        match self {
-            Self::Run(parent, run) => parent.child(run.start).cite(),
-            _ => self.node().cite(),
+        let parent = match self {
+            Self::Run(parent, _) => Some(parent),
+            _ => self.node().parent(),
         };
+        if let Some(parent) = parent {
+            parent.cite_children();
+        }
         self.name()
     }
 
     /// Whether any of it is marked as untrusted.
     pub fn is_untrusted(&self) -> bool {
-        let (source, range) = self.place();
-        let overlaps = |region: &Node<'_>| {
-            let outer = region.lineage().find(|node| Arc::ptr_eq(node.source(), source));
-            outer.is_some_and(|node| {
-                node.section().range.start < range.end && range.start < node.section().range.end
-            })
-        };
         let node = self.node();
-        node.is_untrusted() || node.document().untrusted_regions().iter().any(overlaps)
+        node.is_untrusted() || untrusted_regions(node.tree()).into_iter().any(|region| self.overlaps(region))
     }
 
-    /// The header of a view that is about the span, without showing it: hits, jq values.
-    pub fn short_header(&self, view: &str) -> Header {
-        let mut header = Header::new(&self.node().document().handle, view);
-        let name = self.cite();
-        if !name.is_empty() {
-            header.set("section", name);
-        }
-        header
-    }
-
-    pub fn header(&self, view: &str, format: &Format) -> Header {
-        let (source, range) = self.place();
-        let mut header = self.short_header(view);
-        header.set("type", format.kind.name());
-        if let Some(language) = self.language(format) {
-            header.set("lang", language);
-        }
-        header.set("bytes", range.len());
-        set_lines(&mut header, source, &range);
-        if let Self::Node(node) = self
-            && let Some(pointer) =
-                node.pointer().filter(|pointer| percent_encode(pointer).len() <= MAX_POINTER)
-        {
-            header.set("pointer", pointer);
-        }
-        header.flag("decoded", source.is_decoded);
-        header.flag("untrusted", self.is_untrusted());
-        header
-    }
-
-    fn language(&self, format: &Format) -> Option<String> {
-        let node = self.node();
-        if format.kind == Kind::Code && *format == super::Level::assembled_format(Kind::Code) {
-            let level = node.children();
-            return language(&level.sections[level.largest(&(0..level.len()))?].format).map(str::to_owned);
-        }
-        language(format).map(str::to_owned)
-    }
-}
-
-/// Line numbers say nothing of a text that is one line.
-pub(crate) fn set_lines(header: &mut Header, source: &Source, range: &Range<usize>) {
-    let ((first, last), total) = (source.lines_of(range), source.line_count());
-    if total > 1 {
-        header.set("lines", format_args!("{first}-{last}/{total}"));
+    fn overlaps(&self, node: Node<'_>) -> bool {
+        let own = self.range();
+        let other = Span::Node(node).range_in(self.source());
+        other.is_some_and(|other| other.start < own.end && own.start < other.end)
     }
 }

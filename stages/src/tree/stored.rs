@@ -10,20 +10,21 @@ use std::sync::Arc;
 use foldout_detectors::{Format, Known, Section};
 use serde::{Deserialize, Serialize};
 
-use super::{Level, Source, are_in_order};
+use super::level::{Level, are_in_order};
+use super::source::Source;
 
 const VERSION: u8 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct StoredLevel<'a> {
+struct Record<'a> {
     range: Range<usize>,
     format: Format,
-    children: Vec<StoredChild<'a>>,
+    children: Vec<Child<'a>>,
 }
 
 /// Relative to the child before it, which makes a record about five bytes.
 #[derive(Serialize, Deserialize)]
-struct StoredChild<'a> {
+struct Child<'a> {
     gap: usize,
     lead: usize,
     len: usize,
@@ -32,24 +33,29 @@ struct StoredChild<'a> {
 }
 
 pub(super) fn encode(level: &Level) -> Vec<u8> {
-    let (mut end, mut format) = (level.parent.range.start, None);
-    let children = level.sections.iter().map(|section| StoredChild {
-        gap: section.range.start - std::mem::replace(&mut end, section.range.end),
-        lead: section.lead,
-        len: section.range.len(),
-        new_format: (format.replace(&section.format) != Some(&section.format))
-            .then_some(Cow::Borrowed(&section.format)),
-        known: section.known.as_ref().map(Cow::Borrowed),
-    });
-    let (range, format) = (level.parent.range.clone(), level.parent.format.clone());
-    postcard::to_extend(&StoredLevel { range, format, children: children.collect() }, vec![VERSION])
-        .unwrap_or_default()
+    let mut end = level.parent.range.start;
+    let mut format = None;
+    let mut children = Vec::with_capacity(level.len());
+    for section in &level.sections {
+        children.push(Child {
+            gap: section.range.start - end,
+            lead: section.lead,
+            len: section.range.len(),
+            new_format: (format != Some(&section.format)).then_some(Cow::Borrowed(&section.format)),
+            known: section.known.as_ref().map(Cow::Borrowed),
+        });
+        end = section.range.end;
+        format = Some(&section.format);
+    }
+    let record = Record { range: level.parent.range.clone(), format: level.parent.format.clone(), children };
+    postcard::to_extend(&record, vec![VERSION]).unwrap_or_default()
 }
 
 /// `None` if it is of a newer version, or does not fit `source`.
 pub(super) fn decode(bytes: &[u8], source: &Arc<Source>) -> Option<Level> {
-    let stored: StoredLevel = postcard::from_bytes(bytes.strip_prefix(&[VERSION])?).ok()?;
-    let (mut end, mut format) = (stored.range.start, None);
+    let stored: Record = postcard::from_bytes(bytes.strip_prefix(&[VERSION])?).ok()?;
+    let mut end = stored.range.start;
+    let mut format = None;
     let mut sections = Vec::with_capacity(stored.children.len());
     for child in stored.children {
         let start = end.checked_add(child.gap)?;
@@ -60,5 +66,5 @@ pub(super) fn decode(bytes: &[u8], source: &Arc<Source>) -> Option<Level> {
     }
     source.text.get(stored.range.clone())?;
     are_in_order(&source.text, &stored.range, &sections)
-        .then(|| Level::new(source.clone(), Section::new(stored.range, stored.format), sections, true))
+        .then(|| Level::new(source.clone(), Section::new(stored.range, stored.format), sections))
 }

@@ -5,17 +5,33 @@ mod changes;
 mod documents;
 mod jq;
 mod models;
+mod open;
 mod outlines;
 mod promises;
+mod readers;
 mod search;
 mod stability;
+mod stopping;
 
-use foldout_stages::{Block, Engine, Query, Reply, Settings};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foldout_cache::Store;
+use foldout_stages::{Block, Engine, Query, Reply, Settings, Stage};
+use serde_json::json;
 
 const OWNER: &str = "local";
 
 fn engine() -> Engine {
     Engine::new(foldout_cache::in_memory(), None, Settings::default()).expect("default settings are valid")
+}
+
+/// An engine whose model `mine` asks `stage` before the detectors.
+fn engine_with_stage(store: Arc<dyn Store>, stage: impl Stage + 'static) -> Engine {
+    let stages = serde_json::from_value(json!([{"type": "own"}, {"type": "section-split"}])).expect("stages");
+    let settings = Settings { models: BTreeMap::from([("mine".into(), stages)]), ..Settings::default() };
+    let own: Arc<dyn Stage> = Arc::new(stage);
+    Engine::with_stages(store, None, settings, &BTreeMap::from([("own".into(), own)])).expect("a valid model")
 }
 
 /// A stored result, and ways to read it.
@@ -73,6 +89,10 @@ fn top() -> Query {
 
 fn section(name: &str) -> Query {
     Query { section: Some(name.into()), ..top() }
+}
+
+fn search(words: &str) -> Query {
+    Query { search: Some(words.into()), ..top() }
 }
 
 fn header<'a>(reply: &'a Reply, key: &str) -> Option<&'a str> {

@@ -131,7 +131,7 @@ fn a_bad_model_is_refused_with_its_place_and_the_way_out() {
 }
 
 /// Counts the sections below the top that are split.
-struct Watcher(Arc<AtomicUsize>);
+pub struct Watcher(pub Arc<AtomicUsize>);
 
 impl Stage for Watcher {
     fn split(&self, section: &Excerpt<'_>) -> Result<Option<Vec<Part>>, StageError> {

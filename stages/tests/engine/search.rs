@@ -1,15 +1,15 @@
 //! `search`.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use foldout_stages::Query;
 use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::documents::{issues, log, manual, paragraph, python, records, word};
-use crate::{Folded, header, ids, section, top};
-
-fn search(words: &str) -> Query {
-    Query { search: Some(words.into()), ..top() }
-}
+use crate::models::Watcher;
+use crate::{Folded, engine_with_stage, header, ids, search, section};
 
 #[tokio::test]
 async fn a_clear_winner_comes_alone_and_whole() {
@@ -124,4 +124,62 @@ async fn a_section_narrows_the_search() {
 #[tokio::test]
 async fn a_bad_pattern_says_what_is_wrong() {
     assert!(Folded::new(&issues(300)).await.refusal(search("/(a/")).await.contains("unclosed group"));
+}
+
+#[tokio::test]
+async fn sections_that_overlap_count_once() {
+    let in_log = Folded::new(&log(0..3000)).await;
+    let in_string = Folded::new(&json!({"id": 1, "log": log(0..3000)}).to_string()).await;
+    for (folded, sections, lines) in [
+        (&in_log, "1-1000,500-2000", "2,000 lines"),
+        (&in_log, "500-2000,1-1000", "2,000 lines"),
+        (&in_log, "7,7,1-10,9", "10 lines"),
+        (&in_log, "1-10,21-30,5-25", "30 lines"),
+        (&in_log, "L1-20,L11-30,25-40", "40 lines"),
+        (&in_log, "5,raw", "3,000 lines"),
+        (&in_string, "2.1-10,2", "3,000 lines"),
+        (&in_string, "2.1-10,2:L6-15", "15 lines"),
+    ] {
+        let body = folded.body(Query { search: Some("/request/".into()), ..section(sections) }).await;
+        assert!(body.starts_with(lines), "{sections}: {body}");
+    }
+}
+
+#[tokio::test]
+async fn a_regex_that_can_span_lines_reads_each_byte_once() {
+    // Stretching each match to the end of the text would take many times the limit on a search.
+    let text = log(0..60_000) + "the end\n";
+    let folded = Folded::new(&text).await;
+    assert!(folded.body(search("/request.*ms/s")).await.starts_with("60,000 lines in"));
+    assert!(folded.body(search("/request.*the end/s")).await.starts_with("1 line in"));
+}
+
+#[tokio::test]
+async fn a_search_of_huge_code_parses_only_around_its_best_hits() {
+    let function = |at| {
+        let callee = if at % 4000 == 0 { "step_77" } else { "other" };
+        format!("def step_{at}(self, value):\n    return {callee}(value + 1)\n\n\n")
+    };
+    let text: String = (0..48_000).map(function).collect();
+    let splits = Arc::<AtomicUsize>::default();
+    let engine = engine_with_stage(foldout_cache::in_memory(), Watcher(splits.clone()));
+    let folded = Folded::with(engine, &text, Vec::new(), "mine").await;
+
+    let definition = folded.body(search("step_77")).await;
+    assert!(definition.contains("[1.78] ") && definition.contains("L309: def step_77("), "{definition}");
+    let calls = folded.body(search("\"return step_77(\"")).await;
+    assert!(calls.starts_with("12 lines in 12 sections; showing all"), "{calls}");
+    assert_eq!(splits.load(Ordering::Relaxed), 1);
+    for id in ids(&calls) {
+        let read = folded.body(section(id)).await;
+        assert!(read.starts_with("def step_") && read.contains("return step_77("), "{id}: {read}");
+    }
+}
+
+#[tokio::test]
+async fn requirements_of_every_strength_are_found_inside_json() {
+    let words = ["MUST", "SHALL NOT", "SHOULD", "is REQUIRED to", "is RECOMMENDED to"];
+    let rows: Vec<_> = words.iter().map(|word| json!({"rule": format!("A client {word} retry.")})).collect();
+    let body = Folded::new(&json!(rows).to_string()).await.body(section("requirements")).await;
+    assert!(body.starts_with("5 requirements:"), "{body}");
 }

@@ -1,12 +1,14 @@
 //! An id under a handle means the same bytes for good.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use foldout_cache::Store;
-use foldout_stages::{Engine, Settings};
+use foldout_stages::{Engine, Excerpt, Part, Settings, Stage, StageError};
 
 use crate::documents::issues;
-use crate::{Folded, OWNER, section, top};
+use crate::{Folded, OWNER, engine_with_stage, header, section, top};
 
 fn engine_on(store: &Arc<dyn Store>, settings: Settings) -> Engine {
     Engine::new(store.clone(), None, settings).expect("valid settings")
@@ -15,16 +17,11 @@ fn engine_on(store: &Arc<dyn Store>, settings: Settings) -> Engine {
 #[tokio::test]
 async fn the_first_level_that_was_shown_wins() {
     let (store, text) = (foldout_cache::in_memory(), issues(300));
-    // This one would take the result for plain text. It opens the result first, but shows it second.
-    let shallow = Folded::with(
-        engine_on(&store, Settings { depth: 0, ..Settings::default() }),
-        &text,
-        Vec::new(),
-        "tree",
-    )
-    .await;
     let usual = Folded::with(engine_on(&store, Settings::default()), &text, Vec::new(), "tree").await;
-    assert_eq!(usual.handle, shallow.handle);
+    // This one would take the result for plain text. It opens the result first, but shows it second.
+    let shallow_engine = engine_on(&store, Settings { depth: 0, ..Settings::default() });
+    let shallow = Folded { engine: shallow_engine, handle: usual.handle.clone() };
+    shallow.ask(section("raw")).await;
     let (outline, record) = (usual.shown(top()).await, usual.body(section("2.7")).await);
     assert_eq!(shallow.body(section("2.7")).await, record);
     assert_eq!(shallow.shown(top()).await, outline);
@@ -67,4 +64,60 @@ async fn an_outline_built_while_its_result_is_stored_holds_for_others() {
         first.put_and_read(OWNER, text, Vec::new(), "tree", &top()).await.expect("it is stored");
     let shallow = Folded { engine: engine_on(&store, Settings { depth: 0, ..Settings::default() }), handle };
     assert_eq!(shallow.body(top()).await, outline.expect("an outline").body);
+}
+
+#[tokio::test]
+async fn other_limits_give_a_new_handle_and_the_old_one_keeps_its_ids() {
+    let store = foldout_cache::in_memory();
+    let text = issues(3000);
+    let hurried = engine_on(&store, Settings { parse_time: Duration::ZERO, ..Settings::default() });
+    let plain = Folded::with(hurried, &text, Vec::new(), "tree").await;
+    assert_eq!(header(&plain.ask(top()).await, "type"), Some("prose"));
+    let first_section = plain.pages("1", 200_000).await;
+
+    let parsed = Folded::with(engine_on(&store, Settings::default()), &text, Vec::new(), "tree").await;
+    assert_eq!(parsed.body(section("1")).await, "3000");
+    let old = Folded { engine: parsed.engine, handle: plain.handle };
+    assert_eq!(old.pages("1", 200_000).await, first_section);
+}
+
+/// Fails so many times, and then makes one part of the top's first byte.
+struct Flaky(Arc<AtomicUsize>);
+
+impl Stage for Flaky {
+    fn split(&self, section: &Excerpt<'_>) -> Result<Option<Vec<Part>>, StageError> {
+        if section.depth() > 0 {
+            return Ok(None);
+        }
+        match self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1)) {
+            Ok(_) => Err("not now".into()),
+            Err(_) => Ok(Some(vec![Part::new(0..1, "The first byte", "")])),
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_fallback_is_not_kept_for_good_however_often_it_happens() {
+    for failures in [1, 12] {
+        let store = foldout_cache::in_memory();
+        let failures_left = Arc::new(AtomicUsize::new(failures));
+        // A new engine each time, as if in a new process.
+        let put = async || {
+            let engine = engine_with_stage(store.clone(), Flaky(failures_left.clone()));
+            Folded::with(engine, &issues(300), Vec::new(), "mine").await
+        };
+        let mut handles = Vec::new();
+        for _ in 0..failures {
+            let fell_back = put().await;
+            assert_eq!(fell_back.body(section("1")).await, "300");
+            handles.push(fell_back.handle);
+        }
+        let mended = put().await;
+        assert_eq!(mended.body(section("1")).await, "{");
+        if failures == 1 {
+            assert_eq!(put().await.handle, mended.handle, "a good one is kept");
+        }
+        let old = Folded { engine: mended.engine, handle: handles.remove(0) };
+        assert_eq!(old.body(section("1")).await, "300");
+    }
 }

@@ -1,0 +1,233 @@
+//! `put` and `read`: the store on one side, jobs over open results on the other.
+
+mod handle;
+mod open;
+mod results;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use foldout_cache::Store;
+use foldout_llm::Chat;
+use open::OpenResult;
+use results::Results;
+
+use crate::error::Error;
+use crate::render::{self, Budget, Reader, Rendered, Shown, Writer};
+use crate::settings::Settings;
+use crate::split::{Models, Stage};
+use crate::tree::{Block, Manifest};
+use crate::views::records::{self, Extract};
+use crate::views::{Context, Request};
+use crate::work::jq::Input;
+use crate::work::{Scheduler, Workers, Workload};
+
+/// Stores results and gives views of them. Cheap to clone.
+///
+/// Dropping the future of any read stops its work.
+#[derive(Clone)]
+pub struct Engine {
+    settings: Arc<Settings>,
+    results: Arc<Results>,
+    scheduler: Scheduler,
+    workers: Arc<Workers>,
+}
+
+/// A result to be stored.
+#[derive(Clone, Debug)]
+pub struct NewResult {
+    /// All of its text.
+    pub text: String,
+    /// The blocks that the text was joined from.
+    pub blocks: Vec<Block>,
+    /// The name of the proxy model.
+    pub model: String,
+}
+
+impl NewResult {
+    fn into_parts(self) -> (String, Manifest) {
+        (self.text, Manifest { model: self.model, blocks: self.blocks, untrusted: false })
+    }
+}
+
+impl Engine {
+    /// Like [`Engine::new`], with stages of your own that a proxy model can name as its `type`.
+    pub fn with_stages(
+        store: Arc<dyn Store>,
+        chat: Option<Arc<dyn Chat>>,
+        settings: Settings,
+        stages: &BTreeMap<String, Arc<dyn Stage>>,
+    ) -> Result<Self, Error> {
+        let workers = Arc::new(Workers::new(&settings));
+        let models = Models::new(&settings, chat, &store, &workers, stages)?;
+        let results = Arc::new(Results::new(store, models));
+        Ok(Self { settings: Arc::new(settings), results, scheduler: Scheduler::default(), workers })
+    }
+
+    /// Whether `model` folds at all; an error if there is no such model.
+    pub fn folds(&self, model: &str) -> Result<bool, Error> {
+        Ok(self.results.models.named(model)?.folds)
+    }
+
+    /// Internal. Sets how much CPU time one search may take.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_search_time(mut self, limit: Duration) -> Self {
+        self.scheduler.search_time = limit;
+        self
+    }
+
+    /// Internal. A view of a stored result, written for `reader`.
+    #[doc(hidden)]
+    pub async fn show(&self, reader: &Reader, handle: &str, request: &Request) -> Result<Shown, Error> {
+        let request = request.without_blanks();
+        let budget = Budget::new(&self.settings, reader, &request)?;
+        let result = self.results.open(&reader.owner, handle).await;
+        let shown = async { self.answer(result?, reader, request, budget).await };
+        shown.await.map_err(|error| error.bounded(budget.reply))
+    }
+
+    /// Internal. Stores a result and gives its handle, with the first view of it, which is made meanwhile.
+    #[doc(hidden)]
+    pub async fn put_and_show(
+        &self,
+        reader: &Reader,
+        result: NewResult,
+        request: &Request,
+    ) -> Result<(String, Result<Shown, Error>), Error> {
+        let (text, manifest) = result.into_parts();
+        let result = self.results.admit(&reader.owner, text, manifest).await?;
+        // Levels can be stored only after their result, so the view waits for this lock before it ends.
+        let writing = result.writing.lock().await;
+        let save = async {
+            let _writing = writing;
+            self.results.save(&result).await
+        };
+        let show = async {
+            let request = request.without_blanks();
+            let budget = Budget::new(&self.settings, reader, &request)?;
+            let shown = self.answer(result.clone(), reader, request, budget).await;
+            shown.map_err(|error| error.bounded(budget.reply))
+        };
+        let (saved, shown) = tokio::join!(save, show);
+        saved?;
+        Ok((result.document.handle.clone(), shown))
+    }
+
+    /// Internal. As [`Engine::records`], with what is known of their origin.
+    #[doc(hidden)]
+    pub async fn extract_records(
+        &self,
+        owner: &str,
+        handle: &str,
+        section: Option<&str>,
+    ) -> Result<Extract, Error> {
+        let section = section.map(str::to_owned);
+        self.inspect(owner, handle, Workload::Jq, move |context| {
+            records::extract(context, section.as_deref())
+        })
+        .await
+    }
+
+    /// Internal. Runs a jq program of `owner` over one JSON text. Gives one compact JSON value a line.
+    #[doc(hidden)]
+    pub async fn jq_for(&self, owner: &str, program: &str, json: String) -> Result<String, Error> {
+        let workers = self.workers.clone();
+        let program = program.to_owned();
+        let output = self
+            .scheduler
+            .run(owner, Workload::Jq, move |job| workers.jq(job, &program, Input::Json(json.into())));
+        Ok(output.await??.values)
+    }
+
+    pub(crate) async fn store(&self, owner: &str, result: NewResult) -> Result<String, Error> {
+        let (text, manifest) = result.into_parts();
+        Ok(self.results.put(owner, text, manifest).await?.document.handle.clone())
+    }
+
+    /// Takes a value from a stored result, without writing a reply.
+    pub(crate) async fn inspect<T: Send + 'static>(
+        &self,
+        owner: &str,
+        handle: &str,
+        workload: Workload,
+        view: impl Fn(&Context<'_>) -> Result<T, Error> + Send + Sync + 'static,
+    ) -> Result<T, Error> {
+        let result = self.results.open(owner, handle).await?;
+        self.run(&result, None, workload, view).await
+    }
+
+    async fn answer(
+        &self,
+        mut result: Arc<OpenResult>,
+        reader: &Reader,
+        mut request: Request,
+        budget: Budget,
+    ) -> Result<Shown, Error> {
+        loop {
+            match self.render(&result, reader, request.clone(), budget).await? {
+                Rendered::Shown(shown) => return Ok(shown),
+                Rendered::TooLong(text, manifest) => {
+                    result = self.results.put(&reader.owner, text, manifest).await?;
+                    request = Request { section: None, jq: None, since: None, ..request };
+                }
+            }
+        }
+    }
+
+    async fn render(
+        &self,
+        result: &Arc<OpenResult>,
+        reader: &Reader,
+        request: Request,
+        budget: Budget,
+    ) -> Result<Rendered, Error> {
+        let earlier = match &request.since {
+            Some(handle) => self.results.open(&reader.owner, handle).await.ok(),
+            None => None,
+        };
+        let follow_up = reader.follow_up.clone();
+        let page_cache = result.page_cache.clone();
+        self.run(result, earlier, request.workload(), move |context| {
+            let writer = Writer {
+                context: *context,
+                request: &request,
+                follow_up: &follow_up,
+                budget,
+                page_cache: &page_cache,
+            };
+            render::render(&writer)
+        })
+        .await
+    }
+
+    /// Runs `view` as a job, then stores the levels whose ids it cited. If another process had stored
+    /// different ones, those win and `view` runs again.
+    async fn run<T: Send + 'static>(
+        &self,
+        result: &Arc<OpenResult>,
+        earlier: Option<Arc<OpenResult>>,
+        workload: Workload,
+        view: impl Fn(&Context<'_>) -> Result<T, Error> + Send + Sync + 'static,
+    ) -> Result<T, Error> {
+        let view = Arc::new(view);
+        // Even a job that is cancelled may leave levels or an index behind.
+        let _reweigh = self.results.reweigh_on_drop([result].into_iter().chain(&earlier));
+        loop {
+            let generation = result.document.levels.generation();
+            let job = {
+                let view = view.clone();
+                let result = result.clone();
+                let earlier = earlier.clone();
+                let workers = self.workers.clone();
+                move |job: &_| view(&result.context(job, &workers, earlier.as_deref()))
+            };
+            let outcome = self.scheduler.run(&result.owner, workload, job).await?;
+            self.results.save_levels(result).await;
+            if result.document.levels.generation() == generation {
+                return outcome;
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Writes a view for a reader: its header, its pages and its footer, within the reader's budget.
+
+mod budget;
+mod header;
+mod list;
+mod matches;
+mod outline;
+mod pages;
+mod quotes;
+mod reader;
+mod reply;
+mod section;
+mod values;
+mod writer;
+
+pub(crate) use budget::Budget;
+pub use header::is_reply;
+pub(crate) use pages::PageCache;
+pub use reader::{FollowUp, Reader};
+pub(crate) use reply::Rendered;
+pub use reply::{Reply, Shown, ShownRange};
+use tracing::warn;
+pub(crate) use writer::Writer;
+
+use crate::error::Error;
+use crate::tree::RAW;
+use crate::views::{self, View};
+use crate::work::catch_panic;
+use header::Header;
+
+/// The reply to the writer's request.
+pub(crate) fn render(writer: &Writer<'_, '_>) -> Result<Rendered, Error> {
+    let request = writer.request;
+    let is_of_whole_result = request.search.is_none()
+        && request.jq.is_none()
+        && matches!(request.section.as_deref(), None | Some(RAW));
+    if !is_of_whole_result {
+        return render_view(writer);
+    }
+    // Whatever fails, the text itself can still be had.
+    catch_panic(|| render_view(writer)).unwrap_or_else(|| {
+        warn!("the outline failed, so the result is given in plain pages");
+        let document = writer.context.tree.document;
+        let header = Header::new(&document.handle, "text");
+        let page = pages::of_body(header, &document.original.text, request.page, writer.budget.reply)?;
+        Ok(Rendered::Shown(page.shown))
+    })
+}
+
+fn render_view(writer: &Writer<'_, '_>) -> Result<Rendered, Error> {
+    let shown = match views::view(&writer.context, writer.request, matches::max_hits(writer))? {
+        View::Sections(spans) => match spans.as_slice() {
+            [only] => section::render(writer, only)?,
+            several => list::render(writer, several)?,
+        },
+        View::Matches(found) => matches::render(writer, &found)?,
+        View::Quotes(found) => quotes::render(writer, &found)?,
+        View::Values(found) => return values::render(writer, found),
+    };
+    Ok(Rendered::Shown(shown))
+}

@@ -1,0 +1,61 @@
+//! An outline: its count of sections, its lines, and a footer that says how to read on.
+
+use std::fmt::Write;
+
+use super::header::Header;
+use super::reader::FollowUp;
+use super::reply::Shown;
+use super::writer::Writer;
+use crate::tree::Span;
+use crate::views::outline::{self, Room};
+
+/// An outline is at most one part in this many of what it stands for.
+const MAX_SHARE_OF_TEXT: usize = 3;
+const REQUIREMENTS_HINT: &str = " section=\"requirements\" lists those all.";
+
+/// `None` if `span` has no parts, or there is too little room to list them.
+pub(super) fn render<'d>(writer: &Writer<'_, 'd>, span: &Span<'d>) -> Option<Shown> {
+    let (parent, run) = span.parts()?;
+    let header = Header::showing(span, "outline", &parent.children().parent.format);
+    let footer = footer(&parent.document().handle, writer.follow_up);
+    let mut body = format!("{} section{}:\n", run.len(), if run.len() == 1 { "" } else { "s" });
+    let body_room = header.room_within(writer.budget.outline.min(span.text().len() / MAX_SHARE_OF_TEXT));
+    let room = Room {
+        bytes: body_room.checked_sub(body.len() + footer.len())?,
+        for_requirements_hint: REQUIREMENTS_HINT.len(),
+    };
+    let outline = outline::of(&writer.context, span, room)?;
+
+    for line in &outline.lines {
+        if let Some(span) = &line.span {
+            span.cite();
+        }
+        _ = write!(body, "{line}");
+    }
+    body.push_str(&footer);
+    let counts_requirements = outline.has_requirements && body.contains(" requirement");
+    if counts_requirements && body.len() + REQUIREMENTS_HINT.len() <= body_room {
+        body.push_str(REQUIREMENTS_HINT);
+    }
+    let mut shown = Shown::new(&header, body);
+    for value in outline.lines.iter().filter_map(|line| line.whole_value()) {
+        shown.add_range(&value.place());
+    }
+    (shown.bytes() <= writer.budget.reply).then_some(shown)
+}
+
+/// Names only a way of reading that this reader has.
+fn footer(handle: &str, follow_up: &FollowUp) -> String {
+    let other_ways = match follow_up {
+        FollowUp::Tool(tool) => {
+            format!("{tool}(result=\"{handle}\") also takes search, jq, or section=\"raw\".")
+        }
+        FollowUp::Shell => {
+            format!("`foldout read {handle} SECTION` also takes --search, --jq, or the section raw.")
+        }
+        FollowUp::SectionParameter => "It takes an id, a name, or lines such as L1-200.".to_owned(),
+    };
+    format!(
+        "Use section parameter to read details. This is an outline; the original is kept whole. {other_ways}"
+    )
+}

@@ -1,0 +1,69 @@
+//! A written reply, and what it shows.
+
+use std::fmt::{self, Display};
+use std::ops::Range;
+
+use super::header::Header;
+use crate::tree::{Id, Manifest, Place};
+
+/// A view of a result. Its `Display` is the text block: header line, newline, body.
+#[derive(Clone, Debug)]
+pub struct Reply {
+    /// `[foldout result=… view=…]`.
+    pub header: String,
+    /// What follows the header line.
+    pub body: String,
+    /// MIME type and base64 of an image block to send after the text.
+    pub image: Option<(String, String)>,
+    /// The ids of the sections whose text this shows.
+    pub sections: Vec<String>,
+}
+
+impl Display for Reply {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n{}", self.header, self.body)
+    }
+}
+
+/// A reply, and what it shows.
+#[derive(Clone, Debug)]
+pub struct Shown {
+    /// What the reader is sent.
+    pub reply: Reply,
+    /// The header's `view`.
+    pub view: &'static str,
+    /// The bytes of the result that the reply quotes. Titles, summaries and jq values are not counted.
+    pub ranges: Vec<ShownRange>,
+}
+
+/// Bytes that a reply quotes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ShownRange {
+    /// The id of the escaped string in whose content they are. `None` for the stored text itself.
+    pub string: Option<String>,
+    /// Where they are.
+    pub range: Range<usize>,
+}
+
+impl Shown {
+    pub(super) fn new(header: &Header, body: String) -> Self {
+        let reply = Reply { header: header.to_string(), body, image: None, sections: Vec::new() };
+        Self { reply, view: header.view, ranges: Vec::new() }
+    }
+
+    /// Notes that the reply quotes `place`.
+    pub(super) fn add_range(&mut self, place: &Place) {
+        let string = place.source.string.as_ref().map(Id::to_string);
+        self.ranges.push(ShownRange { string, range: place.range.clone() });
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.reply.header.len() + 1 + self.reply.body.len()
+    }
+}
+
+pub(crate) enum Rendered {
+    Shown(Shown),
+    /// An answer that must be stored and folded as a result of its own.
+    TooLong(String, Manifest),
+}

@@ -1,0 +1,54 @@
+//! What an outline shows ahead of the rest: errors, cursors, totals.
+
+use std::ops::Range;
+
+use foldout_detectors::{Digest, Highlight};
+
+use super::line::{Line, bytes};
+use super::tuning::{Lengths, TUNING};
+use crate::tree::{Node, Span, regions};
+
+/// Kept for the note on highlights that were left out.
+const NOTE_BYTES: usize = 40;
+
+/// Those of `digest`, which is of `run`, and those of other types of content further down.
+pub(super) fn lines<'d>(
+    parent: &Node<'d>,
+    run: &Range<usize>,
+    digest: &Digest,
+    room: usize,
+) -> Vec<Line<'d>> {
+    let mut found: Vec<(Node<'d>, Highlight)> =
+        digest.highlights.iter().map(|highlight| (parent.clone(), highlight.clone())).collect();
+    for region in regions(parent, run).into_iter().filter(|region| !region.traits().is_parsed_in_worker) {
+        let digest = region.digest(&region.all_children());
+        found.extend(digest.highlights.iter().map(|highlight| (region.clone(), highlight.clone())));
+    }
+    let mut lines: Vec<Line<'d>> = Vec::new();
+    for (at, (region, highlight)) in found.iter().enumerate() {
+        let spare = room.saturating_sub(bytes(&lines) + NOTE_BYTES);
+        if spare < TUNING.min_highlight {
+            lines.push(Line::note(&format!("+{} more like these; use search", found.len() - at), NOTE_BYTES));
+            break;
+        }
+        let line = line(region, highlight, spare);
+        if !lines.iter().any(|known| known.summary == line.summary && known.position() == line.position()) {
+            lines.push(line);
+        }
+    }
+    lines
+}
+
+fn line<'d>(region: &Node<'d>, highlight: &Highlight, room: usize) -> Line<'d> {
+    let holder = region.locate(&region.children().source, &highlight.range);
+    let holder = if holder.depth() == 0 { Span::raw(holder.tree()) } else { Span::Node(holder) };
+    let lengths = Lengths::fixed(room.saturating_sub(holder.name().len()));
+    Line::untitled(holder, &format!("! {}", highlight.text), lengths)
+}
+
+/// Drops the highlights that are values which the outline shows whole in their place.
+pub(super) fn drop_repeats(highlights: &mut Vec<Line<'_>>, lines: &[Line<'_>]) {
+    let whole: Vec<&Node<'_>> = lines.iter().filter_map(Line::whole_value).collect();
+    let is_shown = |node: &Node<'_>| whole.iter().any(|shown| node.id().is_within(shown.id()));
+    highlights.retain(|highlight| !highlight.node().is_some_and(is_shown));
+}

@@ -1,0 +1,210 @@
+//! One line of an outline, which can be shown at several lengths.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+use std::ops::Range;
+
+use foldout_detectors::{Role, clip, count, label, one_line, size};
+
+use super::tuning::{Lengths, TUNING};
+use crate::tree::{Id, Node, Span};
+
+pub(super) const INDENT: &str = "  ";
+/// A summary is kept a little longer than it can be shown, so that showing it still marks the cut.
+const SUMMARY_MARGIN: usize = 8;
+
+pub(crate) struct Line<'d> {
+    /// What it stands for. A note stands for nothing.
+    pub span: Option<Span<'d>>,
+    pub(super) indent: usize,
+    /// How many levels of `maxDepth` it has used.
+    pub(super) level: usize,
+    pub(super) title: String,
+    /// Shown in brackets after the title.
+    pub(super) facts: Vec<String>,
+    pub(super) summary: String,
+    pub(super) lengths: Lengths,
+    pub(super) requirements: Vec<Requirement>,
+    pub(super) opening: Opening,
+}
+
+pub(super) struct Requirement {
+    pub sentence: String,
+    /// Whether it gets a line of its own when the summary lacks it. Otherwise it is only counted.
+    pub is_quoted: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Opening {
+    /// Its children would add nothing: it is small, boilerplate, or one record of many.
+    Never,
+    Closed,
+    Open,
+    /// Open, and nearly all of its parent.
+    Wrapper,
+}
+
+impl<'d> Line<'d> {
+    /// `→ text`.
+    pub(super) fn note(text: &str, max_bytes: usize) -> Self {
+        Self::new(None, String::new(), text, Lengths::fixed(max_bytes))
+    }
+
+    /// `[id] summary`.
+    pub(super) fn untitled(span: Span<'d>, summary: &str, lengths: Lengths) -> Self {
+        Self::new(Some(span), String::new(), summary, lengths)
+    }
+
+    pub(super) fn new(span: Option<Span<'d>>, title: String, summary: &str, lengths: Lengths) -> Self {
+        Self {
+            span,
+            indent: 0,
+            level: 1,
+            title,
+            facts: Vec::new(),
+            summary: one_line(&clip(summary.trim(), lengths.most + SUMMARY_MARGIN)).into_owned(),
+            lengths,
+            requirements: Vec::new(),
+            opening: Opening::Never,
+        }
+    }
+
+    pub(super) fn of_section(node: &Node<'d>) -> Self {
+        let label = node.label();
+        let traits = node.outer_traits();
+        let lengths = match label.role {
+            Role::Value => TUNING.value_summary,
+            _ if label.title.is_empty() => TUNING.untitled_summary,
+            Role::Boilerplate => TUNING.boilerplate_summary,
+            _ if traits.has_symbols => TUNING.symbol_summary,
+            _ if traits.is_prose => TUNING.prose_summary,
+            _ => TUNING.other_summary,
+        };
+        // Cut before too, so that a huge title is not escaped whole.
+        let title = clip(&one_line(&clip(&label.title, TUNING.title * 2)), TUNING.title).into_owned();
+        let mut line = Self::new(Some(Span::Node(node.clone())), title, &label.summary, lengths);
+        let is_large = node.is_large();
+        if traits.has_symbols {
+            line.facts.extend(line_numbers(node));
+        }
+        if node.bytes() >= TUNING.small_section && (is_large || line.facts.is_empty()) {
+            line.facts.push(size(node.bytes()));
+        }
+        if is_large && label.role != Role::Boilerplate {
+            line.opening = Opening::Closed;
+        }
+        line
+    }
+
+    /// Replaces the summary of a large section with one that takes all of it into account.
+    pub(super) fn look_inside(&mut self) {
+        let Some(node) = self.node().filter(|_| self.opening == Opening::Closed).cloned() else { return };
+        if let Some(summary) = summary_of_content(&node) {
+            self.summary = one_line(&summary).into_owned();
+            self.lengths = TUNING.digest_summary;
+        }
+        if node.is_string()
+            && let Some(size) = self.facts.last_mut()
+        {
+            _ = write!(size, " of {}", node.format().kind.name());
+        }
+    }
+
+    pub(super) fn node(&self) -> Option<&Node<'d>> {
+        match &self.span {
+            Some(Span::Node(node)) => Some(node),
+            _ => None,
+        }
+    }
+
+    /// The section that it shows whole, if it is a short value.
+    pub fn whole_value(&self) -> Option<&Node<'d>> {
+        let is_uncut = self.shown_summary() == self.summary && !self.summary.ends_with('…');
+        self.node().filter(|node| is_uncut && node.label().role == Role::Value)
+    }
+
+    /// Its parent, and which of that one's children it stands for.
+    pub(super) fn position(&self) -> Option<(&Id, Range<usize>)> {
+        match self.span.as_ref()? {
+            Span::Node(node) => {
+                let index = *node.id().steps().last()?;
+                Some((node.parent()?.id(), index..index + 1))
+            }
+            Span::Run(parent, run) => Some((parent.id(), run.clone())),
+            Span::Text { .. } => None,
+        }
+    }
+
+    pub(super) fn open(&mut self, opening: Opening) {
+        self.opening = opening;
+        // A subtree is summed up by the names in it, which now follow anyway.
+        if self.node().is_some_and(|node| node.traits().is_hierarchy) {
+            self.summary.clear();
+        }
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        matches!(self.opening, Opening::Open | Opening::Wrapper)
+    }
+
+    pub(super) fn shown_summary(&self) -> Cow<'_, str> {
+        clip(&self.summary, self.lengths.shown)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.to_string().len()
+    }
+}
+
+/// With its line end. An outline is planned to the byte, so a line must know its own written form.
+impl fmt::Display for Line<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let indent = INDENT.repeat(self.indent);
+        let summary = self.shown_summary();
+        let not_in_summary = self.requirements.iter().filter(|each| !summary.contains(&each.sentence));
+        let (quoted, counted): (Vec<_>, Vec<_>) = not_in_summary.partition(|each| each.is_quoted);
+        let counted = (!counted.is_empty()).then(|| format!("+{}", count(counted.len(), "requirement")));
+        let facts: Vec<&str> = self.facts.iter().chain(&counted).map(String::as_str).collect();
+
+        match &self.span {
+            Some(span) => write!(f, "{indent}[{}]", span.name())?,
+            None => write!(f, "{indent}→")?,
+        }
+        if !self.title.is_empty() {
+            write!(f, " {}", self.title)?;
+        }
+        if !facts.is_empty() {
+            write!(f, " ({})", facts.join(", "))?;
+        }
+        if !summary.is_empty() {
+            let dash = if self.title.is_empty() { "" } else { " —" };
+            write!(f, "{dash} {summary}")?;
+        }
+        writeln!(f)?;
+        quoted.iter().try_for_each(|requirement| writeln!(f, "{indent}{INDENT}! {}", requirement.sentence))
+    }
+}
+
+pub(super) fn bytes(lines: &[Line<'_>]) -> usize {
+    lines.iter().map(Line::bytes).sum()
+}
+
+fn summary_of_content(node: &Node<'_>) -> Option<String> {
+    let traits = node.traits();
+    let is_digested = !traits.is_parsed_in_worker && !traits.is_prose;
+    if is_digested && let Some(summary) = &node.digest(&node.all_children()).summary {
+        return Some(summary.clone());
+    }
+    let (source, content) = node.content();
+    node.is_string().then(|| label(&source.text, content).summary)
+}
+
+/// `L120-180`, unless the code is all one line.
+fn line_numbers(node: &Node<'_>) -> Option<String> {
+    // A minified file may have a comment on a second line.
+    if node.source().line_count() <= 2 {
+        return None;
+    }
+    let (first, last) = node.source().lines_of(&node.section().range);
+    Some(if first == last { format!("L{first}") } else { format!("L{first}-{last}") })
+}

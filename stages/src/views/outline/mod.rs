@@ -1,0 +1,93 @@
+//! The outline: as short as it can be while the agent can still choose from it.
+//!
+//! `plan` decides which sections get a line, and `fill` spends the room that is left on summaries.
+
+mod changes;
+mod fill;
+mod highlights;
+mod line;
+mod listing;
+mod pairing;
+mod plan;
+mod tuning;
+
+use changes::Changes;
+use line::{Line, bytes};
+use listing::Listing;
+use tuning::{TUNING, percent_of};
+
+use super::context::Context;
+use crate::tree::Span;
+
+/// With less room for its lines, a first page serves better than an outline.
+const MIN_ROOM: usize = 60;
+
+pub(crate) struct Outline<'d> {
+    /// Highlights, then changes, then sections. Each is written by its `Display`.
+    pub lines: Vec<Line<'d>>,
+    pub has_requirements: bool,
+}
+
+/// The bytes that an outline's lines may take.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    pub bytes: usize,
+    /// Of those, how many to leave free if the outline has requirements.
+    pub for_requirements_hint: usize,
+}
+
+/// `None` if `span` has no parts, or there is too little room to list them.
+pub(crate) fn of<'d>(context: &Context<'d>, span: &Span<'d>, room: Room) -> Option<Outline<'d>> {
+    if room.bytes < MIN_ROOM {
+        return None;
+    }
+    let (parent, run) = span.parts()?;
+    let top = Listing::new(&parent, run.clone(), 0, 1);
+    let earlier = context.earlier.filter(|_| span.name().is_empty());
+    let changes = earlier.map(|earlier| Changes::between(&earlier.root(), &parent));
+
+    let mut highlights =
+        highlights::lines(&parent, &run, top.digest(), percent_of(room.bytes, TUNING.highlights_percent));
+    let spare = room.bytes.saturating_sub(bytes(&highlights));
+    let changed =
+        changes.as_ref().map(|changes| changes.lines(spare / TUNING.changes_share)).unwrap_or_default();
+
+    let mut sections = match planned(&top, changes.as_ref(), spare.saturating_sub(bytes(&changed))) {
+        Some(sections) => sections,
+        None => {
+            highlights.clear();
+            planned(&top, None, room.bytes.saturating_sub(bytes(&changed)))?
+        }
+    };
+    highlights::drop_repeats(&mut highlights, &sections);
+
+    let has_requirements = sections.iter().any(|line| !line.requirements.is_empty());
+    let for_hint = if has_requirements { room.for_requirements_hint } else { 0 };
+    let taken = bytes(&highlights) + bytes(&changed) + for_hint;
+    let for_sections = room.bytes.saturating_sub(taken).max(bytes(&sections));
+    fill::summarize(context.model, &mut sections, for_sections);
+    fill::spend(&mut sections, for_sections);
+    highlights::drop_repeats(&mut highlights, &sections);
+
+    let lines = highlights.into_iter().chain(changed).chain(sections).collect();
+    Some(Outline { lines, has_requirements })
+}
+
+/// Marks and counts are known only once there are lines, so a plan that they overfill is made again.
+fn planned<'d>(top: &Listing<'_, 'd>, changes: Option<&Changes<'d>>, room: usize) -> Option<Vec<Line<'d>>> {
+    let mut allowed = room;
+    while allowed >= MIN_ROOM / 2 {
+        let mut lines = plan::lines(top, allowed);
+        fill::note_requirements(&mut lines);
+        if let Some(changes) = changes {
+            changes.mark(&mut lines);
+        }
+        let excess = bytes(&lines).saturating_sub(room);
+        if excess == 0 {
+            return Some(lines);
+        }
+        let cut = excess.clamp(room / TUNING.smallest_retry_share, room / TUNING.largest_retry_share);
+        allowed = allowed.saturating_sub(cut.max(1));
+    }
+    None
+}

@@ -1,0 +1,257 @@
+//! Cuts sections into the units of a corpus.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldout_detectors::internal::{SearchUnit, likely_definitions, traits};
+use foldout_detectors::{Role, Section, bare_label};
+
+use super::clean::cleaned;
+use super::corpus::{Anchor, AnchorId, Corpus, UnitKind};
+use super::scope::without_overlaps;
+use crate::tree::{Level, Node, Source, Span};
+use crate::work::Job;
+
+/// A longer section is searched by its parts.
+pub(super) const MAX_UNIT_BYTES: usize = 6000;
+/// What has no parts is cut into pieces between these lengths, at a line end or between words.
+const PIECE_BYTES: Range<usize> = MAX_UNIT_BYTES / 16..MAX_UNIT_BYTES / 2;
+/// A record stays whole for longer, so that words in different fields count together.
+const MAX_RECORD_BYTES: usize = 32_000;
+/// JSON without parts is one unit up to this length, since a cut could fall inside an escape.
+const MAX_UNCUT_JSON_BYTES: usize = 2 * MAX_RECORD_BYTES;
+/// The items of a list count as records only if there are more than this.
+const FEW_ITEMS: usize = 8;
+/// Code is parsed at a few megabytes a second. In a larger scope than this, it is cut without parsing.
+/// Splitting a larger piece of code than this is quick again, since that only cuts it into windows.
+const MAX_PARSED_BYTES: usize = 2 << 20;
+
+pub(super) fn cut(job: &Job, scope: &[Span<'_>]) -> Corpus {
+    let spans = without_overlaps(scope);
+    let scope_bytes = spans.iter().map(|(_, range)| range.len()).sum();
+    let mut cutter = Cutter { job, corpus: Corpus::default(), scope_bytes };
+    cutter.corpus.text.reserve(scope_bytes + spans.len());
+    for (span, range) in spans {
+        cutter.add_span(span, range);
+        cutter.corpus.end_line();
+    }
+    cutter.corpus
+}
+
+struct Cutter<'a> {
+    job: &'a Job,
+    corpus: Corpus,
+    scope_bytes: usize,
+}
+
+/// The source that is being cut.
+#[derive(Clone, Copy)]
+struct Within<'a> {
+    source: &'a Source,
+    anchor: AnchorId,
+}
+
+impl Cutter<'_> {
+    /// Adds `range`, which is all of `span` unless another span overlaps it.
+    fn add_span(&mut self, span: &Span<'_>, range: Range<usize>) {
+        let within = self.enter(span.source());
+        let is_one_section = matches!(span, Span::Node(_)) || (span.is_raw() && !span.node().is_string());
+        if is_one_section && range == span.range() {
+            return self.add_node(within, span.node());
+        }
+        let Some((parent, run)) = span.parts() else { return self.add_lines(within, range) };
+        let sections = &parent.children().sections[run.clone()];
+        let before = sections.partition_point(|section| section.outer_start() < range.start);
+        let up_to_end = sections.partition_point(|section| section.range.end <= range.end);
+        self.add_children(within, &parent, run.start + before..run.start + up_to_end, range);
+    }
+
+    fn enter<'s>(&mut self, source: &'s Arc<Source>) -> Within<'s> {
+        let id = source.string.clone().unwrap_or_default();
+        Within {
+            source,
+            anchor: self.corpus.add_anchor(Anchor { source: source.clone(), id, is_unparsed: false }),
+        }
+    }
+
+    /// The content of `node` must be `within`.
+    fn add_node(&mut self, within: Within<'_>, node: &Node<'_>) {
+        let content = node.content().1;
+        if self.is_left_unparsed(node) {
+            self.add_unparsed_code(node);
+        } else if node.children().len() == 0 {
+            self.add_leaf(within, content, "");
+        } else {
+            self.add_children(within, node, node.all_children(), content.range.clone());
+        }
+    }
+
+    /// Code that is most of the scope is parsed anyway, as its outline has done already.
+    fn is_left_unparsed(&self, node: &Node<'_>) -> bool {
+        self.scope_bytes > MAX_PARSED_BYTES
+            && node.needs_slow_parse()
+            && node.text().len() <= MAX_PARSED_BYTES
+            && node.bytes() * 2 <= self.scope_bytes
+    }
+
+    /// Starts a unit at each line that looks like a definition, so that it still ranks by its name.
+    fn add_unparsed_code(&mut self, node: &Node<'_>) {
+        let (source, content) = node.content();
+        let anchor = Anchor { source: source.clone(), id: node.id().clone(), is_unparsed: true };
+        let within = Within { source, anchor: self.corpus.add_anchor(anchor) };
+        let mut start = content.range.start;
+        let mut title = "";
+        let last = (content.range.end, "");
+        for (next_start, next_title) in likely_definitions(&source.text, content.range.clone()).chain([last])
+        {
+            if next_start > start {
+                self.corpus.start_section();
+                self.add_pieces(within, start..next_start, UnitKind::Text, title);
+            }
+            start = next_start;
+            title = next_title;
+        }
+    }
+
+    /// Adds all of `whole`, in which lies a `run` of the children of `parent`.
+    fn add_children(
+        &mut self,
+        within: Within<'_>,
+        parent: &Node<'_>,
+        run: Range<usize>,
+        whole: Range<usize>,
+    ) {
+        let level = parent.children();
+        let mut end = whole.start;
+        for index in run {
+            let section = &level.sections[index];
+            self.add_gap(within, end..section.outer_start(), "");
+            end = section.range.end;
+            match searched_by_parts(parent, index) {
+                Some(child) => self.add_by_parts(within, &child),
+                None => self.add_leaf(within, section, &title(parent, section)),
+            }
+        }
+        self.add_gap(within, end..whole.end, "");
+    }
+
+    fn add_by_parts(&mut self, within: Within<'_>, node: &Node<'_>) {
+        let key = node.section().outer_start()..node.section().range.start;
+        self.add_gap(within, key.clone(), &cleaned(within.source.slice(&key), true));
+        if node.is_string() {
+            let decoded = self.enter(node.content().0);
+            self.corpus.end_line();
+            self.add_node(decoded, node);
+            self.corpus.end_line();
+        } else {
+            self.add_node(within, node);
+        }
+    }
+
+    fn add_leaf(&mut self, within: Within<'_>, section: &Section, title: &str) {
+        let range = section.outer_start()..section.range.end;
+        self.corpus.start_section();
+        match traits(&section.format).search_unit {
+            SearchUnit::Lines => self.add_lines(within, range),
+            SearchUnit::Records if range.len() <= MAX_UNCUT_JSON_BYTES => {
+                let kind = if section.lead > 0 { UnitKind::Member } else { UnitKind::Record };
+                self.add_unit(within, range, kind, title);
+            }
+            SearchUnit::Records | SearchUnit::Passages => {
+                self.add_pieces(within, range, UnitKind::Text, title)
+            }
+        }
+    }
+
+    fn add_lines(&mut self, within: Within<'_>, range: Range<usize>) {
+        let mut start = range.start;
+        for line in within.source.slice(&range).split_inclusive('\n') {
+            self.add_pieces(within, start..start + line.len(), UnitKind::Line, "");
+            start += line.len();
+        }
+    }
+
+    /// Cuts what is too long for one unit. The first piece gets the title.
+    fn add_pieces(&mut self, within: Within<'_>, mut range: Range<usize>, kind: UnitKind, mut title: &str) {
+        while range.len() > MAX_UNIT_BYTES {
+            let end = range.start + piece_length(within.source.slice(&range));
+            self.add_unit(within, range.start..end, kind, title);
+            range.start = end;
+            title = "";
+        }
+        self.add_unit(within, range, kind, title);
+    }
+
+    /// Mere punctuation joins the unit before it.
+    fn add_gap(&mut self, within: Within<'_>, range: Range<usize>, title: &str) {
+        let text = within.source.slice(&range);
+        let can_join = !self.corpus.units.is_empty() || text.trim().is_empty();
+        if can_join && !text.contains(char::is_alphanumeric) {
+            self.corpus.text.push_str(text);
+        } else {
+            self.corpus.start_section();
+            self.add_pieces(within, range, UnitKind::Gap, title);
+        }
+    }
+
+    fn add_unit(&mut self, within: Within<'_>, range: Range<usize>, kind: UnitKind, title: &str) {
+        self.job.check();
+        self.corpus.add_unit(within.anchor, range, kind, title);
+    }
+}
+
+fn piece_length(text: &str) -> usize {
+    let head = &text[..text.floor_char_boundary(PIECE_BYTES.end)];
+    let gap = head.rfind('\n').or_else(|| head.rfind([' ', ',']));
+    gap.filter(|&at| at > PIECE_BYTES.start).map_or(head.len(), |at| at + 1)
+}
+
+/// The child at `index`, if it is too long for one unit or has definitions or headings of its own.
+fn searched_by_parts<'d>(parent: &Node<'d>, index: usize) -> Option<Node<'d>> {
+    let level = parent.children();
+    let section = &level.sections[index];
+    let traits = traits(&section.format);
+    let is_record = traits.search_unit == SearchUnit::Records && section.lead == 0 && level.len() > FEW_ITEMS;
+    let max_bytes = if is_record { MAX_RECORD_BYTES } else { MAX_UNIT_BYTES };
+    if section.range.len() > max_bytes {
+        return Some(parent.child(index));
+    }
+    let known_children = section.known.as_ref().and_then(|known| known.children.as_ref());
+    if !traits.has_headings && known_children.is_none_or(Vec::is_empty) {
+        return None;
+    }
+    Some(parent.child(index)).filter(|child| has_named_sections(child.children()))
+}
+
+fn has_named_sections(level: &Level) -> bool {
+    let mut known = level.sections.iter().filter_map(|section| section.known.as_deref());
+    let has_definitions = known.any(|known| {
+        known.children.is_some() || known.label.as_ref().is_some_and(|label| label.role == Role::Named)
+    });
+    // Text before the first heading has no name, so the last section is asked.
+    let has_headings = || {
+        level.len() > 1
+            && bare_label(&level.source.text, &level.sections[level.len() - 1]).role == Role::Named
+    };
+    has_definitions || has_headings()
+}
+
+/// The name that a child of `parent` ranks by. Records come by the thousand, so they have none here, and
+/// their titles are looked at only when they rank high.
+fn title(parent: &Node<'_>, section: &Section) -> String {
+    let source = &parent.children().source;
+    if section.lead > 0 {
+        return cleaned(source.slice(&(section.outer_start()..section.range.start)), true).into_owned();
+    }
+    let traits = traits(&section.format);
+    if !traits.has_named_sections {
+        return String::new();
+    }
+    let label = bare_label(&source.text, section);
+    match label.role {
+        Role::Named if traits.has_symbols => label.names.into_iter().next().unwrap_or(label.title),
+        Role::Named => label.title,
+        Role::Lead if parent.depth() > 0 => parent.name().into(),
+        _ => String::new(),
+    }
+}

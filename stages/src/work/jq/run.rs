@@ -1,0 +1,87 @@
+//! Runs a jq program, and says why its answer may be empty.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use foldout_detectors::{clip, one_line};
+use jaq_core::data::JustLut;
+use jaq_core::{Ctx, Vars};
+use jaq_json::{Map, Val};
+use serde::{Deserialize, Serialize};
+
+use super::compile::compile;
+use super::input::Input;
+use super::keys;
+
+const MAX_OUTPUT_BYTES: usize = 256 << 20;
+/// An array looks empty if this many of its first items do.
+const ITEMS_LOOKED_AT: usize = 20;
+/// A longer error message keeps only its start and its end.
+const MAX_MESSAGE_BYTES: usize = 240;
+const MESSAGE_START_BYTES: usize = 140;
+const MESSAGE_END_BYTES: usize = 80;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Output {
+    /// One compact JSON value a line.
+    pub values: String,
+    /// What does exist, if the program seems to have asked for what does not.
+    pub note: Option<String>,
+}
+
+pub(crate) fn run(program: &str, input: &Input<'_>) -> Result<Output, String> {
+    let filter = compile(program)?;
+    let input = input.parse()?;
+    let environment = Val::obj(Map::default());
+    let context = Ctx::<JustLut<Val>>::new(&filter.lut, Vars::new([environment]));
+    let mut values = String::new();
+    let mut all_null = true;
+    let mut all_look_empty = true;
+    for value in filter.id.run((context, input.clone())) {
+        let value = match value.map_err(jaq_core::Exn::get_err) {
+            Ok(value) => value,
+            Err(Ok(error)) => {
+                let message = error.to_string();
+                let explanation = keys::explain(program, &input);
+                return Err(format!("jq: {}\n{explanation}", shortened(&one_line(&message))));
+            }
+            // The program called `halt`.
+            Err(Err(_)) => break,
+        };
+        all_null &= matches!(value, Val::Null);
+        all_look_empty &= looks_empty(&value);
+        _ = writeln!(values, "{value}");
+        if values.len() > MAX_OUTPUT_BYTES {
+            return Err("jq's answer is longer than 256 MB. Look for a loop, or select less.".into());
+        }
+    }
+    let note = if all_null {
+        let symptom = if values.is_empty() { "No output." } else { "Only null." };
+        Some(format!("{symptom} {}", keys::explain(program, &input)))
+    } else if all_look_empty {
+        keys::missing(program, &input)
+    } else {
+        None
+    };
+    Ok(Output { values, note })
+}
+
+/// Whether a misspelt key would lead to this value. It may also be the true answer.
+fn looks_empty(value: &Val) -> bool {
+    match value {
+        Val::Null => true,
+        Val::Num(_) => *value == Val::from(0_usize),
+        Val::Arr(items) => items.iter().take(ITEMS_LOOKED_AT).all(looks_empty),
+        Val::Obj(members) => members.is_empty() || members.values().any(|value| matches!(value, Val::Null)),
+        _ => false,
+    }
+}
+
+/// jaq puts whole values in the middle of its messages.
+fn shortened(message: &str) -> Cow<'_, str> {
+    if message.len() <= MAX_MESSAGE_BYTES {
+        return message.into();
+    }
+    let end = &message[message.ceil_char_boundary(message.len() - MESSAGE_END_BYTES)..];
+    format!("{}{end}", clip(message, MESSAGE_START_BYTES)).into()
+}

@@ -1,0 +1,67 @@
+//! What a worker is asked to do, as plain data, and the doing of it.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use foldout_base::deadline::{Cancellation, Deadline};
+use foldout_detectors::internal::split_until;
+use foldout_detectors::{Fallback, Format, Section};
+use serde::{Deserialize, Serialize};
+
+use super::jq;
+use super::pattern::Pattern;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Task<'a> {
+    Split {
+        text: &'a str,
+        format: Format,
+        depth: usize,
+        time: Duration,
+    },
+    Jq {
+        program: &'a str,
+        #[serde(borrow)]
+        input: jq::Input<'a>,
+    },
+    ToJson(#[serde(borrow)] jq::Data<'a>),
+    LineMatches {
+        pattern: &'a str,
+        flags: &'a str,
+        text: &'a str,
+        breaks: Cow<'a, [usize]>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Outcome {
+    Split {
+        sections: Result<Vec<Section>, Fallback>,
+        cpu_time: Duration,
+    },
+    Jq(Result<jq::Output, String>),
+    ToJson(Option<String>),
+    LineMatches(Result<Vec<usize>, String>),
+    /// The worker stopped itself.
+    TimedOut,
+}
+
+impl Task<'_> {
+    /// Only a split heeds `cancellation`. The others are stopped by ending their process.
+    pub fn run(&self, cancellation: &Cancellation) -> Outcome {
+        match self {
+            Self::Split { text, format, depth, time } => {
+                let deadline = Deadline::after(*time, cancellation);
+                let whole = Section::new(0..text.len(), format.clone());
+                let sections = split_until(text, &whole, *depth, &deadline);
+                Outcome::Split { sections, cpu_time: deadline.spent() }
+            }
+            Self::Jq { program, input } => Outcome::Jq(jq::run(program, input)),
+            Self::ToJson(data) => Outcome::ToJson(data.to_json().map(Cow::into_owned)),
+            Self::LineMatches { pattern, flags, text, breaks } => {
+                let pattern = Pattern::new(pattern, flags);
+                Outcome::LineMatches(pattern.map(|pattern| pattern.line_matches(text, breaks).collect()))
+            }
+        }
+    }
+}
