@@ -12,6 +12,7 @@ use crate::call::{Call, Services};
 use crate::caller::Caller;
 use crate::domain::{Domain, Follow};
 use crate::error::Result;
+use crate::internal::Answer;
 use crate::records::Records;
 use crate::storage::Shelves;
 use crate::strategy::{Outcome, Requirement, Strategies};
@@ -72,11 +73,23 @@ impl Analyses {
         arguments: Map<String, Value>,
         caller: &dyn Caller,
     ) -> Result<String> {
+        Ok(self.answer(tool, arguments, caller).await?.text)
+    }
+
+    /// Internal. Like [`Self::call`], for a caller that may fold the reply.
+    #[doc(hidden)]
+    pub async fn answer(
+        &self,
+        tool: &str,
+        arguments: Map<String, Value>,
+        caller: &dyn Caller,
+    ) -> Result<Answer> {
         let (id, arguments) = tools::split_arguments(arguments)?;
         let shelves = Shelves::new(&*self.store, caller.owner(), &id);
         let mut call = Call::new(&self.services, caller, &shelves, self.embed_time);
         let reply = tools::run(tool, &mut call, arguments).await;
-        reply.map_err(|error| call.with_warnings(error))
+        let text = reply.map_err(|error| call.with_warnings(error))?;
+        Ok(Answer { text, is_untrusted: call.is_untrusted })
     }
 
     /// Runs strategies over records that belong to no analysis. Every field like `agent_id` is an edge.
@@ -89,7 +102,7 @@ impl Analyses {
         options: Map<String, Value>,
         caller: &dyn Caller,
     ) -> Result<Vec<Outcome>> {
-        let Services { domain, engine, .. } = &self.services;
+        let domain = &self.services.domain;
         let chosen = self.services.strategies.choose(strategies)?;
         let shelves = Shelves::new(&*self.store, caller.owner(), "");
         let mut call = Call::new(&self.services, caller, &shelves, Duration::MAX);
@@ -103,6 +116,6 @@ impl Analyses {
                 tracing::warn!("{note}");
             }
         }
-        Ok(chosen.run(input, engine).await)
+        Ok(call.run_strategies(&chosen, input).await)
     }
 }

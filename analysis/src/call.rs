@@ -13,7 +13,7 @@ use crate::error::{Error, Result, error, unknown};
 use crate::records::Records;
 use crate::storage::models::{self, ModelState};
 use crate::storage::{RecordSet, Shelves};
-use crate::strategy::{Chosen, Input, Requirement, Strategies};
+use crate::strategy::{Chosen, Input, Outcome, Requirement, Strategies};
 use crate::vectors::Vectors;
 use crate::wording::{count, list, thousands};
 
@@ -117,6 +117,11 @@ impl<'a> Call<'a> {
             ));
         }
         Ok(set)
+    }
+
+    /// Runs strategies, whose jq programs count as work of the caller's owner.
+    pub async fn run_strategies(&self, chosen: &Chosen, input: Input) -> Vec<Outcome> {
+        chosen.run(input, &self.services.engine, self.caller.owner()).await
     }
 
     /// `records` as page 1 of 1, with no edges or vectors yet.

@@ -13,6 +13,8 @@ mod domain;
 mod error;
 mod filter;
 mod ingest;
+#[doc(hidden)]
+pub mod internal;
 pub mod narrative;
 mod query;
 mod records;

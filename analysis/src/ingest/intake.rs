@@ -130,7 +130,7 @@ impl<'a> Intake<'a> {
         input.total_pages = page.total_pages;
         input.edges = edges;
         self.add_vectors(call, &mut input).await?;
-        let outcomes = self.options.strategies.run(input, &call.services.engine).await;
+        let outcomes = call.run_strategies(&self.options.strategies, input).await;
         memories::save(call.shelves, self.model, Scope::Page(page.number), &outcomes).await
     }
 
@@ -156,7 +156,7 @@ impl<'a> Intake<'a> {
             let texts = record_texts(&set.records, self.state.embed_fields.as_deref()).await?;
             call.vectors.of_texts(&texts).await?;
         }
-        let outcomes = self.options.strategies.run(input, &call.services.engine).await;
+        let outcomes = call.run_strategies(&self.options.strategies, input).await;
         memories::save(call.shelves, self.model, Scope::Whole, &outcomes).await?;
 
         for note in self.notes() {

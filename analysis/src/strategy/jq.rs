@@ -20,10 +20,10 @@ pub(super) struct JqClient(Option<mpsc::Sender<Request>>);
 
 impl JqClient {
     /// A client, and the future that answers it. That ends when the client is dropped.
-    pub fn connect(engine: &Engine) -> (Self, impl Future<Output = ()>) {
+    pub fn connect(engine: &Engine, owner: &str) -> (Self, impl Future<Output = ()>) {
         let (sender, mut receiver) = mpsc::channel(1);
         let requests = stream::poll_fn(move |context| receiver.poll_recv(context));
-        (Self(Some(sender)), requests.for_each_concurrent(None, |request| answer(engine, request)))
+        (Self(Some(sender)), requests.for_each_concurrent(None, |request| answer(engine, owner, request)))
     }
 
     /// The outputs of a program, which runs within the engine's limits. It blocks.
@@ -37,8 +37,8 @@ impl JqClient {
     }
 }
 
-async fn answer(engine: &Engine, request: Request) {
-    let output = engine.jq(&request.program, request.json).await;
+async fn answer(engine: &Engine, owner: &str, request: Request) {
+    let output = engine.jq_for(owner, &request.program, request.json).await;
     // The strategy waits for this, unless it has panicked.
     let _ = request.reply.send(output.map_err(|cause| cause.to_string()));
 }

@@ -45,8 +45,8 @@ impl Chosen {
     }
 
     /// One that fails, or panics, does not stop the others. Dropping the future stops those that are built in.
-    pub async fn run(&self, mut input: Input, engine: &Engine) -> Vec<Outcome> {
-        let (client, jq_server) = JqClient::connect(engine);
+    pub async fn run(&self, mut input: Input, engine: &Engine, owner: &str) -> Vec<Outcome> {
+        let (client, jq_server) = JqClient::connect(engine, owner);
         input.jq = client;
         let _guard = CancelOnDrop(input.cancellation.clone());
         let input = Arc::new(input);

@@ -67,7 +67,7 @@ pub(super) async fn run(call: &mut Call<'_>, arguments: Arguments) -> Result<Str
     if chosen.require(Requirement::Embeddings) {
         call.vectors.load_into(&mut input, set.state.embed_fields.as_deref()).await?;
     }
-    let mut outcomes = chosen.run(input, &call.services.engine).await;
+    let mut outcomes = call.run_strategies(&chosen, input).await;
     for found in outcomes.iter_mut().filter_map(|outcome| outcome.result.as_mut().ok()) {
         found.metadata.insert("source".into(), "analysis_summarize".into());
         found.metadata.extend(picked.clone());
