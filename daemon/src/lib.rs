@@ -8,11 +8,15 @@ mod app;
 mod cli;
 mod clients;
 mod config;
+mod connect;
+mod folder;
 mod http;
 mod install;
 mod journal;
 mod platform;
 mod proxy;
+mod servers;
+mod stdio;
 mod tools;
 
 /// What the binary calls. Internal: it may change in any release.

@@ -1,10 +1,12 @@
 //! Starting, reloading and stopping.
 
+use std::fs::File;
+use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixDatagram;
 
-use foldout_test_support::samples::{records, wait_call};
+use foldout_test_support::samples::{call, records, wait_call};
 use foldout_test_support::{PATIENCE, Sandbox, hello, http, is_running, sandbox, signal, wait_for};
 use serde_json::{Value, json};
 
@@ -31,6 +33,60 @@ fn a_new_config_is_taken_on_and_a_bad_one_is_not() {
     assert_eq!(pid(&session.call("one__process", json!({}))), kept);
     assert_eq!(revoked.begin("ping", json!({})).finish().status, 401);
     wait_for_end(removed);
+}
+
+#[test]
+fn an_edited_env_file_restarts_its_server_and_no_other() {
+    let sandbox = sandbox!();
+    let mut entry = sandbox.fake_server_entry(&[]);
+    entry["envFile"] = json!(sandbox.put("variables", "FAKE_KEY=first"));
+    let daemon = serve(&sandbox, json!({"servers": {"keyed": entry}}));
+    let session = daemon.session("/mcp");
+    let first = session.call("keyed__process", json!({}));
+    let other = pid(&session.call("one__process", json!({})));
+    assert_eq!(first.json()["env"]["FAKE_KEY"], "first");
+
+    sandbox.put("variables", "FAKE_KEY=the second");
+    wait_for("the new value", || {
+        (session.call("keyed__process", json!({})).json()["env"]["FAKE_KEY"] == "the second").then_some(())
+    });
+    wait_for_end(pid(&first));
+    assert_eq!(pid(&session.call("one__process", json!({}))), other);
+}
+
+#[test]
+fn a_config_that_is_slow_to_read_holds_up_no_call() {
+    let sandbox = sandbox!();
+    let daemon = serve(&sandbox, json!({}));
+    let session = daemon.session("/mcp/one");
+    let draft = sandbox.home().join("draft");
+    let file = sandbox.home().join("config.yaml");
+    assert!(sandbox.program("mkfifo").arg(&draft).status().unwrap().success());
+    std::fs::rename(&draft, &file).unwrap();
+
+    // Opening a named pipe waits for its reader, who then waits for as long as it stays open.
+    let mut pipe = File::options().write(true).open(&file).unwrap();
+    assert_eq!(session.call("echo", json!({"text": "meanwhile"})).text, "meanwhile");
+
+    write!(pipe, "{}", config(&sandbox, json!({}))).unwrap();
+    drop(pipe);
+    wait_for("the reload", || sandbox.log().contains("reloaded the config").then_some(()));
+}
+
+#[test]
+fn a_removed_server_runs_until_its_task_has_ended() {
+    let sandbox = sandbox!();
+    sandbox.put("rows", records(500, "x"));
+    let daemon = serve(&sandbox, json!({"servers": {"old": sandbox.fake_server_entry(&[])}}));
+    let session = daemon.session("/mcp");
+    let server = pid(&session.call("old__process", json!({})));
+    session.request("tools/call", call("old__task", json!({"path": "rows"})));
+
+    sandbox.configure(config(&sandbox, json!({})));
+    wait_for("the reload", || sandbox.log().contains("reloaded the config").then_some(()));
+    let result = session.request("tasks/result", json!({"taskId": "rows"}));
+    assert!(result.to_string().contains("view=outline"), "{result}");
+    wait_for_end(server);
 }
 
 #[test]

@@ -10,8 +10,8 @@ use foldout_stages::{Block, Engine, Hints, Settings};
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 
-use super::outline::{decode, read};
-use super::print;
+use super::input;
+use super::output::print;
 use crate::app::{App, LOCAL_OWNER};
 
 /// A person who names a file will wait for it longer than an agent waits for a reply.
@@ -48,10 +48,10 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     if strategies == ["all"] {
         strategies = app.analyses.strategies().iter().map(|strategy| strategy.name().to_owned()).collect();
     }
-    let file = Some(&*args.file).filter(|path| *path != Path::new("-"));
+    let file = input::named_file(&args.file);
     let stem = file.and_then(Path::file_stem).map(|stem| stem.to_string_lossy().into_owned());
     let model = args.model.or(stem).unwrap_or_else(|| "data".to_owned());
-    let records = records(decode(read(file)?), file, args.section.as_deref()).await;
+    let records = records(input::read(file)?, file, args.section.as_deref()).await;
     let records = records.with_context(|| format!("cannot analyse {}", args.file.display()))?;
 
     let shell = Shell(ProgressBar::new_spinner());
@@ -86,7 +86,7 @@ async fn records(text: String, file: Option<&Path>, section: Option<&str>) -> an
 async fn table(text: String, file: Option<&Path>, section: Option<&str>) -> anyhow::Result<Records> {
     let settings = Settings { parse_time: PARSE_TIME, ..Settings::default() };
     let engine = Engine::new(foldout_cache::in_memory(), None, settings)?;
-    let file_name = file.and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
+    let file_name = input::file_name(file);
     let block = Block { range: 0..text.len(), title: None, hints: Hints { mime: None, file_name } };
     let handle = engine.put(LOCAL_OWNER, text, vec![block], "tree").await?;
     Ok(Records::parse(engine.records(LOCAL_OWNER, &handle, section).await?)?)
@@ -107,13 +107,11 @@ impl Caller for Shell {
 }
 
 fn as_json(outcomes: &[Outcome]) -> serde_json::Result<String> {
-    let member = |outcome: &Outcome| {
-        (
-            outcome.strategy.clone(),
-            outcome.result.as_ref().map_or_else(|none| json!(none), |found| json!(found)),
-        )
-    };
-    serde_json::to_string_pretty(&outcomes.iter().map(member).collect::<Value>())
+    let members = outcomes.iter().map(|outcome| match &outcome.result {
+        Ok(finding) => (outcome.strategy.clone(), json!(finding)),
+        Err(no_finding) => (outcome.strategy.clone(), json!(no_finding)),
+    });
+    serde_json::to_string_pretty(&members.collect::<Value>())
 }
 
 fn as_text(outcomes: &[Outcome]) -> String {

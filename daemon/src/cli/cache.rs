@@ -9,11 +9,11 @@ use foldout_detectors::{count, size};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::output::print;
 use super::owner::OwnerArg;
-use super::print;
 use super::table::table;
 use crate::app::App;
-use crate::config::Extra;
+use crate::config::Feature;
 use crate::journal::usage::folds::{self, Listed};
 
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ enum Action {
 
 pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     // The local store is not the one that the user means to see or empty.
-    if let Some(cause) = app.config.lacking.get(&Extra::StoreUrl) {
+    if let Some(cause) = app.config.disabled.get(&Feature::StoreUrl) {
         anyhow::bail!("in {}: {cause}", app.paths.config.display());
     }
     let removed = match args.action {
@@ -63,7 +63,8 @@ async fn list(app: &App, owner: &str) -> anyhow::Result<()> {
         let rows: Vec<_> = std::iter::once(heading).chain(results.into_iter().map(row)).collect();
         print(&table(&rows, 4))?;
     }
-    let (status, limit) = (app.store.status().await, size(app.config.store.max_bytes as usize));
+    let status = app.store.status().await;
+    let limit = size(app.config.store.max_bytes as usize);
     eprintln!("{} holds {}; the limit is {limit}.", status.location, describe(status.held));
     Ok(())
 }
@@ -96,7 +97,7 @@ async fn confirm(app: &App) -> anyhow::Result<()> {
 }
 
 fn describe(amount: Amount) -> String {
-    let (results, entries) =
-        (count(amount.results as usize, "result"), count(amount.entries as usize, "other entry"));
+    let results = count(amount.results as usize, "result");
+    let entries = count(amount.entries as usize, "other entry");
     format!("{results} and {entries} ({})", size(amount.bytes as usize))
 }

@@ -8,14 +8,14 @@ use anyhow::{anyhow, ensure};
 use foldout_detectors::{count, one_line, size};
 use futures_util::future::join_all;
 
-use super::print;
+use super::output::print;
 use crate::app::App;
 use crate::config::paths::Paths;
-use crate::config::{Extra, ServerConfig};
+use crate::config::{Feature, ServerConfig};
 use crate::http::address;
 use crate::install::launch::Launch;
 use crate::install::setup::{self, Place};
-use crate::proxy;
+use crate::servers;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -85,7 +85,7 @@ async fn check_app(app: &Arc<App>, timeout: Duration) -> Vec<Finding> {
     let servers = app.config.servers.iter().map(|(name, config)| server(app, name, config, timeout));
     let (store, llm, servers) = tokio::join!(store(app), llm(app, timeout), join_all(servers));
     let mut findings = vec![config(app), store, llm];
-    findings.extend(disabled(app, Extra::Embeddings, "embeddings"));
+    findings.extend(disabled(app, Feature::Embeddings, "embeddings"));
     findings.extend(servers);
     findings.push(daemon(app));
     findings
@@ -106,17 +106,17 @@ fn config(app: &App) -> Finding {
 }
 
 /// The fault of an optional feature that is off because its config cannot be used.
-fn disabled(app: &App, extra: Extra, part: &str) -> Option<Finding> {
-    let cause = app.config.lacking.get(&extra)?;
+fn disabled(app: &App, feature: Feature, part: &str) -> Option<Finding> {
+    let cause = app.config.disabled.get(&feature)?;
     let fix = format!(
         "provide that, or write its value in the config; until then foldout goes on {}",
-        extra.fallback()
+        feature.fallback()
     );
     Some(Finding::new(part, Err(anyhow!("{cause}")), fix))
 }
 
 async fn store(app: &App) -> Finding {
-    if let Some(fault) = disabled(app, Extra::StoreUrl, "store") {
+    if let Some(fault) = disabled(app, Feature::StoreUrl, "store") {
         return fault;
     }
     let status = app.store.status().await;
@@ -134,7 +134,7 @@ async fn store(app: &App) -> Finding {
 }
 
 async fn llm(app: &App, timeout: Duration) -> Finding {
-    if let Some(fault) = disabled(app, Extra::Llm, "llm") {
+    if let Some(fault) = disabled(app, Feature::Llm, "llm") {
         return fault;
     }
     let state = match &app.chat {
@@ -160,7 +160,7 @@ async fn server(app: &Arc<App>, name: &str, config: &ServerConfig, timeout: Dura
     if let Err(error) = app.config.server(name) {
         return Finding::new(part, Err(error), "set that variable, or write its value in the config");
     }
-    let tools = within(timeout, proxy::probe(app, name)).await;
+    let tools = within(timeout, servers::probe(app, name)).await;
     Finding::new(part, tools.map(|tools| count(tools, "tool")), server_fix(name, config))
 }
 

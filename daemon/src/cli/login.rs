@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::process::Stdio;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
@@ -10,15 +10,16 @@ use foldout_mcp::{Endpoint, Login, LoginOptions};
 use http::{Request, Response, StatusCode};
 use hyper::server::conn::http1;
 use hyper_util::rt::TokioIo;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 use url::Url;
 
 use crate::app::App;
-use crate::{platform, proxy};
+use crate::{platform, servers};
 
 const CALLBACK: &str = "/callback";
+/// How long the user has to log in.
 const BROWSER_TIME: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args)]
@@ -66,14 +67,14 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     let login =
         Login::start(&url, options).await.map_err(|error| anyhow!("cannot begin the login: {error}"))?;
     eprintln!("Log in at this address:");
-    super::print(login.page.as_str())?;
+    super::output::print(login.page.as_str())?;
     if !args.no_browser {
         let mut browser = tokio::process::Command::from(platform::browser(login.page.as_str()));
         browser.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
     }
     let target =
         timeout(BROWSER_TIME, browser_return(listener)).await.context("the browser did not come back")??;
-    let file = proxy::credentials_file(&app.paths, &url);
+    let file = servers::credentials_file(&app.paths, &url);
     platform::create_private_directory(file.parent().unwrap_or(&app.paths.state))?;
     login
         .finish(&redirect.join(&target)?, &file)
@@ -87,7 +88,7 @@ fn server_url(app: &App, server: &str) -> anyhow::Result<Url> {
     if server.contains("://") {
         return Url::parse(&crate::config::expand_value(server)?).context("the URL is not valid");
     }
-    match proxy::endpoint(app, server)? {
+    match servers::endpoint(app, server)? {
         Endpoint::Remote(remote) => Ok(remote.url),
         Endpoint::Program(_) => {
             bail!("`{server}` is a local program; only a server with a `url` has a login")
@@ -103,25 +104,23 @@ async fn browser_return(listener: TcpListener) -> anyhow::Result<String> {
             Some(target) = returns.recv() => return Ok(target),
             connection = listener.accept() => connection?,
         };
-        let sender = sender.clone();
-        tokio::spawn(async move {
-            let target = std::sync::OnceLock::new();
-            let respond = |request: Request<_>| {
-                let mut response =
-                    Response::new("You can close this page and go back to the terminal.".to_owned());
-                match request.uri().path_and_query().filter(|target| target.path() == CALLBACK) {
-                    Some(asked) => drop(target.set(asked.to_string())),
-                    None => *response.status_mut() = StatusCode::NOT_FOUND,
-                }
-                std::future::ready(Ok::<_, Infallible>(response))
-            };
-            let service = hyper::service::service_fn(respond);
-            http1::Builder::new()
-                .keep_alive(false)
-                .serve_connection(TokioIo::new(stream), service)
-                .await
-                .ok();
-            sender.send(target.into_inner()?).await.ok()
-        });
+        tokio::spawn(answer_browser(stream, sender.clone()));
+    }
+}
+
+/// Answers one request. If it is the callback, its path and query go to `returns` once the page is sent.
+async fn answer_browser(stream: TcpStream, returns: mpsc::Sender<String>) {
+    let callback = OnceLock::new();
+    let service = hyper::service::service_fn(|request: Request<_>| {
+        let mut response = Response::new("You can close this page and go back to the terminal.".to_owned());
+        match request.uri().path_and_query().filter(|target| target.path() == CALLBACK) {
+            Some(target) => _ = callback.set(target.to_string()),
+            None => *response.status_mut() = StatusCode::NOT_FOUND,
+        }
+        std::future::ready(Ok::<_, Infallible>(response))
+    });
+    http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(stream), service).await.ok();
+    if let Some(target) = callback.into_inner() {
+        returns.send(target).await.ok();
     }
 }

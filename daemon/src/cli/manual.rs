@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use clap::CommandFactory;
+use clap::Command;
 use clap_complete::Shell;
 
-use super::{Cli, print};
+use super::output::print;
 
 #[derive(clap::Args)]
 pub struct CompletionsArgs {
@@ -20,14 +20,14 @@ pub struct ManArgs {
     directory: Option<PathBuf>,
 }
 
-pub fn completions(args: &CompletionsArgs) -> anyhow::Result<()> {
+pub fn completions(mut command: Command, args: &CompletionsArgs) -> anyhow::Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "foldout", &mut script);
+    clap_complete::generate(args.shell, &mut command, "foldout", &mut script);
     Ok(print(&String::from_utf8(script)?)?)
 }
 
-pub fn man(args: &ManArgs) -> anyhow::Result<()> {
-    let command = Cli::command().disable_help_subcommand(true);
+pub fn man(command: Command, args: &ManArgs) -> anyhow::Result<()> {
+    let command = command.disable_help_subcommand(true);
     match &args.directory {
         Some(directory) => std::fs::create_dir_all(directory)
             .and_then(|()| clap_mangen::generate_to(command, directory))

@@ -5,11 +5,13 @@ mod cache;
 mod connect;
 mod doctor;
 mod hook;
+mod input;
 mod logging;
 mod login;
 mod manual;
 mod models;
 mod outline;
+mod output;
 mod owner;
 mod read;
 mod serve;
@@ -21,11 +23,10 @@ mod table;
 mod ui;
 mod wrap;
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
 use self::logging::LogFormat;
@@ -98,6 +99,7 @@ enum Command {
 }
 
 impl Cli {
+    /// Runs the command to its end.
     pub fn run(self) -> anyhow::Result<ExitCode> {
         crate::platform::allocator::configure();
         let is_daemon = matches!(self.command, Command::Serve(_));
@@ -121,20 +123,10 @@ impl Cli {
             Command::Doctor(args) => block_on(doctor::run(paths()?, args))?,
             Command::Service(args) => return service::run(paths()?, &args),
             Command::Hook => hook::run(app)?,
-            Command::Completions(args) => manual::completions(&args)?,
-            Command::Man(args) => manual::man(&args)?,
+            Command::Completions(args) => manual::completions(Self::command(), &args)?,
+            Command::Man(args) => manual::man(Self::command(), &args)?,
             Command::Worker => foldout_stages::serve_worker()?,
         }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// Writes `text` to stdout, and ends its last line. Unlike `println!`, it survives a closed pipe.
-pub fn print(text: &str) -> std::io::Result<()> {
-    let mut stdout = std::io::stdout().lock();
-    stdout.write_all(text.as_bytes())?;
-    if !text.ends_with('\n') {
-        stdout.write_all(b"\n")?;
-    }
-    stdout.flush()
 }

@@ -6,9 +6,9 @@ use anyhow::Context;
 use foldout_llm::{LOCAL_MODEL, LOCAL_MODEL_BYTES, pull_model};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::print;
+use super::output::print;
+use crate::app::model_folder;
 use crate::config::paths::{Paths, write_private};
-use crate::tools::analysis::model_folder;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,10 +40,12 @@ pub async fn run(paths: Paths, args: Args) -> anyhow::Result<()> {
     let folder = std::path::absolute(folder.unwrap_or_else(|| model_folder(&paths)))?;
     let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left")?;
     let bar = ProgressBar::new(LOCAL_MODEL_BYTES).with_style(style);
-    let save =
-        |path: &Path, contents: &[u8]| write_private(path, contents).map_err(|error| format!("{error:#}"));
     let pulled = pull_model(&hub, &folder, &|bytes| bar.inc(bytes), save).await;
     bar.finish_and_clear();
     pulled.context("the model was not pulled; try again, or name a mirror with --hub")?;
     Ok(print(&format!("{LOCAL_MODEL} is in {}", folder.display()))?)
+}
+
+fn save(path: &Path, contents: &[u8]) -> Result<(), String> {
+    write_private(path, contents).map_err(|error| format!("{error:#}"))
 }

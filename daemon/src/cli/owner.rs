@@ -1,10 +1,9 @@
 //! The `--owner` flag of the commands that look into the store.
 
-use anyhow::ensure;
+use anyhow::bail;
+use foldout_base::suggest::did_you_mean;
 
-use crate::app::{App, LOCAL_OWNER};
-use crate::config::suggest;
-use crate::http::access::token_owner;
+use crate::app::{App, LOCAL_OWNER, token_owner};
 
 #[derive(clap::Args)]
 pub struct OwnerArg {
@@ -17,12 +16,10 @@ impl OwnerArg {
     pub fn resolve(&self, app: &App) -> anyhow::Result<String> {
         let Some(name) = &self.owner else { return Ok(LOCAL_OWNER.to_owned()) };
         let tokens = &app.config.tokens;
-        let hint = || suggest(name, tokens.keys().map(String::as_str));
-        ensure!(
-            tokens.contains_key(name),
-            "there is no token `{name}` under `tokens` in the config{}",
-            hint()
-        );
+        if !tokens.contains_key(name) {
+            let hint = did_you_mean(name, tokens.keys().map(String::as_str));
+            bail!("there is no token `{name}` under `tokens` in the config{hint}");
+        }
         Ok(token_owner(name))
     }
 }

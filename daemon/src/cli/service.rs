@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Subcommand;
 
-use super::print;
+use super::output::print;
 use crate::app::App;
 use crate::config::paths::{Paths, write_private};
 use crate::http::address;

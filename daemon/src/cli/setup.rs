@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::{Context, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use super::print;
+use super::output::print;
 use crate::clients::{self, Client};
 use crate::config::paths::Paths;
 use crate::install::setup::{self, Change, Edit, Goal, Ledger, Planner};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use foldout_detectors::{count, one_line, thousands};
 
+use super::output::print;
 use super::owner::OwnerArg;
-use super::print;
 use super::table::table;
 use crate::app::App;
 use crate::journal::usage::KEEP_DAYS;
@@ -59,14 +59,17 @@ fn describe(report: &Report, days: u32) -> Result<String, std::fmt::Error> {
         text,
         "IN is tokens from servers, OUT tokens to the agent; estimated at {BYTES_PER_TOKEN} bytes a token."
     )?;
-    let (reads, lists) = (thousands(tokens.reads as usize), thousands(tokens.tool_lists as usize));
+    let reads = thousands(tokens.reads as usize);
+    let lists = thousands(tokens.tool_lists as usize);
     writeln!(
         text,
         "OUT includes {reads} that the agent read back and {lists} of foldout's tool descriptions."
     )?;
     for tool in report.servers.iter().flat_map(|server| &server.tools) {
         if let Some(advice) = &tool.read_back {
-            let (name, percent, place) = (one_line(&tool.tool), advice.percent, one_line(&advice.place));
+            let name = one_line(&tool.tool);
+            let percent = advice.percent;
+            let place = one_line(&advice.place);
             writeln!(text, "\nThe agent read back {percent}% of what was folded from {name}.")?;
             writeln!(text, "To stop folding it, add this {place}:\n  {}", one_line(&advice.line))?;
         }

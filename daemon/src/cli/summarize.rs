@@ -6,9 +6,9 @@ use anyhow::Context;
 use foldout_analysis::narrative::Request;
 use serde_json::{Map, json};
 
-use super::print;
+use super::output::print;
 use crate::app::{App, LOCAL_OWNER};
-use crate::tools::narrative::{caller, narrator};
+use crate::tools::summarize::{caller, narrator};
 
 #[derive(clap::Args)]
 pub struct Args {

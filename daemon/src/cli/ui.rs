@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use super::print;
+use super::output::print;
 use crate::app::App;
 use crate::config::paths::write_private;
 use crate::http::{access, address};

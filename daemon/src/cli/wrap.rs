@@ -7,9 +7,8 @@ use foldout_mcp::{Endpoint, Program, Server, Sharing, Upstream};
 
 use crate::app::App;
 use crate::config::paths::Paths;
-use crate::config::{Config, ServerConfig, expand_value};
-use crate::proxy::{self, Backend};
-use crate::tools::ToolsetName;
+use crate::config::{Config, ServerConfig, Toolset, expand_value};
+use crate::{servers, stdio};
 
 #[derive(clap::Args)]
 #[command(
@@ -21,7 +20,7 @@ pub struct Args {
     model: Option<String>,
     /// The tools that foldout adds [default: read]
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
-    toolsets: Option<Vec<ToolsetName>>,
+    toolsets: Option<Vec<Toolset>>,
     /// The server's name in records, and the entry of `servers` whose models apply
     #[arg(long)]
     name: Option<String>,
@@ -53,14 +52,11 @@ pub async fn run(paths: Paths, args: Args) -> anyhow::Result<()> {
         None => {
             // A query or a password in the URL must stay out of errors.
             let url = args.url.as_deref().filter(|url| !url.contains(['?', '@'])).unwrap_or("<its URL>");
-            Endpoint::Remote(proxy::remote(&paths, &server, url).context("cannot use the server")?)
+            Endpoint::Remote(servers::remote(&paths, &server, url).context("cannot use the server")?)
         }
     };
-    let is_same = |known: &ServerConfig| {
-        (&known.command, &known.args, &known.url) == (&server.command, &server.args, &server.url)
-    };
-    let known = config.servers.iter().find(|(_, known)| is_same(known)).map(|(name, _)| name.clone());
-    let name = args.name.clone().or(known).unwrap_or_else(|| made_up_name(&endpoint));
+    let name = args.name.clone().or_else(|| configured_name(&config, &server));
+    let name = name.unwrap_or_else(|| made_up_name(&endpoint));
     if let Some(name) = args.name {
         config.servers.entry(name).or_default();
     }
@@ -68,15 +64,11 @@ pub async fn run(paths: Paths, args: Args) -> anyhow::Result<()> {
     config.servers.insert(String::new(), ServerConfig { headers: server.headers, ..ServerConfig::default() });
     let upstream =
         Upstream::new(Server::new(&name, Ok(endpoint), config.limits.message_bytes), Sharing::Direct);
-    proxy::serve_stdio(App::new(paths, config)?, upstream, Backend::Wrapped).await
+    stdio::wrap(App::new(paths, config)?, upstream).await
 }
 
 impl Args {
     fn server(&self) -> anyhow::Result<ServerConfig> {
-        let header = |header: &str| {
-            let (name, value) = header.split_once(':').context("write each --header as \"Name: value\"")?;
-            anyhow::Ok((name.trim().to_owned(), expand_value(value)?))
-        };
         // Unlike arguments, variables are hidden from other users.
         let from_environment =
             std::env::var("FOLDOUT_HEADERS").ok().filter(|_| self.url.is_some()).unwrap_or_default();
@@ -85,11 +77,27 @@ impl Args {
             command: self.command.first().cloned(),
             args: self.command.iter().skip(1).cloned().collect(),
             url: self.url.as_deref().map(expand_value).transpose()?,
-            headers: headers.filter(|line| !line.trim().is_empty()).map(header).collect::<Result<_, _>>()?,
+            headers: headers
+                .filter(|line| !line.trim().is_empty())
+                .map(parse_header)
+                .collect::<Result<_, _>>()?,
             transport: self.sse.then(|| "sse".to_owned()),
             ..ServerConfig::default()
         })
     }
+}
+
+fn parse_header(line: &str) -> anyhow::Result<(String, String)> {
+    let (name, value) = line.split_once(':').context("write each --header as \"Name: value\"")?;
+    Ok((name.trim().to_owned(), expand_value(value)?))
+}
+
+/// The name of the config's entry for the same command or URL as `server`.
+fn configured_name(config: &Config, server: &ServerConfig) -> Option<String> {
+    let (name, _) = config.servers.iter().find(|(_, known)| {
+        known.command == server.command && known.args == server.args && known.url == server.url
+    })?;
+    Some(name.clone())
 }
 
 /// The program or the host. Arguments and paths may hold secrets.

@@ -1,31 +1,37 @@
 //! `config.yaml`. Every key is optional, and an unknown one is an error.
 
-mod extra;
+mod blocks;
+mod feature;
 pub mod paths;
 mod server;
+mod toolset;
 mod variables;
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use foldout_analysis::Domain;
+use foldout_base::suggest::did_you_mean;
 use foldout_cache::StoreConfig;
 use foldout_llm::{ConfigError, EmbeddingsConfig, LlmConfig};
-use foldout_stages::StageConfig;
+use foldout_stages::{Settings, StageConfig};
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use crate::config::paths::Paths;
-use crate::tools::ToolsetName;
-pub use extra::Extra;
+use blocks::or_default;
+pub use feature::Feature;
+use paths::Paths;
 pub use server::{ServerConfig, ToolRules};
+pub use toolset::Toolset;
 pub use variables::expand_value;
 use variables::{Expanded, Unset};
 
-/// The limits that a reply may be given.
-pub const REPLY_BYTES: RangeInclusive<usize> = 500..=200_000;
+/// A shorter reply has no room for a header, a footer and something between them.
+const MIN_REPLY_BYTES: usize = 500;
+/// A lower limit would refuse an ordinary handshake.
+const MIN_MESSAGE_BYTES: usize = 1024;
 
 /// Where the daemon listens unless it is told otherwise.
 pub const USUAL_ADDRESS: &str = "127.0.0.1:7411";
@@ -34,12 +40,12 @@ pub const USUAL_ADDRESS: &str = "127.0.0.1:7411";
 #[derive(Clone, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Config {
-    /// Absent: 20,000, or less for a client known to cut replies early.
+    /// Absent: the engine's default, or less for a client known to cut replies early.
     pub max_reply_bytes: Option<usize>,
     pub max_outline_bytes: usize,
     pub model: String,
     /// Absent: all of them on the daemon's `/mcp`, and `read` elsewhere.
-    pub toolsets: Option<Vec<ToolsetName>>,
+    pub toolsets: Option<Vec<Toolset>>,
     pub inject_section: bool,
     pub fold_resources: bool,
     pub fold_prompts: bool,
@@ -66,9 +72,9 @@ pub struct Config {
     #[serde(deserialize_with = "or_default")]
     pub tokens: IndexMap<String, String>,
     pub allowed_hosts: Vec<String>,
-    /// What is left out, and why.
+    /// The optional features that are disabled, and why.
     #[serde(skip)]
-    pub lacking: BTreeMap<Extra, String>,
+    pub disabled: BTreeMap<Feature, String>,
     #[serde(skip)]
     unset: Vec<Unset>,
 }
@@ -77,7 +83,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             max_reply_bytes: None,
-            max_outline_bytes: 4_000,
+            max_outline_bytes: Settings::default().max_outline_bytes,
             model: "tree".to_owned(),
             toolsets: None,
             inject_section: true,
@@ -95,7 +101,7 @@ impl Default for Config {
             listen: USUAL_ADDRESS.to_owned(),
             tokens: IndexMap::new(),
             allowed_hosts: Vec::new(),
-            lacking: BTreeMap::new(),
+            disabled: BTreeMap::new(),
             unset: Vec::new(),
         }
     }
@@ -122,17 +128,25 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
+        let engine = Settings::default();
         Self {
             message_bytes: 256 << 20,
-            depth: 128,
-            parse_ms: 2_000,
-            jq_ms: 5_000,
-            jq_bytes: 2 << 30,
+            depth: engine.depth,
+            parse_ms: engine.parse_time.as_millis() as u64,
+            jq_ms: engine.jq_time.as_millis() as u64,
+            jq_bytes: engine.jq_bytes,
             list_ms: 8_000,
             idle_ms: 1_800_000,
             drain_ms: 30_000,
             sessions: 1_000,
         }
+    }
+}
+
+impl Limits {
+    /// How long to wait for one server's list.
+    pub fn list_timeout(&self) -> Duration {
+        Duration::from_millis(self.list_ms)
     }
 }
 
@@ -155,28 +169,28 @@ impl Config {
         let mut config = Self { unset: expanded.unset, ..parsed.unwrap_or_default() };
         config.check()?;
         for unset in &config.unset {
-            if let Some(extra) = Extra::at(&unset.path) {
-                config.lacking.entry(extra).or_insert_with(|| unset.to_string());
+            if let Some(feature) = Feature::at(&unset.path) {
+                config.disabled.entry(feature).or_insert_with(|| unset.to_string());
             }
         }
-        if config.lacking.contains_key(&Extra::StoreUrl) {
+        if config.disabled.contains_key(&Feature::StoreUrl) {
             config.store.url = None;
         }
         Ok(config)
     }
 
-    /// Makes `extra`, or notes that it is left out. A setting that is wrong anywhere is still an error.
+    /// Makes `feature`, or notes that it is disabled. A setting that is wrong anywhere is still an error.
     pub fn set_up<T>(
         &mut self,
-        extra: Extra,
+        feature: Feature,
         make: impl FnOnce(&Self) -> Result<T, ConfigError>,
     ) -> Result<Option<T>, ConfigError> {
-        if self.lacking.contains_key(&extra) {
+        if self.disabled.contains_key(&feature) {
             return Ok(None);
         }
         match make(self) {
             Err(error) if error.is_in_key_file() => {
-                self.lacking.insert(extra, error.to_string());
+                self.disabled.insert(feature, error.to_string());
                 Ok(None)
             }
             made => made.map(Some),
@@ -184,14 +198,15 @@ impl Config {
     }
 
     fn check(&self) -> anyhow::Result<()> {
-        // Clients pass on almost no environment, and `wrap` needs neither servers nor tokens.
-        let can_wait =
-            |path: &[String]| matches!(path, [block, ..] if is_servers(block) || block == "tokens");
-        self.require_variables(|path| !can_wait(path) && Extra::at(path).is_none())?;
-        let least = *REPLY_BYTES.start();
-        ensure!(self.reply_bytes() >= least, "maxReplyBytes must be at least {least}");
-        ensure!(self.max_outline_bytes >= least, "maxOutlineBytes must be at least {least}");
-        ensure!(self.limits.message_bytes >= 1024, "limits.messageBytes must be at least 1024");
+        self.require_variables(|path| !is_checked_on_use(path) && Feature::at(path).is_none())?;
+        let minimums = [
+            ("maxReplyBytes", self.reply_bytes(), MIN_REPLY_BYTES),
+            ("maxOutlineBytes", self.max_outline_bytes, MIN_REPLY_BYTES),
+            ("limits.messageBytes", self.limits.message_bytes, MIN_MESSAGE_BYTES),
+        ];
+        for (key, value, minimum) in minimums {
+            ensure!(value >= minimum, "{key} must be at least {minimum}");
+        }
         for (name, server) in &self.servers {
             server.check().with_context(|| format!("server `{name}`"))?;
         }
@@ -200,13 +215,13 @@ impl Config {
 
     /// The size above which a result is folded, for a client with no limit of its own.
     pub fn reply_bytes(&self) -> usize {
-        self.max_reply_bytes.unwrap_or(20_000)
+        self.max_reply_bytes.unwrap_or_else(|| Settings::default().max_reply_bytes)
     }
 
     /// The server of this name, if all that it takes from the environment is there.
     pub fn server(&self, name: &str) -> anyhow::Result<&ServerConfig> {
         let Some(server) = self.servers.get(name) else {
-            let hint = suggest(name, self.servers.keys().map(String::as_str));
+            let hint = did_you_mean(name, self.servers.keys().map(String::as_str));
             bail!("there is no server `{name}` under `servers` in the config{hint}");
         };
         self.require_variables(|path| matches!(path, [block, key, ..] if is_servers(block) && key == name))?;
@@ -250,26 +265,26 @@ impl Config {
     }
 }
 
-/// An unset variable is no number or provider, so a block that is left out for one may not parse.
+/// Parses the text. An unset variable where a number or a provider belongs does not parse, so on failure
+/// the optional blocks that have one are emptied, and the rest is parsed again.
 fn read(expanded: &Expanded) -> Result<Option<Config>, String> {
     serde_saphyr::from_str(&expanded.text).or_else(|error| {
         if matches!(error.without_snippet(), serde_saphyr::Error::SerdeUnknownField { .. }) {
             return Err(explain(&error));
         }
-        let has_unset = |block: &&str| {
-            expanded.unset.iter().any(|unset| unset.path.first().is_some_and(|key| key == block))
-        };
-        let left_out = ["llm", "embeddings"].into_iter().filter(has_unset);
-        let text = left_out.fold(expanded.text.clone(), |text, block| variables::emptied(&text, block));
+        let mut text = expanded.text.clone();
+        for block in ["llm", "embeddings"] {
+            if expanded.unset.iter().any(|unset| unset.path.first().is_some_and(|key| key == block)) {
+                text = variables::emptied(&text, block);
+            }
+        }
         serde_saphyr::from_str(&text).map_err(|error| explain(&error))
     })
 }
 
-/// Reads a block whose entries are all commented out as if it were absent.
-fn or_default<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(
-    block: D,
-) -> Result<T, D::Error> {
-    Option::deserialize(block).map(Option::unwrap_or_default)
+/// Clients pass on almost no environment, and `wrap` needs neither servers nor tokens.
+fn is_checked_on_use(path: &[String]) -> bool {
+    matches!(path, [block, ..] if is_servers(block) || block == "tokens")
 }
 
 fn is_servers(key: &str) -> bool {
@@ -284,17 +299,9 @@ fn is_absent(error: &std::io::Error) -> bool {
 fn explain(error: &serde_saphyr::Error) -> String {
     match error.without_snippet() {
         serde_saphyr::Error::SerdeUnknownField { field, expected, location, .. } => {
-            let hint = suggest(field, expected.iter().copied());
+            let hint = did_you_mean(field, expected.iter().copied());
             format!("line {}: unknown key `{field}`{hint}", location.line())
         }
         other => other.to_string(),
     }
-}
-
-/// `; did you mean …?` with the nearest of `known`, or nothing if there are none.
-pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let word = word.to_lowercase();
-    let likeness = |name: &str| strsim::jaro_winkler(&word, &name.to_lowercase());
-    let nearest = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }

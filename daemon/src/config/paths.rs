@@ -42,14 +42,15 @@ impl Paths {
 
 /// Replaces `path` in one step with a file that only its owner can read, making its directory if need be.
 pub fn write_private(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
-    let write = || -> std::io::Result<()> {
-        let directory = path.parent().unwrap_or(Path::new("."));
-        platform::create_private_directory(directory)?;
-        let mut file = tempfile::NamedTempFile::new_in(directory)?;
-        file.write_all(contents)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    replace_file(path, contents).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace_file(path: &Path, contents: &[u8]) -> std::io::Result<()> {
+    let directory = path.parent().unwrap_or(Path::new("."));
+    platform::create_private_directory(directory)?;
+    let mut file = tempfile::NamedTempFile::new_in(directory)?;
+    file.write_all(contents)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
 }

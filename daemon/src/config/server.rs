@@ -8,6 +8,8 @@ use indexmap::IndexMap;
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, Visitor, value};
 use serde::{Deserialize, Deserializer};
 
+use super::blocks::or_default;
+
 /// Keys that clients put in their `mcpServers` blocks and that mean nothing to a proxy.
 const CLIENT_KEYS: &[&str] = &[
     "alwaysAllow",
@@ -48,14 +50,14 @@ const CLIENT_KEYS: &[&str] = &[
 pub struct ServerConfig {
     pub command: Option<String>,
     pub args: Vec<String>,
-    #[serde(deserialize_with = "super::or_default")]
+    #[serde(deserialize_with = "or_default")]
     pub env: IndexMap<String, String>,
     /// A file of `NAME=value` lines, which `env` overrides.
     pub env_file: Option<PathBuf>,
     pub cwd: Option<PathBuf>,
     #[serde(alias = "httpUrl", alias = "serverUrl")]
     pub url: Option<String>,
-    #[serde(alias = "http_headers", deserialize_with = "super::or_default")]
+    #[serde(alias = "http_headers", deserialize_with = "or_default")]
     pub headers: IndexMap<String, String>,
     /// The variable that holds a bearer token.
     #[serde(alias = "bearer_token_env_var")]
@@ -159,7 +161,7 @@ struct ToolRule {
 
 impl PartialEq for ToolRule {
     fn eq(&self, other: &Self) -> bool {
-        (self.pattern.glob(), &self.model) == (other.pattern.glob(), &other.model)
+        self.pattern.glob() == other.pattern.glob() && self.model == other.model
     }
 }
 

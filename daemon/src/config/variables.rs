@@ -5,6 +5,9 @@ use std::ops::Range;
 
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
+/// A shorter value would match ordinary words and numbers in an error message.
+const MIN_SECRET_BYTES: usize = 6;
+
 /// A config with its variables filled in. Every line keeps its number.
 #[derive(Default)]
 pub struct Expanded {
@@ -33,14 +36,16 @@ impl std::fmt::Display for Unset {
 impl Expanded {
     /// `message`, with each variable's value put back as its name.
     pub fn without_values(&self, message: String) -> String {
-        let secrets = self.used.iter().filter(|(_, value)| value.len() >= 6);
+        let secrets = self.used.iter().filter(|(_, value)| value.len() >= MIN_SECRET_BYTES);
         secrets.fold(message, |message, (name, value)| message.replace(value, &format!("${{{name}}}")))
     }
 
     /// Fills in `${NAME}`, `${env:NAME}` and `${NAME:-default}`; `$${` is a plain `${`. Gives the names
     /// that are not set, too.
     fn fill(&mut self, value: &str, lookup: &impl Fn(&str) -> Option<String>) -> (String, Vec<String>) {
-        let (mut filled, mut missing, mut rest) = (String::new(), Vec::new(), value);
+        let mut filled = String::new();
+        let mut missing = Vec::new();
+        let mut rest = value;
         while let Some((before, after)) = rest.split_once("${") {
             let Some((reference, after)) = after.split_once('}') else { break };
             rest = after;
@@ -86,7 +91,8 @@ enum Place {
 /// Fills in the variables of `text`. A syntax error ends that, and is left for the parser to report.
 pub fn expand(text: &str, lookup: impl Fn(&str) -> Option<String>) -> Expanded {
     let mut expanded = Expanded::default();
-    let (mut places, mut copied) = (Vec::new(), 0);
+    let mut places = Vec::new();
+    let mut copied = 0;
     for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
         match event {
             Event::MappingStart { .. } => places.push(Place::BeforeKey),
@@ -104,8 +110,9 @@ pub fn expand(text: &str, lookup: impl Fn(&str) -> Option<String>) -> Expanded {
                     expanded.text.push_str(&text[copied..range.start]);
                     expanded.text.push_str(&if is_block { filled } else { as_scalar(filled, written) });
                     copied = range.end;
-                    let unset = |name| Unset { name, line: span.start.line(), path: keys(&places) };
-                    expanded.unset.extend(missing.into_iter().map(unset));
+                    for name in missing {
+                        expanded.unset.push(Unset { name, line: span.start.line(), path: keys(&places) });
+                    }
                 }
                 step(&mut places, &value);
             }
@@ -126,7 +133,9 @@ pub fn emptied(text: &str, name: &str) -> String {
 
 /// From the end of the top-level key `name` to the end of its value.
 fn after_key(text: &str, name: &str) -> Option<Range<usize>> {
-    let (mut depth, mut is_key, mut start) = (0, true, None);
+    let mut depth = 0;
+    let mut is_key = true;
+    let mut start = None;
     for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
         match &event {
             Event::MappingStart { .. } | Event::SequenceStart { .. } => {

@@ -1,14 +1,15 @@
 //! Who may talk to the daemon: the Host and Origin checks, and bearer tokens.
 
 use std::io::Write;
-use std::net::IpAddr;
+use std::path::Path;
 
 use anyhow::Context;
-use http::HeaderMap;
+use foldout_base::net::is_loopback;
 use http::header::{AUTHORIZATION, HOST, ORIGIN};
 use http::uri::{Authority, Uri};
+use http::{HeaderMap, HeaderValue};
 
-use crate::app::{App, LOCAL_OWNER};
+use crate::app::{App, LOCAL_OWNER, random_id, token_owner};
 use crate::config::paths::Paths;
 use crate::platform;
 
@@ -21,18 +22,17 @@ pub struct Access {
 
 impl Access {
     pub fn new(app: &App) -> anyhow::Result<Self> {
-        let owner = |token: &str, name: String| (blake3::hash(token.trim().as_bytes()), name);
         let tokens = app.config.checked_tokens()?;
         let owners = if tokens.is_empty() {
-            vec![owner(&generated_token(&app.paths)?, LOCAL_OWNER.to_owned())]
+            vec![(hash(&generated_token(&app.paths)?), LOCAL_OWNER.to_owned())]
         } else {
-            tokens.iter().map(|(name, token)| owner(token, token_owner(name))).collect()
+            tokens.iter().map(|(name, token)| (hash(token), token_owner(name))).collect()
         };
         Ok(Self { owners, allowed_hosts: app.config.allowed_hosts.clone() })
     }
 
-    pub fn owner_of(&self, token: &str) -> Option<&str> {
-        let hash = blake3::hash(token.as_bytes());
+    fn owner_of(&self, token: &str) -> Option<&str> {
+        let hash = hash(token);
         self.owners.iter().find(|(known, _)| *known == hash).map(|(_, owner)| owner.as_str())
     }
 
@@ -44,31 +44,26 @@ impl Access {
     /// The owner of the request's bearer token.
     pub fn bearer(&self, headers: &HeaderMap) -> Option<&str> {
         let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-        self.owner_of(token.trim()).filter(|_| scheme.eq_ignore_ascii_case("bearer"))
+        self.owner_of(token).filter(|_| scheme.eq_ignore_ascii_case("bearer"))
     }
 
     /// Whether the request was meant for this daemon, and not sent by another site's page.
     pub fn admits(&self, headers: &HeaderMap) -> bool {
         let host = headers.get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
-        let is_our_origin = |origin: &http::HeaderValue| {
-            Uri::try_from(origin.as_bytes())
-                .is_ok_and(|uri| uri.authority().is_some_and(|a| self.answers_to(a)))
-        };
-        host.is_some_and(|host| self.answers_to(&host)) && headers.get_all(ORIGIN).iter().all(is_our_origin)
+        let mut origins = headers.get_all(ORIGIN).iter();
+        host.is_some_and(|host| self.answers_to(&host)) && origins.all(|origin| self.is_our_origin(origin))
+    }
+
+    fn is_our_origin(&self, origin: &HeaderValue) -> bool {
+        let Ok(uri) = Uri::try_from(origin.as_bytes()) else { return false };
+        uri.authority().is_some_and(|authority| self.answers_to(authority))
     }
 
     fn answers_to(&self, authority: &Authority) -> bool {
         let host = authority.host();
-        let is_named = |name: &String| name.eq_ignore_ascii_case(host) || authority == name;
-        host.eq_ignore_ascii_case("localhost")
-            || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
-            || self.allowed_hosts.iter().any(is_named)
+        is_loopback(host)
+            || self.allowed_hosts.iter().any(|name| name.eq_ignore_ascii_case(host) || authority == name)
     }
-}
-
-/// The owner that a configured token stands for. No name can make it [`LOCAL_OWNER`].
-pub fn token_owner(name: &str) -> String {
-    format!("token:{name}")
 }
 
 /// The token for this machine's own clients: `$FOLDOUT_TOKEN`, the first in the config, or the generated one.
@@ -85,24 +80,23 @@ pub fn client_token(app: &App) -> anyhow::Result<String> {
 /// The token in the state directory, which is made if there is none.
 fn generated_token(paths: &Paths) -> anyhow::Result<String> {
     let path = paths.state.join("token");
-    let read_or_make = || -> anyhow::Result<String> {
-        platform::create_private_directory(&paths.state)?;
-        let lock = platform::open_private(&paths.state.join("token.lock"))?;
-        lock.lock()?;
-        let mut file = platform::open_private(&path)?;
-        let mut token = std::fs::read_to_string(&path)?.trim().to_owned();
-        if token.is_empty() {
-            token = random_id() + &random_id();
-            writeln!(file, "{token}")?;
-        }
-        Ok(token)
-    };
-    read_or_make().with_context(|| format!("cannot keep the daemon's token in {}", path.display()))
+    read_or_make_token(paths, &path)
+        .with_context(|| format!("cannot keep the daemon's token in {}", path.display()))
 }
 
-/// 32 hex digits that no one can guess.
-pub fn random_id() -> String {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).expect("the operating system has random numbers");
-    format!("{:032x}", u128::from_be_bytes(bytes))
+fn read_or_make_token(paths: &Paths, path: &Path) -> std::io::Result<String> {
+    platform::create_private_directory(&paths.state)?;
+    let lock = platform::open_private(&paths.state.join("token.lock"))?;
+    lock.lock()?;
+    let mut file = platform::open_private(path)?;
+    let mut token = std::fs::read_to_string(path)?.trim().to_owned();
+    if token.is_empty() {
+        token = random_id() + &random_id();
+        writeln!(file, "{token}")?;
+    }
+    Ok(token)
+}
+
+fn hash(token: &str) -> blake3::Hash {
+    blake3::hash(token.trim().as_bytes())
 }

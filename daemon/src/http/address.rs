@@ -9,20 +9,27 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
-use crate::app::App;
+use crate::app::{App, random_id};
 use crate::config::USUAL_ADDRESS;
 use crate::config::paths::{Paths, write_private};
-use crate::platform;
+use crate::{clients, platform};
 
 const NOTICE: &str = "daemon.json";
+/// How long a daemon has to answer at `/healthz`.
 const PROBE_TIME: Duration = Duration::from_secs(5);
+/// More than any answer of ours at `/healthz`.
+const MAX_PROBE_BYTES: u64 = 4096;
+/// How long a daemon has to start, on a busy machine.
 const START_TIME: Duration = Duration::from_secs(20);
+/// How often a starting daemon is probed. A client is waiting.
+const START_POLL: Duration = Duration::from_millis(10);
 /// Where the daemon's stderr goes, unless systemd or a shell started it.
 const LOG: &str = "daemon.log";
+/// A longer log is set aside.
 const LOG_BYTES: u64 = 10 << 20;
 
 /// Tells this run of the daemon from any other.
-static INSTANCE: LazyLock<String> = LazyLock::new(super::access::random_id);
+static INSTANCE: LazyLock<String> = LazyLock::new(random_id);
 
 /// What a running daemon leaves in the state directory.
 #[derive(Serialize, Deserialize)]
@@ -65,16 +72,18 @@ pub fn health() -> String {
 pub fn find(app: &App) -> Option<SocketAddr> {
     let configured: Vec<_> =
         app.config.listen.to_socket_addrs().into_iter().flatten().map(reachable).collect();
-    // Another user's daemon may have the usual port, and must not be sent our token. The notice is read
-    // last, since the probe may be what makes systemd start the daemon.
-    let is_ours = |address: &SocketAddr| {
-        instance_at(*address).is_some_and(|instance| {
-            (app.config.listen != USUAL_ADDRESS && configured.contains(address))
-                || notice(&app.paths).is_some_and(|notice| notice.instance == instance)
-        })
-    };
     let announced = notice(&app.paths).map(|notice| notice.address);
-    announced.iter().chain(&configured).copied().filter(|address| address.port() != 0).find(is_ours)
+    let candidates = announced.iter().chain(&configured).copied();
+    candidates.filter(|address| address.port() != 0).find(|address| is_ours(app, *address, &configured))
+}
+
+/// Whether our daemon answers at `address`. Another user's may have the usual port, and must not be sent
+/// our token.
+fn is_ours(app: &App, address: SocketAddr, configured: &[SocketAddr]) -> bool {
+    let Some(instance) = instance_at(address) else { return false };
+    let is_chosen_by_user = app.config.listen != USUAL_ADDRESS && configured.contains(&address);
+    // The notice is read after the probe, which may be what makes systemd start the daemon.
+    is_chosen_by_user || notice(&app.paths).is_some_and(|notice| notice.instance == instance)
 }
 
 /// The address of the daemon, which is started if none answers. This blocks.
@@ -118,7 +127,9 @@ fn start(app: &App, listen: &str) -> anyhow::Result<SocketAddr> {
         command.arg("--config").arg(&app.paths.config);
     }
     // These name the conversation of one client, and the daemon serves many.
-    command.env_remove("CLAUDE_CODE_SESSION_ID").env_remove("CODEX_THREAD_ID");
+    for variable in clients::session_variables() {
+        command.env_remove(variable);
+    }
     platform::detach(&mut command);
     let mut daemon = command.spawn().context("cannot start the daemon")?;
     let started = Instant::now();
@@ -127,7 +138,7 @@ fn start(app: &App, listen: &str) -> anyhow::Result<SocketAddr> {
             std::thread::spawn(move || daemon.wait());
             return Ok(address);
         }
-        std::thread::sleep(Duration::from_millis(10));
+        std::thread::sleep(START_POLL);
     }
     let logged = std::fs::read_to_string(&log).unwrap_or_default();
     bail!("the daemon did not start; {} ends: {}", log.display(), logged.lines().last().unwrap_or_default())
@@ -155,14 +166,18 @@ fn reachable(mut address: SocketAddr) -> SocketAddr {
 
 /// The instance of the daemon at `address`, if one listens there.
 fn instance_at(address: SocketAddr) -> Option<String> {
-    let ask = || -> std::io::Result<String> {
-        let mut stream = TcpStream::connect_timeout(&address, PROBE_TIME)?;
-        stream.set_read_timeout(Some(PROBE_TIME))?;
-        stream.write_all(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")?;
-        let mut answer = String::new();
-        stream.take(4096).read_to_string(&mut answer)?;
-        Ok(answer)
-    };
-    let health: serde_json::Value = serde_json::from_str(ask().ok()?.split_once("\r\n\r\n")?.1).ok()?;
+    let response = get_health(address).ok()?;
+    let (_, body) = response.split_once("\r\n\r\n")?;
+    let health: serde_json::Value = serde_json::from_str(body).ok()?;
     health["instance"].as_str().filter(|_| health["name"] == "foldout").map(str::to_owned)
+}
+
+/// The whole response of `/healthz`. It is asked by hand, since commands with no runtime ask it too.
+fn get_health(address: SocketAddr) -> std::io::Result<String> {
+    let mut stream = TcpStream::connect_timeout(&address, PROBE_TIME)?;
+    stream.set_read_timeout(Some(PROBE_TIME))?;
+    stream.write_all(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")?;
+    let mut response = String::new();
+    stream.take(MAX_PROBE_BYTES).read_to_string(&mut response)?;
+    Ok(response)
 }

@@ -1,6 +1,7 @@
 //! HTTP responses that carry MCP messages.
 
 use std::convert::Infallible;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -12,8 +13,12 @@ use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full, StreamBody};
 use hyper::body::Frame;
 
+use crate::proxy::Relay;
+
 pub type Body = UnsyncBoxBody<Bytes, Infallible>;
 pub type Response = http::Response<Body>;
+/// The response to a request that no server has seen. Boxed, to keep a `Result` small.
+pub type Refusal = Box<Response>;
 
 /// A stream that is silent for this long gets a comment, so that nothing on the way closes it.
 pub const KEEP_ALIVE: Duration = Duration::from_secs(15);
@@ -43,9 +48,14 @@ pub fn refusal(status: StatusCode, text: &str) -> Response {
     message(status, Message::error("null", code::INVALID_REQUEST, &format!("foldout: {text}")))
 }
 
-/// A stream of server-sent events.
-pub fn events(messages: impl Stream<Item = Message> + Send + 'static) -> Response {
+pub fn refuse(status: StatusCode, text: &str) -> Refusal {
+    Box::new(refusal(status, text))
+}
+
+/// A stream of server-sent events, with what `relay` lets out for each of `messages`.
+pub fn events(relay: Arc<Relay>, messages: impl Stream<Item = Message> + Send + 'static) -> Response {
     const COMMENT: Bytes = Bytes::from_static(b":\n\n");
+    let messages = messages.then(move |message| relay.clone().outbound(message));
     let chunks = stream::unfold(Box::pin(messages), |mut messages| async move {
         let chunk = match tokio::time::timeout(KEEP_ALIVE, messages.next()).await {
             Ok(message) => ["event: message\ndata: ", &message?.into_line(), "\n\n"].concat().into(),

@@ -1,154 +1,194 @@
-//! The daemon's open sessions. Stateless clients that are alike share one, of which they know nothing.
+//! The daemon's open sessions. A stateless client has none of its own, so those with the same route and
+//! capabilities are served by one session.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use foldout_mcp::{Client, Message};
+use parking_lot::Mutex;
 use tokio::sync::mpsc::{self, Receiver};
 use tokio_util::sync::CancellationToken;
 
-use super::Daemon;
-use super::access::random_id;
-use super::mcp::Asker;
-use crate::proxy::{Backend, LatestResults, Likeness, Members, Merged, Session, fingerprint, lock};
+use crate::app::{CurrentApp, random_id};
+use crate::journal::Journal;
+use crate::proxy::{LatestResults, Relay, Session, fingerprint};
+use crate::servers::{Backend, Connections, Merged, Pool, PoolKey, Single};
 
 /// How many messages may wait for a client to open its stream. Later ones are dropped.
 const MAILBOX: usize = 256;
 /// A session that is unused for this long is forgotten. Its servers have stopped long before.
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 
-#[derive(Default)]
-pub struct Sessions {
-    open: Mutex<HashMap<Key, Arc<Open>>>,
-    /// For stateless clients, by owner.
-    latest: Mutex<HashMap<String, Arc<LatestResults>>>,
+/// Whose request it is, and for which server.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Route {
+    pub owner: String,
+    /// `None` is all of them, merged.
+    pub server: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
-    Id(Asker, String),
-    Stateless(Asker, blake3::Hash),
+    Id(Route, String),
+    /// With a hash of the clients' capabilities.
+    Stateless(Route, blake3::Hash),
 }
 
 impl Key {
     fn owner(&self) -> &str {
-        let (Self::Id(asker, _) | Self::Stateless(asker, _)) = self;
-        &asker.owner
+        match self {
+            Self::Id(route, _) | Self::Stateless(route, _) => &route.owner,
+        }
     }
 }
 
 /// One session. Each request and stream holds it while it lasts.
-pub struct Open {
-    pub session: Arc<Session>,
+pub struct OpenSession {
+    pub relay: Arc<Relay>,
+    session: Arc<Session>,
     /// Absent for stateless clients, where each request is a client of its own.
     pub client: Option<Arc<Client>>,
-    pub mailbox: tokio::sync::Mutex<Receiver<Message>>,
+    /// What servers say outside any request.
+    mailbox: tokio::sync::Mutex<Receiver<Message>>,
     pub ended: CancellationToken,
-    used: Mutex<Instant>,
+    last_used: Mutex<Instant>,
 }
 
-impl Open {
+impl OpenSession {
+    /// The next message in the mailbox, unless the session ends first.
+    pub async fn next_mail(&self) -> Option<Message> {
+        self.ended.run_until_cancelled(async { self.mailbox.lock().await.recv().await }).await?
+    }
+
+    fn is_in_use(self: &Arc<Self>) -> bool {
+        Arc::strong_count(self) > 1
+    }
+
     fn end(&self) {
-        self.session.cancel_all();
+        self.relay.cancel_all();
         self.ended.cancel();
     }
 }
 
-impl Daemon {
-    /// A new session and its id, unless the owner has too many in use.
-    pub(super) fn open_session(&self, asker: &Asker, initialize: &Message) -> Option<(String, Arc<Open>)> {
-        let (id, (outlet, mailbox)) = (random_id(), mpsc::channel(MAILBOX));
-        let client = Client::with_mailbox(outlet);
-        let members = Members::of_session(self.pool.clone(), client.clone(), initialize.clone());
-        let open = self.new_session(asker, members, Some(client), mailbox, Arc::default());
-        Some((id.clone(), self.admit(Key::Id(asker.clone(), id), open)?))
-    }
-
-    /// The session of the stateless clients that are like the one of `request`.
-    pub(super) fn stateless_session(&self, asker: &Asker, request: &Message) -> Option<Arc<Open>> {
-        let capabilities = fingerprint(request.client_capabilities().unwrap_or("{}"));
-        let key = Key::Stateless(asker.clone(), capabilities);
-        self.sessions.used(&key).or_else(|| {
-            let likeness: Likeness = (asker.owner.clone(), capabilities);
-            let latest = lock(&self.sessions.latest).entry(asker.owner.clone()).or_default().clone();
-            let members = Members::of_stateless(self.pool.clone(), likeness);
-            self.admit(key, self.new_session(asker, members, None, mpsc::channel(1).1, latest))
-        })
-    }
-
-    fn new_session(
-        &self,
-        asker: &Asker,
-        members: Members,
-        client: Option<Arc<Client>>,
-        mailbox: Receiver<Message>,
-        latest: Arc<LatestResults>,
-    ) -> Arc<Open> {
-        let backend = match &asker.server {
-            Some(name) => Backend::One(members, name.clone()),
-            None => Backend::Merged(Merged::new(members, client.clone())),
-        };
-        Arc::new(Open {
-            session: Session::new(self.hub.clone(), &asker.owner, backend, latest),
-            client,
-            mailbox: mailbox.into(),
-            ended: self.closing.child_token(),
-            used: Mutex::new(Instant::now()),
-        })
-    }
-
-    /// Adds a session. At the owner's limit, the one that has been idle for longest makes way.
-    fn admit(&self, key: Key, new: Arc<Open>) -> Option<Arc<Open>> {
-        let mut open = lock(&self.sessions.open);
-        let owned = || open.iter().filter(|(other, _)| other.owner() == key.owner());
-        if owned().count() >= self.hub.app().config.limits.sessions {
-            let idle = owned().filter(|(_, session)| Arc::strong_count(session) == 1);
-            let oldest = idle.min_by_key(|(_, session)| *lock(&session.used))?.0.clone();
-            open.remove(&oldest);
-        }
-        open.insert(key, new.clone());
-        Some(new)
-    }
+pub struct Sessions {
+    app: CurrentApp,
+    journal: Journal,
+    pool: Arc<Pool>,
+    /// Ends them all.
+    closing: CancellationToken,
+    open: Mutex<HashMap<Key, Arc<OpenSession>>>,
+    /// For stateless clients, by owner.
+    latest: Mutex<HashMap<String, Arc<LatestResults>>>,
 }
 
 impl Sessions {
-    pub fn count(&self) -> usize {
-        lock(&self.open).keys().filter(|key| matches!(key, Key::Id(..))).count()
+    pub fn new(app: CurrentApp, journal: Journal, pool: Arc<Pool>, closing: CancellationToken) -> Self {
+        Self { app, journal, pool, closing, open: Mutex::default(), latest: Mutex::default() }
     }
 
-    /// The session with this id, if it is `asker`'s.
-    pub fn find(&self, asker: &Asker, id: &str) -> Option<Arc<Open>> {
-        self.used(&Key::Id(asker.clone(), id.to_owned()))
+    /// A new session and its id, unless the owner has too many in use.
+    pub fn start(&self, route: &Route, initialize: &Message) -> Option<(String, Arc<OpenSession>)> {
+        let (outlet, mailbox) = mpsc::channel(MAILBOX);
+        let client = Client::with_mailbox(outlet);
+        let connections = Connections::of_session(self.pool.clone(), client.clone(), initialize.clone());
+        let session = self.new_session(route, connections, Some(client), mailbox, Arc::default());
+        let id = random_id();
+        let session = self.admit(Key::Id(route.clone(), id.clone()), session)?;
+        Some((id, session))
     }
 
-    pub fn close(&self, asker: &Asker, id: &str) {
-        if let Some(session) = lock(&self.open).remove(&Key::Id(asker.clone(), id.to_owned())) {
+    /// The session for the stateless client of `request`, unless the owner has too many in use.
+    pub fn stateless(&self, route: &Route, request: &Message) -> Option<Arc<OpenSession>> {
+        let capabilities = fingerprint(request.client_capabilities().unwrap_or("{}"));
+        let key = Key::Stateless(route.clone(), capabilities);
+        if let Some(session) = self.touch(&key) {
+            return Some(session);
+        }
+        let latest = self.latest.lock().entry(route.owner.clone()).or_default().clone();
+        let pool_key = PoolKey { owner: route.owner.clone(), capabilities };
+        let connections = Connections::of_stateless(self.pool.clone(), pool_key);
+        let (_, closed_mailbox) = mpsc::channel(1);
+        self.admit(key, self.new_session(route, connections, None, closed_mailbox, latest))
+    }
+
+    /// The session with this id, if it was started on `route`.
+    pub fn find(&self, route: &Route, id: &str) -> Option<Arc<OpenSession>> {
+        self.touch(&Key::Id(route.clone(), id.to_owned()))
+    }
+
+    pub fn close(&self, route: &Route, id: &str) {
+        if let Some(session) = self.open.lock().remove(&Key::Id(route.clone(), id.to_owned())) {
             session.end();
         }
     }
 
+    /// How many clients have a session of their own.
+    pub fn count(&self) -> usize {
+        self.open.lock().keys().filter(|key| matches!(key, Key::Id(..))).count()
+    }
+
     pub fn expire(&self) {
-        lock(&self.open)
-            .retain(|_, session| Arc::strong_count(session) > 1 || lock(&session.used).elapsed() < LIFETIME);
+        self.open
+            .lock()
+            .retain(|_, session| session.is_in_use() || session.last_used.lock().elapsed() < LIFETIME);
     }
 
-    /// Takes on a new config, and ends the sessions of owners whose token it has revoked.
-    pub fn reconfigure(&self, is_kept: impl Fn(&str) -> bool) {
-        lock(&self.open).retain(|key, open| {
-            let is_kept = is_kept(key.owner());
-            if is_kept {
-                open.session.reconfigure(open.client.as_deref())
-            } else {
-                open.end()
-            }
-            is_kept
-        });
+    /// Ends the sessions of the owners for whom `is_revoked` holds.
+    pub fn revoke(&self, is_revoked: impl Fn(&str) -> bool) {
+        for (_, session) in self.open.lock().extract_if(|key, _| is_revoked(key.owner())) {
+            session.end();
+        }
     }
 
-    fn used(&self, key: &Key) -> Option<Arc<Open>> {
-        let session = lock(&self.open).get(key)?.clone();
-        *lock(&session.used) = Instant::now();
+    /// Has every session take on the current config and servers.
+    pub fn reconfigure(&self) {
+        for open in self.open.lock().values() {
+            open.session.reconfigure(open.client.as_deref());
+        }
+    }
+
+    fn new_session(
+        &self,
+        route: &Route,
+        connections: Connections,
+        client: Option<Arc<Client>>,
+        mailbox: Receiver<Message>,
+        latest: Arc<LatestResults>,
+    ) -> Arc<OpenSession> {
+        let backend: Box<dyn Backend> = match &route.server {
+            Some(name) => Box::new(Single::Pooled(connections, name.clone())),
+            None => Box::new(Merged::new(connections, client.clone())),
+        };
+        let session = Session::new(self.app.clone(), self.journal.clone(), &route.owner, backend, latest);
+        Arc::new(OpenSession {
+            relay: Relay::new(session.clone()),
+            session,
+            client,
+            mailbox: mailbox.into(),
+            ended: self.closing.child_token(),
+            last_used: Mutex::new(Instant::now()),
+        })
+    }
+
+    /// Adds a session. At the owner's limit, the one that has been idle for longest makes way.
+    fn admit(&self, key: Key, session: Arc<OpenSession>) -> Option<Arc<OpenSession>> {
+        let mut open = self.open.lock();
+        let owned = open.iter().filter(|(other, _)| other.owner() == key.owner());
+        if owned.clone().count() >= self.app.get().config.limits.sessions {
+            let idle = owned.filter(|(_, other)| !other.is_in_use());
+            let (oldest, _) = idle.min_by_key(|(_, other)| *other.last_used.lock())?;
+            let oldest = oldest.clone();
+            open.remove(&oldest);
+        }
+        open.insert(key, session.clone());
+        Some(session)
+    }
+
+    /// The session under `key`, which now counts as just used.
+    fn touch(&self, key: &Key) -> Option<Arc<OpenSession>> {
+        let session = self.open.lock().get(key)?.clone();
+        *session.last_used.lock() = Instant::now();
         Some(session)
     }
 }

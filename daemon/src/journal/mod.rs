@@ -1,145 +1,190 @@
 //! Tells the parts that keep records what the agent did. They hear of it in batches, on the workers, so
 //! that no call waits for them.
 
+mod event;
+mod narrative;
+mod secrets;
+mod sink;
 pub mod usage;
 
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::sync::Arc;
+use std::time::Duration;
 
-use foldout_stages::{Query, Reply};
+use parking_lot::Mutex;
 
 use crate::app::App;
-use crate::platform::runtime::offload;
+use crate::platform::runtime;
+pub use event::{
+    CallDetails, Delivered, Event, OWN_SERVER, OpenCall, Outcome, SHELL_SERVER, SectionRead, Started,
+    ToolsListed,
+};
+use sink::Sink;
 
 /// How long an event may wait for others to share its batch.
-const GATHER: Duration = Duration::from_millis(200);
+const BATCH_DELAY: Duration = Duration::from_millis(200);
 /// Past this many waiting events, new ones are dropped.
-const MOST_WAITING: usize = 10_000;
+const MAX_WAITING: usize = 10_000;
 
-/// Something that the agent did.
-pub enum Event {
-    Call(FinishedCall),
-    Read(SectionRead),
-    Tools(ToolsListed),
-}
+/// Events on their way to the sinks. A process has one; its clones share it.
+#[derive(Clone)]
+pub struct Journal(Arc<Shared>);
 
-/// A reply to `tools/list`.
-pub struct ToolsListed {
-    pub owner: String,
-    /// Empty for the merged endpoint.
-    pub server: String,
-    /// By how much its JSON is longer than the servers' own.
-    pub added_bytes: usize,
-}
-
-/// A call to a server's tool that has ended.
-pub struct FinishedCall {
-    pub owner: String,
-    /// The session, as 32 hex digits.
-    pub context_id: String,
-    pub server: String,
-    /// The server's own name for the tool.
-    pub tool: String,
-    /// JSON text, as the server got it. It may hold secrets. Long values are cut.
-    pub arguments: String,
-    pub outcome: Outcome,
-    pub started: SystemTime,
-    pub elapsed: Duration,
-    /// The size of the result's text.
-    pub result_bytes: usize,
-    /// The size of the text that the agent got.
-    pub shown_bytes: usize,
-    /// Set if the result was folded.
-    pub handle: Option<String>,
-    /// The outline, or the start of the unfolded text or of the error.
-    pub shown: String,
-    /// Its session has the `narrative` toolset on.
-    pub for_narrative: bool,
-}
-
-/// How a call ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Succeeded,
-    /// A result with `isError`.
-    ToolError,
-    /// A JSON-RPC error, or no reply at all.
-    Failed,
-    Cancelled,
-}
-
-/// A read of a stored result, by `read_section`, the `section` parameter or `foldout read`.
-pub struct SectionRead {
-    pub owner: String,
-    pub handle: String,
-    pub query: Query,
-    /// The reply's header line.
-    pub header: String,
-    /// The ids of the sections whose text was shown.
-    pub sections: Vec<String>,
-    pub shown_bytes: usize,
-    pub failed: bool,
-}
-
-impl SectionRead {
-    /// A read that has just given `reply`, or has failed.
-    pub fn new(owner: &str, handle: &str, query: &Query, reply: Option<&Reply>) -> Self {
-        Self {
-            owner: owner.to_owned(),
-            handle: handle.to_owned(),
-            query: query.clone(),
-            header: reply.map(|reply| reply.header.clone()).unwrap_or_default(),
-            sections: reply.map(|reply| reply.sections.clone()).unwrap_or_default(),
-            shown_bytes: reply.map_or(0, |reply| reply.header.len() + 1 + reply.body.len()),
-            failed: reply.is_none(),
-        }
-    }
-}
-
-/// Hands `events`, oldest first, to each part that keeps records. Those log their own failures.
-pub async fn record(app: &App, events: &[Event]) {
-    crate::tools::narrative::record(app, events).await;
-    crate::journal::usage::record(app, events).await;
-}
-
-/// Events on their way to [`record`].
-#[derive(Default)]
-pub struct Journal {
-    waiting: Mutex<Vec<Event>>,
-    /// Held while a batch is recorded, so that batches stay in order.
+struct Shared {
+    sinks: Vec<Box<dyn Sink>>,
+    queue: Mutex<Queue>,
+    /// Held while batches are recorded, so that they stay in order.
     recording: tokio::sync::Mutex<()>,
 }
 
+#[derive(Default)]
+struct Queue {
+    batches: Vec<Batch>,
+    events: usize,
+    is_flush_scheduled: bool,
+}
+
+/// Events that happened under one config, whose store keeps them and whose secrets are masked in them.
+struct Batch {
+    app: Arc<App>,
+    events: Vec<Event>,
+}
+
+impl Default for Journal {
+    fn default() -> Self {
+        Self::with_sinks(vec![Box::new(narrative::Narrative), Box::new(usage::Usage)])
+    }
+}
+
 impl Journal {
-    pub fn push(self: &Arc<Self>, app: &Arc<App>, event: Event) {
-        let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+    fn with_sinks(sinks: Vec<Box<dyn Sink>>) -> Self {
+        Self(Arc::new(Shared { sinks, queue: Mutex::default(), recording: tokio::sync::Mutex::default() }))
+    }
+
+    pub fn push(&self, app: &Arc<App>, event: Event) {
+        let mut queue = self.0.queue.lock();
         // A list of tools waits for the first call or the end, so that an unused proxy opens no store.
-        let is_due = |event: &Event| !matches!(event, Event::Tools(_));
-        if (is_due(&event) || waiting.len() == MOST_WAITING / 2) && !waiting.iter().any(is_due) {
-            let (journal, app) = (self.clone(), app.clone());
+        let can_wait = matches!(event, Event::Tools(_)) && queue.events < MAX_WAITING / 2;
+        queue.push(app, event);
+        if !can_wait && !queue.is_flush_scheduled {
+            queue.is_flush_scheduled = true;
+            let journal = self.clone();
             tokio::spawn(async move {
-                tokio::time::sleep(GATHER).await;
-                journal.flush(&app).await;
+                tokio::time::sleep(BATCH_DELAY).await;
+                journal.flush().await;
             });
-        }
-        if waiting.len() < MOST_WAITING {
-            waiting.push(event);
         }
     }
 
-    /// Returns once all that was pushed so far is recorded.
-    pub async fn flush(&self, app: &Arc<App>) {
-        let _turn = self.recording.lock().await;
-        let events = std::mem::take(&mut *self.waiting.lock().unwrap_or_else(PoisonError::into_inner));
-        if events.is_empty() {
+    /// Records how `call` ended, unless that is on record already.
+    pub fn end_call(&self, app: &Arc<App>, call: &OpenCall, outcome: Outcome, delivered: Delivered) {
+        let Some(call) = call.end(outcome, delivered) else { return };
+        tracing::debug!(
+            server = call.details.server,
+            tool = call.details.tool,
+            ?outcome,
+            result_bytes = call.delivered.result_bytes,
+            shown_bytes = call.delivered.shown_bytes,
+            "called"
+        );
+        self.push(app, Event::Call(call));
+    }
+
+    /// Returns once all that was pushed so far is recorded. Dropping the future loses no event.
+    pub async fn flush(&self) {
+        let is_empty = self.0.queue.lock().events == 0;
+        if is_empty && self.0.recording.try_lock().is_ok() {
             return;
         }
-        if events.len() == MOST_WAITING {
-            tracing::warn!("calls come faster than the store records them; some are not recorded");
-        }
-        let app = app.clone();
-        if let Err(error) = offload(async move { record(&app, &events).await }).await {
+        if let Err(error) = runtime::offload_to_end(self.0.clone().record()).await {
             tracing::warn!("calls were not recorded: {error:#}");
         }
+    }
+
+    /// Writes all that the journal and the store of `app` have only in memory. Call it before exiting.
+    pub async fn close(&self, app: &App) {
+        self.flush().await;
+        // Without workers, nothing has used the store.
+        if runtime::has_workers() {
+            let store = app.store.clone();
+            runtime::offload(async move { store.flush().await }).await.ok();
+        }
+    }
+}
+
+impl Shared {
+    async fn record(self: Arc<Self>) {
+        let _turn = self.recording.lock().await;
+        let queue = std::mem::take(&mut *self.queue.lock());
+        if queue.events == MAX_WAITING {
+            tracing::warn!("calls come faster than the store records them; some are not recorded");
+        }
+        for batch in queue.batches {
+            for sink in &self.sinks {
+                sink.record(&batch.app, &batch.events).await;
+            }
+        }
+    }
+}
+
+impl Queue {
+    fn push(&mut self, app: &Arc<App>, event: Event) {
+        if self.events == MAX_WAITING {
+            return;
+        }
+        self.events += 1;
+        match self.batches.last_mut() {
+            Some(batch) if Arc::ptr_eq(&batch.app, app) => batch.events.push(event),
+            _ => self.batches.push(Batch { app: app.clone(), events: vec![event] }),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use async_trait::async_trait;
+    use tokio::sync::{Notify, mpsc};
+
+    use super::*;
+    use crate::app::testing;
+
+    /// Says when it has a batch, waits to be released, and then reports the batch's size.
+    struct SlowSink {
+        entered: Arc<Notify>,
+        released: Arc<Notify>,
+        recorded: mpsc::Sender<usize>,
+    }
+
+    #[async_trait]
+    impl Sink for SlowSink {
+        async fn record(&self, _app: &App, events: &[Event]) {
+            self.entered.notify_one();
+            self.released.notified().await;
+            self.recorded.send(events.len()).await.unwrap();
+        }
+    }
+
+    fn tools_listed() -> Event {
+        Event::Tools(ToolsListed { owner: "owner".to_owned(), server: "server".to_owned(), added_bytes: 1 })
+    }
+
+    #[tokio::test]
+    async fn a_cancelled_flush_loses_no_event() {
+        let (app, _home) = testing::app("");
+        let entered = Arc::new(Notify::new());
+        let released = Arc::new(Notify::new());
+        let (recorded, mut sizes) = mpsc::channel(1);
+        let sink = SlowSink { entered: entered.clone(), released: released.clone(), recorded };
+        let journal = Journal::with_sinks(vec![Box::new(sink)]);
+        journal.push(&app, tools_listed());
+        journal.push(&app, tools_listed());
+
+        tokio::select! {
+            () = journal.flush() => panic!("the flush did not wait for the sink"),
+            () = entered.notified() => {}
+        }
+        released.notify_one();
+        journal.flush().await;
+
+        assert_eq!(sizes.try_recv(), Ok(2));
     }
 }

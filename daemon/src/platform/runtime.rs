@@ -6,16 +6,19 @@ use std::sync::LazyLock;
 
 use anyhow::Context;
 use tokio::runtime::{Builder, Runtime};
+use tokio_util::task::AbortOnDropHandle;
 
 /// More workers than a small machine has cores, so that one slow fold does not queue the others.
-const FEWEST_WORKERS: usize = 4;
+const MIN_WORKERS: usize = 4;
+/// As much as a main thread has, since parsers recurse.
+const STACK_BYTES: usize = 8 << 20;
 
 static WORKERS: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     Builder::new_multi_thread()
-        .worker_threads(cores.max(FEWEST_WORKERS))
+        .worker_threads(cores.max(MIN_WORKERS))
         .thread_name("foldout-worker")
-        .thread_stack_size(8 << 20)
+        .thread_stack_size(STACK_BYTES)
         .enable_all()
         .build()
 });
@@ -45,5 +48,12 @@ pub fn relay<T>(proxy: impl Future<Output = anyhow::Result<T>>) -> anyhow::Resul
 
 /// Runs `work` on the workers. A panic in it is an error, and dropping the future stops it.
 pub async fn offload<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> anyhow::Result<T> {
-    tokio_util::task::AbortOnDropHandle::new(workers()?.spawn(work)).await.context("internal error")
+    AbortOnDropHandle::new(workers()?.spawn(work)).await.context("internal error")
+}
+
+/// Like [`offload`], but `work` runs to its end even if the future is dropped.
+pub async fn offload_to_end<T: Send + 'static>(
+    work: impl Future<Output = T> + Send + 'static,
+) -> anyhow::Result<T> {
+    workers()?.spawn(work).await.context("internal error")
 }

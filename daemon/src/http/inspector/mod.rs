@@ -3,14 +3,15 @@
 
 mod api;
 
-use async_trait::async_trait;
 use bytes::Bytes;
 use http::header::{self, HeaderName, HeaderValue};
-use http::{Method, Request, Response, StatusCode};
+use http::{Method, Response, StatusCode, Uri};
 
-use crate::http::routes::{Audience, Routes, Visit};
+pub use api::Api;
+use api::ApiError;
 
-const API: &str = "/ui/api/";
+pub const PATH: &str = "/ui/";
+pub const API_PATH: &str = "/ui/api/";
 const TEXT: &str = "text/plain; charset=utf-8";
 
 macro_rules! files {
@@ -46,35 +47,37 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::CACHE_CONTROL, "no-store"),
 ];
 
-pub struct Inspector;
-
-#[async_trait]
-impl Routes for Inspector {
-    fn claims(&self, path: &str) -> Option<Audience> {
-        if path.starts_with(API) {
-            return Some(Audience::TokenHolders);
-        }
-        (matches!(path, "/" | "/ui") || path.starts_with("/ui/")).then_some(Audience::Anyone)
+/// Answers a request for the page or one of its files.
+pub fn respond_with_file(method: &Method, uri: &Uri) -> Response<Bytes> {
+    if !only_reads(method) {
+        return method_not_allowed();
     }
-
-    async fn respond(&self, request: Request<Bytes>, visit: Visit) -> Response<Bytes> {
-        let path = request.uri().path();
-        if !matches!(*request.method(), Method::GET | Method::HEAD) {
-            let refusal = response(StatusCode::METHOD_NOT_ALLOWED, TEXT, "the inspector only reads");
-            return with(refusal, header::ALLOW, "GET, HEAD");
-        }
-        if let Some(name) = path.strip_prefix(API) {
-            return match api::answer(name, request.uri().query().unwrap_or_default(), &visit).await {
-                Ok(json) => response(StatusCode::OK, "application/json", json.to_string()),
-                Err(api::Refusal(status, reason)) => response(status, TEXT, reason),
-            };
-        }
-        match path.strip_prefix("/ui/") {
-            Some("") => file("index.html"),
-            Some(name) => file(name),
-            None => with(response(StatusCode::FOUND, TEXT, ""), header::LOCATION, "ui/"),
-        }
+    match uri.path().strip_prefix(PATH) {
+        Some("") => file("index.html"),
+        Some(name) => file(name),
+        None => with(response(StatusCode::FOUND, TEXT, ""), header::LOCATION, "ui/"),
     }
+}
+
+/// Answers a request under [`API_PATH`].
+pub async fn respond_with_data(method: Method, uri: Uri, api: Api) -> Response<Bytes> {
+    if !only_reads(&method) {
+        return method_not_allowed();
+    }
+    let name = uri.path().strip_prefix(API_PATH).unwrap_or_default();
+    match api.answer(name, uri.query().unwrap_or_default()).await {
+        Ok(json) => response(StatusCode::OK, "application/json", json.to_string()),
+        Err(ApiError(status, reason)) => response(status, TEXT, reason),
+    }
+}
+
+fn only_reads(method: &Method) -> bool {
+    matches!(*method, Method::GET | Method::HEAD)
+}
+
+fn method_not_allowed() -> Response<Bytes> {
+    let refusal = response(StatusCode::METHOD_NOT_ALLOWED, TEXT, "the inspector only reads");
+    with(refusal, header::ALLOW, "GET, HEAD")
 }
 
 fn file(name: &str) -> Response<Bytes> {

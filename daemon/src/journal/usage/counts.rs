@@ -6,7 +6,7 @@ use std::ops::AddAssign;
 use foldout_detectors::clip;
 use serde::{Deserialize, Serialize};
 
-use crate::journal::{FinishedCall, Outcome, SectionRead};
+use crate::journal::event::{FinishedCall, Outcome, SectionRead};
 
 const MAX_NAME_BYTES: usize = 128;
 /// A client may call any name, so without a cap a tally could grow for ever.
@@ -53,21 +53,22 @@ pub struct Counts {
 
 impl Counts {
     pub fn of_call(call: &FinishedCall) -> Self {
-        let (folds, result_bytes) = (u64::from(call.handle.is_some()), call.result_bytes as u64);
+        let folds = u64::from(call.delivered.handle.is_some());
+        let result_bytes = call.delivered.result_bytes as u64;
         Self {
             calls: 1,
             errors: matches!(call.outcome, Outcome::ToolError | Outcome::Failed).into(),
             folds,
             result_bytes,
             folded_bytes: folds * result_bytes,
-            shown_bytes: call.shown_bytes as u64,
+            shown_bytes: call.delivered.shown_bytes as u64,
             ..Self::default()
         }
     }
 
     pub fn of_read(read: &SectionRead) -> Self {
         // `--all` feeds a pipe, not the agent's context.
-        let read_bytes = if read.query.all { 0 } else { read.shown_bytes as u64 };
+        let read_bytes = if read.request.all { 0 } else { read.shown_bytes as u64 };
         Self { reads: 1, read_bytes, ..Self::default() }
     }
 
@@ -103,7 +104,8 @@ impl Tally {
     pub fn add(&mut self, counts: &[(Tool, Counts)]) {
         for (tool, counts) in counts {
             let fits = self.0.len() < MAX_TOOLS || self.0.contains_key(tool);
-            *self.0.entry(if fits { tool.clone() } else { Tool::other() }).or_default() += *counts;
+            let tool = if fits { tool.clone() } else { Tool::other() };
+            *self.0.entry(tool).or_default() += *counts;
         }
     }
 }

@@ -11,11 +11,14 @@ use serde::{Deserialize, Serialize};
 
 use super::counts::Tool;
 use crate::app::App;
-use crate::journal::{Event, FinishedCall, SectionRead};
-use crate::tools::narrative;
+use crate::journal::event::{Event, FinishedCall, SectionRead};
+use crate::journal::secrets;
 
 const FOLDS_SHELF: &str = "usage/1/folds";
+/// Enough for a person to tell one call from another.
 const MAX_ARGUMENT_BYTES: usize = 2000;
+/// Enough to tell apart the reads of one result.
+const READ_KEY_DIGITS: usize = 16;
 
 /// The latest call that gave a result.
 #[derive(Clone, Serialize, Deserialize)]
@@ -30,6 +33,17 @@ pub struct Fold {
 }
 
 impl Fold {
+    fn new(call: &FinishedCall, masked_arguments: &str) -> Self {
+        let Tool { server, name: tool } = Tool::new(&call.details.server, &call.details.tool);
+        Self {
+            server,
+            tool,
+            arguments: shortened(masked_arguments),
+            time: milliseconds(call.details.started.time),
+            outline: call.delivered.text.clone(),
+        }
+    }
+
     pub(super) fn tool(&self) -> Tool {
         Tool::new(&self.server, &self.tool)
     }
@@ -76,28 +90,22 @@ pub(super) async fn record(
     owner: &str,
     events: &[&Event],
 ) -> Result<HashMap<String, Fold>, StoreError> {
-    let (store, mask) = (&*app.store, LazyLock::new(|| narrative::mask(&app.config)));
-    let (mut folds, mut reads) = (Vec::new(), BTreeMap::<&str, Vec<Entry>>::new());
+    let store = &*app.store;
+    let mask = LazyLock::new(|| secrets::mask(&app.config));
+    let mut folds = Vec::new();
+    let mut reads = BTreeMap::<&str, Vec<Entry>>::new();
     for event in events {
         match event {
-            Event::Call(call @ FinishedCall { handle: Some(handle), .. }) => {
-                let Tool { server, name: tool } = Tool::new(&call.server, &call.tool);
-                let arguments =
-                    if call.arguments.is_empty() { String::new() } else { mask.json(&call.arguments) };
-                let arguments = clip(&arguments, MAX_ARGUMENT_BYTES).into();
-                let fold = Fold {
-                    server,
-                    tool,
-                    arguments,
-                    time: milliseconds(call.started),
-                    outline: call.shown.clone(),
-                };
-                folds.push((handle.clone(), encode(&fold)));
+            Event::Call(call) => {
+                let Some(handle) = &call.delivered.handle else { continue };
+                let arguments = &call.details.arguments;
+                let masked = if arguments.is_empty() { String::new() } else { mask.json(arguments) };
+                folds.push((handle.clone(), encode(&Fold::new(call, &masked))));
             }
             Event::Read(read) if !read.failed => {
                 reads.entry(&read.handle).or_default().push(read_entry(read))
             }
-            _ => {}
+            Event::Read(_) | Event::Tools(_) => {}
         }
     }
     if !folds.is_empty() {
@@ -111,13 +119,20 @@ pub(super) async fn record(
 }
 
 fn read_entry(read: &SectionRead) -> Entry {
-    let short =
-        |argument: &Option<String>| argument.as_ref().map(|text| clip(text, MAX_ARGUMENT_BYTES).into());
-    let (query, header, shown) = (&read.query, read.header.clone(), read.sections.clone());
-    let (section, search, jq) = (short(&query.section), short(&query.search), short(&query.jq));
-    let value = encode(&Read { section, search, jq, header, shown, bytes: read.shown_bytes });
+    let value = encode(&Read {
+        section: read.request.section.as_deref().map(shortened),
+        search: read.request.search.as_deref().map(shortened),
+        jq: read.request.jq.as_deref().map(shortened),
+        header: read.header.clone(),
+        shown: read.sections.clone(),
+        bytes: read.shown_bytes,
+    });
     // Keyed by content, so a read that is made again is kept once.
-    (blake3::hash(&value).to_hex()[..16].to_owned(), value)
+    (blake3::hash(&value).to_hex()[..READ_KEY_DIGITS].to_owned(), value)
+}
+
+fn shortened(argument: &str) -> String {
+    clip(argument, MAX_ARGUMENT_BYTES).into_owned()
 }
 
 async fn find(
@@ -129,8 +144,8 @@ async fn find(
         return Ok(HashMap::new());
     }
     let values = store.get(Shelf { owner, name: FOLDS_SHELF }, &handles).await?;
-    let parse = |(handle, value): (_, Option<Vec<u8>>)| Some((handle, serde_json::from_slice(&value?).ok()?));
-    Ok(handles.into_iter().zip(values).filter_map(parse).collect())
+    let entries = handles.into_iter().zip(values);
+    Ok(entries.filter_map(|(handle, value)| Some((handle, serde_json::from_slice(&value?).ok()?))).collect())
 }
 
 pub async fn fold(store: &dyn Store, owner: &str, handle: &str) -> Result<Option<Fold>, StoreError> {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 
 use super::counts::{Counts, Tally, Tool};
-use crate::http::access::random_id;
+use crate::app::random_id;
 
 /// How far back the figures go.
 pub const KEEP_DAYS: u32 = 30;
@@ -29,6 +29,12 @@ struct OpenHour {
     tally: Tally,
 }
 
+impl OpenHour {
+    fn new(start: i64) -> Self {
+        Self { key: random_id(), start, tally: Tally::default() }
+    }
+}
+
 /// What one process counted in one hour.
 #[derive(Serialize, Deserialize)]
 pub struct Hour {
@@ -43,23 +49,23 @@ fn shelf_of(day: i64) -> String {
 
 pub async fn add(store: &dyn Store, owner: &str, counts: &[(Tool, Counts)]) -> Result<(), StoreError> {
     let now = Timestamp::now().as_second();
-    let (start, today) = (now - now % HOUR, now / DAY);
+    let start = now - now % HOUR;
+    let today = now / DAY;
     // Held until the write is done, so that older totals never land on newer ones.
     let mut open = OPEN.lock().await;
     open.retain(|_, hour| hour.start == start);
     let is_new = !open.contains_key(owner);
-    let new = || OpenHour { key: random_id(), start, tally: Tally::default() };
-    let OpenHour { key, tally, .. } = open.entry(owner.to_owned()).or_insert_with(new);
+    let OpenHour { key, tally, .. } = open.entry(owner.to_owned()).or_insert_with(|| OpenHour::new(start));
     tally.add(counts);
     let hour = Hour { start, tools: tally.0.clone().into_iter().collect() };
     let entry = (key.clone(), serde_json::to_vec(&hour).unwrap_or_default());
     // Large results must not crowd the figures out, so they have an age limit of their own.
     store.set(Shelf { owner, name: &shelf_of(today) }, vec![entry], Keep::Forever).await?;
-    if is_new { turn_over(store, owner, today).await } else { Ok(()) }
+    if is_new { start_day(store, owner, today).await } else { Ok(()) }
 }
 
 /// Lists `today` among the days, and removes those that are too old.
-async fn turn_over(store: &dyn Store, owner: &str, today: i64) -> Result<(), StoreError> {
+async fn start_day(store: &dyn Store, owner: &str, today: i64) -> Result<(), StoreError> {
     let index = Shelf { owner, name: DAYS_SHELF };
     let days: Vec<i64> = store.list(index).await?.iter().filter_map(|(day, _)| day.parse().ok()).collect();
     if !days.contains(&today) {

@@ -9,9 +9,12 @@ use serde::Serialize;
 use super::counts::{Counts, Tool};
 use super::ledger::{self, HOUR};
 use crate::app::App;
+use crate::journal::event::{OWN_SERVER, SHELL_SERVER};
 
 /// Tokenizers differ and foldout cannot know the agent's, so tokens are estimated from bytes.
 pub const BYTES_PER_TOKEN: u64 = 4;
+/// An agent that reads back more of a tool's results than this would be better served without folding.
+const MAX_READ_BACK_PERCENT: u64 = 50;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -87,8 +90,8 @@ struct HourRow {
 
 impl From<Counts> for Figures {
     fn from(counts: Counts) -> Self {
-        let tokens = |bytes: u64| bytes.div_ceil(BYTES_PER_TOKEN);
-        let (from_servers, to_agent) = (tokens(counts.result_bytes), tokens(counts.delivered_bytes()));
+        let from_servers = tokens(counts.result_bytes);
+        let to_agent = tokens(counts.delivered_bytes());
         let estimated_tokens = Tokens {
             from_servers,
             to_agent,
@@ -104,7 +107,8 @@ impl Report {
     /// The owner's figures for the last `days` times 24 hours, the current hour being the last.
     pub async fn new(app: &App, owner: &str, days: u32) -> Result<Self, StoreError> {
         let since = (Timestamp::now().as_second() / HOUR + 1 - 24 * i64::from(days)) * HOUR;
-        let (mut total, mut hours) = (Counts::default(), BTreeMap::<i64, Counts>::new());
+        let mut total = Counts::default();
+        let mut hours = BTreeMap::<i64, Counts>::new();
         let mut servers = BTreeMap::<String, BTreeMap<String, Counts>>::new();
         for hour in ledger::hours(&*app.store, owner, since).await? {
             for (Tool { server, name }, counts) in hour.tools {
@@ -130,12 +134,17 @@ impl Report {
     }
 }
 
+fn tokens(bytes: u64) -> u64 {
+    bytes.div_ceil(BYTES_PER_TOKEN)
+}
+
 fn rfc3339(second: i64) -> String {
     Timestamp::from_second(second).unwrap_or_default().to_string()
 }
 
 fn server_row(app: &App, server: String, counts_by_tool: BTreeMap<String, Counts>) -> ServerRow {
-    let (mut total, mut tools) = (Counts::default(), Vec::new());
+    let mut total = Counts::default();
+    let mut tools = Vec::new();
     for (tool, counts) in counts_by_tool {
         total += counts;
         if !tool.is_empty() {
@@ -148,13 +157,17 @@ fn server_row(app: &App, server: String, counts_by_tool: BTreeMap<String, Counts
 }
 
 fn read_back(app: &App, server: &str, tool: &str, counts: &Counts) -> Option<ReadBack> {
-    let percent =
-        (100 * counts.read_bytes).checked_div(counts.folded_bytes).filter(|&percent| percent > 50)?;
+    let percent = (100 * counts.read_bytes).checked_div(counts.folded_bytes)?;
+    let has_no_setting = [SHELL_SERVER, OWN_SERVER].contains(&server);
+    if percent <= MAX_READ_BACK_PERCENT
+        || has_no_setting
+        || app.config.model_for(server, tool) == "passthrough"
+    {
+        return None;
+    }
     // A JSON string is a YAML string too, whatever the name holds.
     let pattern = serde_json::Value::from(globset::escape(tool));
     let place = match app.config.servers.get(server) {
-        _ if server == super::SHELL => return None,
-        _ if app.config.model_for(server, tool) == "passthrough" => return None,
         Some(_) => format!("under servers.{server} in config.yaml"),
         None => "at the top level of config.yaml".to_owned(),
     };

@@ -1,0 +1,246 @@
+//! The one way to fold a text, and the one way to read a stored one. Every front end comes through here.
+//!
+//! Await these futures on the workers. Dropping one stops its work.
+
+use std::sync::Arc;
+
+use foldout_detectors::clip;
+use foldout_stages::internal::NewResult;
+pub use foldout_stages::internal::{FollowUp, Reader, Request};
+use foldout_stages::{Block, Error, Hints, Reply};
+
+use crate::app::{App, LOCAL_OWNER};
+use crate::journal::{CallDetails, Delivered, Event, Journal, OpenCall, Outcome, SHELL_SERVER, SectionRead};
+
+/// No foldout writes a reply this long, so such a text only looks like one.
+const MAX_REPLY_BYTES: usize = 1 << 20;
+/// An error may quote what the agent sent, and no explanation needs more than this.
+const MAX_ERROR_BYTES: usize = 4000;
+
+/// A text to fold, and what is known of it.
+#[derive(Default)]
+pub struct Source {
+    pub text: String,
+    /// The blocks that the text was joined from. None means one block without hints.
+    pub blocks: Vec<Block>,
+    /// The name of the proxy model.
+    pub model: String,
+    /// The view to give first. By default, the outline.
+    pub request: Request,
+    /// The reader asked for a fold, so a short text is folded too.
+    pub is_requested: bool,
+    /// The text is that of a tool error.
+    pub is_error: bool,
+    /// The call that gave the text. If the text is folded, the call's end is recorded.
+    pub call: Option<OpenCall>,
+    /// A line that the front end has to say after the reply.
+    pub postscript: Option<String>,
+}
+
+impl Source {
+    /// The output of `command` in a shell. `file_name` is a hint of its type.
+    pub fn from_shell(command: &str, text: String, file_name: Option<String>, model: &str) -> Self {
+        let block = Block { range: 0..text.len(), title: None, hints: Hints { mime: None, file_name } };
+        let call = OpenCall::new(CallDetails::local(LOCAL_OWNER, SHELL_SERVER, command));
+        Self { text, blocks: vec![block], model: model.to_owned(), call: Some(call), ..Self::default() }
+    }
+}
+
+/// What became of a [`Source`].
+pub enum Fold {
+    /// It is not to be folded. This is its text.
+    Whole(String),
+    Folded(Folded),
+}
+
+impl Fold {
+    /// The text that the reader gets.
+    pub fn into_text(self) -> String {
+        match self {
+            Self::Whole(text) => text,
+            Self::Folded(folded) => folded.answer.text,
+        }
+    }
+}
+
+/// A text that has been stored, and what the reader gets in its place.
+pub struct Folded {
+    pub handle: String,
+    pub answer: Answer,
+}
+
+/// What foldout itself says to a reader.
+#[derive(Debug, Default)]
+pub struct Answer {
+    pub text: String,
+    /// The MIME type and base64 of an image to send after the text.
+    pub image: Option<(String, String)>,
+    pub is_error: bool,
+}
+
+impl From<String> for Answer {
+    fn from(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
+impl From<Reply> for Answer {
+    fn from(reply: Reply) -> Self {
+        Self { text: reply.to_string(), image: reply.image, is_error: false }
+    }
+}
+
+/// The user of this machine, who reads on with `foldout read`.
+pub fn shell_reader() -> Reader {
+    Reader { owner: LOCAL_OWNER.to_owned(), follow_up: FollowUp::Shell, limit: None }
+}
+
+/// Folds and reads under one config, and records that in a journal.
+#[derive(Clone)]
+pub struct Folder {
+    app: Arc<App>,
+    journal: Journal,
+}
+
+impl Folder {
+    pub fn new(app: Arc<App>, journal: Journal) -> Self {
+        Self { app, journal }
+    }
+
+    /// A folder with a journal of its own, for a command. [`close`](Self::close) it before exiting.
+    pub fn for_command(app: Arc<App>) -> Self {
+        Self::new(app, Journal::default())
+    }
+
+    /// Writes all that is still only in memory.
+    pub async fn close(&self) {
+        self.journal.close(&self.app).await;
+    }
+
+    /// Whether [`fold`](Self::fold) would fold `source`. An error if its model is unknown.
+    pub fn would_fold(&self, reader: &Reader, source: &Source) -> Result<bool, Error> {
+        let bytes = source.text.len();
+        let is_wanted = source.is_requested || bytes > self.limit(reader);
+        let is_folded_already = bytes < MAX_REPLY_BYTES && foldout_stages::is_reply(&source.text);
+        Ok(self.app.engine.folds(&source.model)? && is_wanted && !is_folded_already)
+    }
+
+    /// Stores `source` and gives the first view of it, if it is to be folded.
+    pub async fn fold(&self, reader: &Reader, source: Source) -> Result<Fold, Error> {
+        if !self.would_fold(reader, &source)? {
+            return Ok(Fold::Whole(source.text));
+        }
+        let result_bytes = source.text.len();
+        let result = NewResult { text: source.text, blocks: source.blocks, model: source.model };
+        let (handle, shown) = self.app.engine.put_and_show(reader, result, &source.request).await?;
+        self.ensure_readable(reader).await?;
+        let mut answer = match shown {
+            Ok(shown) => Answer::from(shown.reply),
+            Err(Error::BadQuery(problem)) if source.request.section.is_some() => {
+                self.error(reader, &format!("The call ran, and its result is kept as {handle}.\n{problem}"))
+            }
+            Err(error) => return Err(error),
+        };
+        if let Some(postscript) = &source.postscript {
+            answer.text.extend(["\n", postscript]);
+        }
+        if let Some(call) = &source.call {
+            let delivered = Delivered {
+                result_bytes,
+                shown_bytes: answer.text.len(),
+                text: answer.text.clone(),
+                handle: Some(handle.clone()),
+            };
+            self.journal.end_call(&self.app, call, Outcome::of_result(source.is_error), delivered);
+        }
+        Ok(Fold::Folded(Folded { handle, answer }))
+    }
+
+    /// A view of a stored result, which is recorded as a read by the agent.
+    pub async fn read(&self, reader: &Reader, handle: &str, request: &Request) -> Result<Reply, Error> {
+        let handle = handle.trim();
+        let reply = self.preview(reader, handle, request).await;
+        let read = SectionRead::new(&reader.owner, handle, request, reply.as_ref().ok());
+        self.journal.push(&self.app, Event::Read(read));
+        reply
+    }
+
+    /// What [`read`](Self::read) would give, for a person who looks on. Nothing is recorded.
+    pub async fn preview(&self, reader: &Reader, handle: &str, request: &Request) -> Result<Reply, Error> {
+        let reply = self.app.engine.show(reader, handle, request).await?.reply;
+        // A long answer is stored as a result of its own, whose handle the header then gives.
+        if !reply.header.contains(handle.trim()) {
+            self.ensure_readable(reader).await?;
+        }
+        Ok(reply)
+    }
+
+    /// An error for `reader`, cut to its limit like any other reply.
+    pub fn error(&self, reader: &Reader, text: &str) -> Answer {
+        let text = clip(text, self.limit(reader).min(MAX_ERROR_BYTES)).into_owned();
+        Answer { text, image: None, is_error: true }
+    }
+
+    fn limit(&self, reader: &Reader) -> usize {
+        reader.limit.unwrap_or_else(|| self.app.config.reply_bytes())
+    }
+
+    /// Fails if `reader` could not read what was just stored. A shell reads on in another process, which
+    /// cannot see what a failing store keeps in this one's memory.
+    async fn ensure_readable(&self, reader: &Reader) -> Result<(), Error> {
+        if reader.follow_up != FollowUp::Shell {
+            return Ok(());
+        }
+        let status = self.app.store.status().await;
+        match status.fault {
+            None => Ok(()),
+            Some(fault) => Err(Error::Failed(format!(
+                "the store cannot keep it: {fault}. Repair {}, or set FOLDOUT_HOME to a directory that can be written",
+                status.location
+            ))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::app::testing;
+
+    const LIMIT: usize = 1000;
+
+    fn reader() -> Reader {
+        Reader { owner: "owner".to_owned(), follow_up: FollowUp::SectionParameter, limit: Some(LIMIT) }
+    }
+
+    fn source(text: String, model: &str) -> Source {
+        Source { text, model: model.to_owned(), ..Source::default() }
+    }
+
+    #[test]
+    fn a_text_folds_if_it_is_long_or_asked_for_and_is_no_reply() {
+        let (app, _home) = testing::app("");
+        let folder = Folder::for_command(app);
+        let long = "x".repeat(LIMIT + 1);
+        let reply = format!("[foldout result=abc view=text]\n{long}");
+        let cases = [
+            (source("x".repeat(LIMIT), "tree"), false),
+            (source(long.clone(), "tree"), true),
+            (source(long, "passthrough"), false),
+            (Source { is_requested: true, ..source("x".to_owned(), "tree") }, true),
+            (source(reply.clone(), "tree"), false),
+            (source(reply + &"x".repeat(MAX_REPLY_BYTES), "tree"), true),
+        ];
+        for (number, (source, folds)) in cases.iter().enumerate() {
+            assert_eq!(folder.would_fold(&reader(), source).unwrap(), *folds, "case {number}");
+        }
+    }
+
+    #[test]
+    fn an_error_is_cut_to_the_readers_limit() {
+        let (app, _home) = testing::app("");
+        let answer = Folder::for_command(app).error(&reader(), &"é".repeat(LIMIT));
+        assert!(answer.is_error);
+        assert!(answer.text.len() <= LIMIT);
+    }
+}

@@ -1,0 +1,58 @@
+//! What every request to the daemon may use.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::access::Access;
+use super::sessions::Sessions;
+use super::status::{ServerHealth, Status};
+use crate::app::{App, CurrentApp};
+use crate::journal::Journal;
+use crate::proxy::Admission;
+use crate::servers::{Launches, Pool};
+
+/// Past this many requests in flight, new ones are refused.
+const MAX_REQUESTS: usize = 16_384;
+
+pub struct Daemon {
+    pub app: CurrentApp,
+    pub journal: Journal,
+    pub pool: Arc<Pool>,
+    pub access: Mutex<Arc<Access>>,
+    pub sessions: Sessions,
+    /// The requests that a stop waits for. Closed once it has been asked for.
+    pub calls: TaskTracker,
+    pub admission: Admission,
+    /// Ends the streams that would otherwise never end.
+    pub closing: CancellationToken,
+}
+
+impl Daemon {
+    /// This reads the token and each `envFile`, so it blocks.
+    pub fn new(app: Arc<App>) -> anyhow::Result<Self> {
+        let access = Mutex::new(Arc::new(Access::new(&app)?));
+        let pool = Arc::new(Pool::default());
+        pool.configure(Launches::read(&app));
+        let app = CurrentApp::new(app);
+        let journal = Journal::default();
+        let closing = CancellationToken::new();
+        Ok(Self {
+            sessions: Sessions::new(app.clone(), journal.clone(), pool.clone(), closing.clone()),
+            app,
+            journal,
+            pool,
+            access,
+            calls: TaskTracker::new(),
+            admission: Admission::new(MAX_REQUESTS),
+            closing,
+        })
+    }
+
+    pub fn status(&self) -> Status {
+        let servers = self.pool.servers().iter().map(|server| ServerHealth::of(server)).collect();
+        Status { servers, sessions: self.sessions.count() }
+    }
+}

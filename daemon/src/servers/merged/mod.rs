@@ -1,0 +1,236 @@
+//! All the daemon's servers as one.
+
+mod handshake;
+mod lists;
+mod names;
+mod subscription;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use foldout_mcp::{Caller, Client, Kind, Message, Upstream, code, json, revision};
+use futures_util::future::join_all;
+use tokio::time::timeout;
+
+use super::backend::{Backend, Target};
+use super::connections::Connections;
+use super::list::{self, List, PROMPTS, RESOURCES, TEMPLATES, TOOLS};
+use crate::app::App;
+use crate::config::Toolset;
+use lists::Lists;
+
+pub struct Merged {
+    connections: Connections,
+    lists: Lists,
+}
+
+#[async_trait]
+impl Backend for Merged {
+    fn default_toolsets(&self) -> &'static [Toolset] {
+        Toolset::ALL
+    }
+
+    fn keeps_tool_names(&self) -> bool {
+        false
+    }
+
+    fn only_server(&self) -> Option<Arc<Upstream>> {
+        None
+    }
+
+    fn refusal(&self, request: &Message) -> Option<Message> {
+        revision::unsupported(request)
+    }
+
+    async fn tool(&self, app: &App, name: &str, request: &Message) -> Result<Target, Box<Message>> {
+        self.find(app, TOOLS, name, request).await.ok_or_else(|| Box::new(unknown(request, "tool", name)))
+    }
+
+    async fn tools(&self, app: &App, request: &Message) -> anyhow::Result<Vec<String>> {
+        Ok(self.gather(app, TOOLS, request).await)
+    }
+
+    async fn server_of(&self, app: &App, request: &Message) -> Option<Arc<Upstream>> {
+        let target = match request.method() {
+            "resources/read" => self.resource(app, &request.find_text(&["uri"])?, request).await,
+            _ => self.find(app, PROMPTS, &request.find_text(&["name"])?, request).await,
+        };
+        target.map(|target| target.upstream)
+    }
+
+    async fn reply_to(&self, app: &App, request: Message, caller: &Caller) -> Option<Message> {
+        if let Some(list) = list::ALL.into_iter().find(|list| list.method == request.method()) {
+            let items = self.gather(app, list, &request).await;
+            return Some(request.answer(&json::with("{}", &[list.key], &json::array(items))));
+        }
+        let has_session = !request.is_stateless();
+        match request.method() {
+            "initialize" if has_session => Some(handshake::initialized(&request)),
+            "ping" if has_session => Some(request.answer("{}")),
+            "logging/setLevel" if has_session => Some(self.set_log_level(app, &request)),
+            "resources/subscribe" | "resources/unsubscribe" if has_session => {
+                self.about_resource(app, request, &["uri"], caller).await
+            }
+            "server/discover" if !has_session => Some(handshake::discovered(&request)),
+            "subscriptions/listen" if !has_session => {
+                subscription::listen(&self.connections.all(), &request, caller).await;
+                None
+            }
+            "resources/read" => self.about_resource(app, request, &["uri"], caller).await,
+            "prompts/get" => self.about_prompt(app, request, &["name"], caller).await,
+            "completion/complete" if request.find(&["ref", "uri"]).is_some() => {
+                self.about_resource(app, request, &["ref", "uri"], caller).await
+            }
+            "completion/complete" => self.about_prompt(app, request, &["ref", "name"], caller).await,
+            method => {
+                let text = format!("`{method}` is not known here; /mcp/<server> passes any method on");
+                Some(Message::error(request.id(), code::METHOD_NOT_FOUND, &text))
+            }
+        }
+    }
+
+    async fn reply_about_task(
+        &self,
+        request: Message,
+        began_on: Option<Arc<Upstream>>,
+        caller: &Caller,
+    ) -> Option<Message> {
+        match began_on {
+            Some(upstream) => upstream.reply_to(request, caller).await,
+            None => Some(Message::error(request.id(), code::INVALID_PARAMS, "there is no such task")),
+        }
+    }
+
+    async fn notify(&self, notification: Message) {
+        let upstreams = self.connections.all();
+        join_all(upstreams.iter().map(|upstream| upstream.notify(notification.clone()))).await;
+    }
+
+    fn reconfigure(&self) -> &'static [List] {
+        self.connections.prune();
+        // Templates share the notification of resources.
+        &[TOOLS, PROMPTS, RESOURCES]
+    }
+}
+
+impl Merged {
+    /// `client` is absent for stateless clients.
+    pub fn new(connections: Connections, client: Option<Arc<Client>>) -> Self {
+        Self { connections, lists: Lists::new(client) }
+    }
+
+    async fn gather(&self, app: &App, list: List, request: &Message) -> Vec<String> {
+        self.lists.gather(list, &self.connections.all(), request, app.config.limits.list_timeout()).await
+    }
+
+    /// The tool or prompt that is listed as `name`, even if this client has not asked for the list.
+    async fn find(&self, app: &App, list: List, name: &str, request: &Message) -> Option<Target> {
+        let mut candidates = self.connections.all();
+        candidates.retain(|upstream| names::may_belong(name, &upstream.server().name));
+        if let Some(target) = self.listed(&candidates, list, name) {
+            return Some(target);
+        }
+        self.lists.gather(list, &candidates, request, app.config.limits.list_timeout()).await;
+        // An unlisted name goes to the server that it starts with: one that is down then says why, and one
+        // that hides the tool still runs it.
+        self.listed(&candidates, list, name).or_else(|| {
+            first(&candidates, |server| Some(name.strip_prefix(server)?.strip_prefix("__")?.to_owned()))
+        })
+    }
+
+    fn listed(&self, upstreams: &[Arc<Upstream>], list: List, name: &str) -> Option<Target> {
+        first(upstreams, |server| self.lists.own_name(server, list, name))
+    }
+
+    async fn about_prompt(
+        &self,
+        app: &App,
+        request: Message,
+        path: &[&str],
+        caller: &Caller,
+    ) -> Option<Message> {
+        let name = request.find_text(path).unwrap_or_default().into_owned();
+        match self.find(app, PROMPTS, &name, &request).await {
+            Some(target) => {
+                target.upstream.reply_to(request.with(path, &json::quote(&target.name)), caller).await
+            }
+            None => Some(unknown(&request, "prompt", &name)),
+        }
+    }
+
+    /// Asks the server that lists the resource. One that no list names, such as a link in a tool's
+    /// result, is asked of each server in turn.
+    async fn about_resource(
+        &self,
+        app: &App,
+        request: Message,
+        path: &[&str],
+        caller: &Caller,
+    ) -> Option<Message> {
+        let uri = request.find_text(path).unwrap_or_default();
+        if let Some(Target { upstream, name }) = self.resource(app, &uri, &request).await {
+            let reply = upstream.reply_to(request.with(path, &json::quote(&name)), caller).await?;
+            return Some(if name == uri { reply } else { relabelled(reply, &name, &uri) });
+        }
+        for upstream in self.connections.all() {
+            let asking = upstream.request(request.clone(), caller);
+            if let Ok(Ok(reply)) = timeout(app.config.limits.list_timeout(), asking).await
+                && reply.kind() == Kind::Result
+            {
+                return Some(reply);
+            }
+        }
+        let code = if request.is_stateless() { code::INVALID_PARAMS } else { code::RESOURCE_NOT_FOUND };
+        let error = Message::error(request.id(), code, "no server has this resource");
+        Some(error.with(&["data", "uri"], &json::quote(&uri)))
+    }
+
+    /// The resource that is listed as `uri`, even if this client has not asked for the lists.
+    async fn resource(&self, app: &App, uri: &str, request: &Message) -> Option<Target> {
+        if let Some(target) = self.known_resource(uri) {
+            return Some(target);
+        }
+        tokio::join!(self.gather(app, RESOURCES, request), self.gather(app, TEMPLATES, request));
+        self.known_resource(uri)
+    }
+
+    fn known_resource(&self, uri: &str) -> Option<Target> {
+        let upstreams = self.connections.all();
+        first(&upstreams, |server| names::own_uri(uri, server).map(str::to_owned))
+            .or_else(|| self.listed(&upstreams, RESOURCES, uri))
+            .or_else(|| {
+                first(&upstreams, |server| self.lists.fits_template(server, uri).then(|| uri.to_owned()))
+            })
+    }
+
+    fn set_log_level(&self, app: &App, request: &Message) -> Message {
+        for upstream in self.connections.all() {
+            let request = request.clone();
+            let setting = async move { upstream.request(request, &Caller::nobody()).await };
+            tokio::spawn(timeout(app.config.limits.list_timeout(), setting));
+        }
+        request.answer("{}")
+    }
+}
+
+/// The reply to `resources/read`, with the resource under the URI that the client asked for.
+fn relabelled(reply: Message, own_uri: &str, uri: &str) -> Message {
+    let Some(contents) = reply.find(&["contents"]).and_then(json::items) else { return reply };
+    let contents = contents.into_iter().map(|content| match json::find_text(content, &["uri"]) {
+        Some(own) if own == own_uri => json::with(content, &["uri"], &json::quote(uri)),
+        _ => content.to_owned(),
+    });
+    reply.with(&["contents"], &json::array(contents))
+}
+
+/// The first of `upstreams` for whose server `own_name` has an answer.
+fn first(upstreams: &[Arc<Upstream>], own_name: impl Fn(&str) -> Option<String>) -> Option<Target> {
+    upstreams.iter().find_map(|upstream| {
+        Some(Target { name: own_name(&upstream.server().name)?, upstream: upstream.clone() })
+    })
+}
+
+fn unknown(request: &Message, kind: &str, name: &str) -> Message {
+    let text = format!("there is no {kind} `{name}`; names here are <server>__<name>");
+    Message::error(request.id(), code::INVALID_PARAMS, &text)
+}

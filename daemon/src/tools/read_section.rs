@@ -1,0 +1,96 @@
+//! `read_section`. Its arguments are also those of `foldout read` and of the inspector's route.
+
+use std::sync::LazyLock;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::arguments::Parameters;
+use super::tool::{Context, Output, Tool};
+use crate::folder::Request;
+
+pub const NAME: &str = "read_section";
+
+pub static PARAMETERS: LazyLock<Parameters<ReadArguments>> = LazyLock::new(Parameters::default);
+
+// A field's doc comment is its help in the shell. Its `description` is what an agent reads, and the whole
+// tool must stay within 320 tokens.
+#[derive(Deserialize, JsonSchema, clap::Args)]
+pub struct ReadArguments {
+    /// The handle from the header of an outline
+    #[schemars(description = "Handle from the header")]
+    pub result: String,
+    /// An id, lines such as L120-180, a JSON Pointer, a name, or `raw` [default: the top]
+    #[schemars(
+        description = "Ids (3.2, 3.1-40, 1,4), lines (L10-50), JSON Pointer, heading or symbol name, or raw for all"
+    )]
+    section: Option<String>,
+    /// Words, "a phrase" or /regex/
+    #[arg(long, allow_hyphen_values = true)]
+    search: Option<String>,
+    /// A jq program over the section's data
+    #[arg(long, allow_hyphen_values = true, value_name = "PROGRAM")]
+    #[schemars(description = "jq program; plain text is an array of lines")]
+    jq: Option<String>,
+    /// The page, from 1
+    #[arg(long, value_name = "N")]
+    #[schemars(description = "")]
+    page: Option<usize>,
+    /// The limit for this reply, 500 to 200000
+    #[arg(long, value_name = "N")]
+    #[schemars(description = "500-200000")]
+    max_bytes: Option<usize>,
+    /// Print the whole body and no header, for pipes
+    #[arg(long, conflicts_with_all = ["page", "max_bytes"])]
+    #[serde(skip)]
+    pub all: bool,
+}
+
+impl ReadArguments {
+    pub fn request(&self) -> Request {
+        Request {
+            section: self.section.clone(),
+            search: self.search.clone(),
+            jq: self.jq.clone(),
+            page: self.page,
+            max_bytes: self.max_bytes,
+            all: self.all,
+            ..Request::default()
+        }
+    }
+}
+
+pub struct ReadSection;
+
+#[async_trait]
+impl Tool for ReadSection {
+    fn name(&self) -> &str {
+        NAME
+    }
+
+    fn description(&self) -> &str {
+        "Read from a large result that came as a [foldout result=…] outline, without re-running the tool. \
+        Use search to find a fact, jq to count, filter or pick fields."
+    }
+
+    fn input_schema(&self) -> Value {
+        PARAMETERS.schema()
+    }
+
+    fn annotations(&self) -> Value {
+        json!({"readOnlyHint": true, "openWorldHint": false})
+    }
+
+    /// A stored result must be readable while its server is down.
+    fn recognizes(&self, arguments: &str) -> bool {
+        foldout_mcp::json::find(arguments, &["result"]).is_some()
+    }
+
+    async fn call(&self, arguments: Map<String, Value>, context: &Context) -> anyhow::Result<Output> {
+        let arguments = PARAMETERS.parse(NAME, &arguments)?;
+        let reply = context.folder.read(&context.reader, &arguments.result, &arguments.request()).await?;
+        Ok(Output::Final(reply.into()))
+    }
+}
