@@ -208,3 +208,31 @@ fn a_binary_that_has_moved_is_found_again_and_its_flags_stay() {
     assert_eq!(read_json(file)["mcpServers"]["files"]["args"], args);
     assert!(sandbox.run(&["doctor"]).ok().contains("1 of 1 server behind foldout"));
 }
+
+#[test]
+fn a_name_or_alias_picks_one_client() {
+    let sandbox = sandbox!();
+    for (name, file) in [
+        ("claude", "/.claude.json"),
+        ("claude-desktop", "/claude_desktop_config.json"),
+        ("code", "/Code - Insiders/User/mcp.json"),
+        ("gemini-cli", "/.gemini/settings.json"),
+    ] {
+        let tried = sandbox.run(&["setup", name]).err();
+        assert!(tried.contains(file) && !tried.contains(".cursor"), "{tried}");
+    }
+    assert!(sandbox.run(&["setup", "nonesuch"]).err().contains("claude-code, claude-desktop"));
+}
+
+#[test]
+fn a_variable_moves_a_clients_file() {
+    let mut sandbox = sandbox!();
+    for (variable, client, file) in [
+        ("CLAUDE_CONFIG_DIR", "claude-code", "/elsewhere/.claude.json"),
+        ("CODEX_HOME", "codex", "/elsewhere/config.toml"),
+    ] {
+        sandbox.set_env(variable, &sandbox.root().join("elsewhere").display().to_string());
+        let tried = sandbox.run(&["setup", client]).err();
+        assert!(tried.contains(file), "{tried}");
+    }
+}
