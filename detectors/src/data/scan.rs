@@ -5,8 +5,8 @@ use foldout_base::lines::head;
 
 use crate::budget::Budget;
 
-/// The scanner cannot be interrupted, but it gets through this much in a small part of a second.
-const MAX_UNWATCHED_BYTES: usize = 16 << 20;
+/// The scanner is quickest in one go, and gets through this much in a small part of a second.
+const MAX_UNWATCHED_BYTES: usize = 64 << 20;
 /// In a longer text, it is given this much at a time.
 const WINDOW_BYTES: usize = 256 << 10;
 

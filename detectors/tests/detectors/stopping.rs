@@ -12,6 +12,8 @@ use foldout_detectors::{Fallback, Kind, Section, split, to_json};
 use crate::support::{LIMITS, children, root};
 
 const LONG_BYTES: usize = 2 << 20;
+/// More than the JSON scanner is given at once.
+const HUGE_BYTES: usize = 70 << 20;
 /// A cancelled split reads only its first sample, so this factor leaves a wide margin.
 const MIN_SAVING: u32 = 4;
 
@@ -74,8 +76,9 @@ fn a_cancellation_stops_a_split_inside_one_long_part() {
 
 #[test]
 fn a_huge_json_value_has_its_exact_end_and_can_be_stopped() {
-    let record = r#"{"a": "]\"}", 'b': [1, '[']} /* ] */, 1/2, "}", // }"#.to_owned() + "\n";
-    let list = repeated("[[", &record, "]]", 20 << 20);
+    let odd = r#"{"a": "]\"}", 'b': [1, '[']} /* ] */, 1/2, "}", // }"#;
+    let unit = format!("{odd}\n{{\"text\": \"{}\"}},", "x".repeat(1000));
+    let list = repeated("[[", &unit, "]]", HUGE_BYTES);
     let text = format!(r#"{{"list": {list}, "next": 2}}"#);
     let whole = Section::new(0..text.len(), Kind::Json);
     let members = children(&text, &whole);
