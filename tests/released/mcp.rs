@@ -44,8 +44,8 @@ fn clients() {
 }
 
 async fn client_futures(client: &Client, caller: &Caller, reply: Message) {
-    is::<()>(send(client.answer(reply)).await);
-    is::<()>(send(caller.cancelled()).await);
+    let () = send(client.answer(reply)).await;
+    let () = send(caller.cancelled()).await;
 }
 
 fn frames(frame: Frame) {
@@ -207,11 +207,11 @@ fn upstreams(sharing: Sharing) {
 }
 
 async fn upstream_futures(upstream: &Upstream, message: Message, caller: &Caller) {
-    is::<()>(send(upstream.stillborn()).await);
+    let () = send(upstream.stillborn()).await;
     is::<Option<Message>>(send(upstream.reply_to(message.clone(), caller)).await);
     is::<Result<Message, Failure>>(send(upstream.request(message.clone(), caller)).await);
-    is::<()>(send(upstream.notify(message)).await);
-    is::<()>(send(upstream.stop()).await);
+    let () = send(upstream.notify(message)).await;
+    let () = send(upstream.stop()).await;
 }
 
 fn failures(refusal: Box<Message>) -> [Failure; 6] {
