@@ -27,8 +27,12 @@ fn the_result_of_a_task_is_folded(start: Start<Mcp>) {
     let mut front_end = start(&Fixture::new());
     let started = front_end.call_with_file("task", &long_text());
     let task = json!({"taskId": started.result["task"]["taskId"]});
-    let outline = Reply::new(front_end.connection.request("tasks/result", task));
+    let outline = Reply::new(front_end.connection.request("tasks/result", task.clone()));
+    assert_eq!(outline.result["_meta"]["io.modelcontextprotocol/related-task"], task);
     assert_eq!(front_end.whole(outline.handle()), long_text());
+
+    let section = front_end.call(&front_end.listed_name("task"), json!({"path": "result", "section": "2"}));
+    assert_eq!(section.json()["id"], 2);
 }
 
 run_over!(a_task_notice_is_folded: wrap, http, merged, connect);

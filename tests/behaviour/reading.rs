@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::fixture::{Fixture, comparable, long_text};
 use crate::front_ends::{FrontEnd, Start, shell};
 
-/// A `maxReplyBytes` that every view of the long text would pass.
+/// A `maxReplyBytes` that the long text, its hits and its values all exceed.
 const SMALL_LIMIT: usize = 1000;
 
 run_over!(raw_gives_every_byte: wrap, http, merged, connect, hook, shell, inspector, own_tool);

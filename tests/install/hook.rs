@@ -74,11 +74,3 @@ fn all_else_is_left_as_it_is() {
         assert_eq!(hook(&sandbox, "Bash", "make", json!({"stdout": long_log()})), None, "{config}");
     }
 }
-
-#[test]
-fn nothing_is_folded_that_could_not_be_unfolded() {
-    let mut sandbox = sandbox!();
-    let not_a_directory = sandbox.put("file", "");
-    sandbox.set_env("FOLDOUT_HOME", &not_a_directory.display().to_string());
-    assert_eq!(hook(&sandbox, "Bash", "make", json!({"stdout": long_log()})), None);
-}

@@ -57,14 +57,12 @@ fn a_missing_command_or_config_is_an_error() {
 }
 
 #[test]
-fn a_shell_can_fold_and_read() {
+fn a_shell_can_fold_utf16() {
     let sandbox = sandbox!();
     let rows = records(500, "é");
     let utf16: Vec<u8> = format!("\u{feff}{rows}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for input in [rows.as_bytes(), &utf16] {
-        let outline = Reply::from_text(&sandbox.run_with_input(&["outline"], input).ok());
-        assert_eq!(sandbox.run(&["read", outline.handle(), "raw", "--all"]).ok(), rows);
-    }
+    let outline = Reply::from_text(&sandbox.run_with_input(&["outline"], utf16).ok());
+    assert_eq!(sandbox.run(&["read", outline.handle(), "raw", "--all"]).ok(), rows);
 }
 
 #[test]

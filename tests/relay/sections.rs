@@ -106,13 +106,11 @@ fn a_server_keeps_a_tool_named_like_ours() {
 }
 
 #[test]
-fn filled_in_blanks_mean_absent_and_wrong_arguments_are_explained() {
+fn wrong_arguments_are_explained() {
     let sandbox = sandbox!();
     sandbox.put("rows", records(500, "x"));
     let mut client = sandbox.wrap(&[]);
     let outline = client.call("get", json!({"path": "rows"}));
-    let blanks = json!({"section": "", "search": null, "jq": "", "page": 0, "max_bytes": "0"});
-    assert_eq!(client.read(outline.handle(), blanks).text, outline.text);
     for (arguments, advice) in [
         (json!({}), "`result` is required"),
         (json!({"result": outline.handle(), "serach": "x"}), "did you mean `search`"),

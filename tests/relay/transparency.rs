@@ -125,20 +125,6 @@ fn a_stateless_call_is_folded_after_its_input_round() {
 }
 
 #[test]
-fn a_result_that_comes_through_a_task_is_folded() {
-    let sandbox = sandbox!();
-    sandbox.put("rows", records(500, "a task"));
-    let mut client = sandbox.wrap(&[]);
-    assert_eq!(client.call("task", json!({"path": "rows"})).result["task"]["taskId"], "rows");
-    let outline = Reply::new(client.request("tasks/result", json!({"taskId": "rows"})));
-    assert_eq!(outline.header("view"), Some("outline"));
-    assert_eq!(outline.result["_meta"]["io.modelcontextprotocol/related-task"]["taskId"], "rows");
-    assert!(
-        client.call("task", json!({"path": "rows", "section": "2"})).body().contains("Ticket 2 of a task")
-    );
-}
-
-#[test]
 fn a_stateless_task_is_folded_when_polled_and_when_announced() {
     let sandbox = sandbox!();
     let rows = records(500, "a task");

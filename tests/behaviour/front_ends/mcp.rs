@@ -10,7 +10,7 @@ use crate::fixture::{Fixture, SERVER};
 
 pub struct Mcp {
     pub connection: Box<dyn Connection>,
-    /// Dropped after the connection, which stops it.
+    /// Dropping it stops the daemon, so it comes after the connection.
     _daemon: Option<Daemon>,
     fixture: Fixture,
     source: Source,
