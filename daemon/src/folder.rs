@@ -31,6 +31,8 @@ pub struct Source {
     pub is_requested: bool,
     /// The text is that of a tool error.
     pub is_error: bool,
+    /// The text quotes data that a server marked as untrusted.
+    pub is_untrusted: bool,
     /// The call that gave the text. If the text is folded, the call's end is recorded.
     pub call: Option<OpenCall>,
     /// A line that the front end has to say after the reply.
@@ -131,7 +133,12 @@ impl Folder {
             return Ok(Fold::Whole(source.text));
         }
         let result_bytes = source.text.len();
-        let result = NewResult { text: source.text, blocks: source.blocks, model: source.model };
+        let result = NewResult {
+            text: source.text,
+            blocks: source.blocks,
+            model: source.model,
+            is_untrusted: source.is_untrusted,
+        };
         let (handle, shown) = self.app.engine.put_and_show(reader, result, &source.request).await?;
         self.ensure_readable(reader).await?;
         let mut answer = match shown {

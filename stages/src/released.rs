@@ -48,9 +48,10 @@ impl Query {
         Reader { owner: owner.into(), follow_up, limit: self.reply_limit }
     }
 
+    #[allow(clippy::needless_update, reason = "a request may gain fields, and a query may not")]
     fn request(&self) -> Request {
         let Self { section, search, jq, page, max_bytes, all, since, .. } = self.clone();
-        Request { section, search, jq, page, max_bytes, all, since }
+        Request { section, search, jq, page, max_bytes, all, since, ..Request::default() }
     }
 }
 
@@ -72,7 +73,7 @@ impl Engine {
         blocks: Vec<Block>,
         model: &str,
     ) -> Result<String, Error> {
-        self.store(owner, NewResult { text, blocks, model: model.into() }).await
+        self.store(owner, NewResult { text, blocks, model: model.into(), is_untrusted: false }).await
     }
 
     /// A view of a stored result. The first outline is the read of an empty query.
@@ -89,7 +90,7 @@ impl Engine {
         model: &str,
         query: &Query,
     ) -> Result<(String, Result<Reply, Error>), Error> {
-        let result = NewResult { text, blocks, model: model.into() };
+        let result = NewResult { text, blocks, model: model.into(), is_untrusted: false };
         let (handle, shown) = self.put_and_show(&query.reader(owner), result, &query.request()).await?;
         Ok((handle, shown.map(|shown| shown.reply)))
     }

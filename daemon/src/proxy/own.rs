@@ -65,12 +65,13 @@ async fn run(
     context: tools::Context,
 ) -> anyhow::Result<Answer> {
     let details = CallDetails::local(&context.reader.owner, OWN_SERVER, tool.name());
-    let text = match tool.call(arguments::from_json(&arguments)?, &context).await? {
+    let (text, is_untrusted) = match tool.call(arguments::from_json(&arguments)?, &context).await? {
         Output::Final(answer) => return Ok(answer),
-        Output::Foldable(text) => text,
+        Output::Foldable { text, is_untrusted } => (text, is_untrusted),
     };
     let Some(model) = model else { return Ok(text.into()) };
-    let source = Source { text, model, call: Some(OpenCall::new(details)), ..Source::default() };
+    let source =
+        Source { text, model, is_untrusted, call: Some(OpenCall::new(details)), ..Source::default() };
     Ok(context.folder.fold(&context.reader, source).await?.into_text().into())
 }
 

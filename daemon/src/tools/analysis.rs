@@ -18,7 +18,7 @@ impl Tool for foldout_analysis::Tool {
     }
 
     fn description(&self) -> &str {
-        &self.description
+        self.description
     }
 
     fn input_schema(&self) -> Value {
@@ -31,7 +31,8 @@ impl Tool for foldout_analysis::Tool {
 
     async fn call(&self, arguments: Map<String, Value>, context: &Context) -> anyhow::Result<Output> {
         let agent = Agent { context, steps: AtomicU32::new(0), server_tools: OnceCell::new() };
-        Ok(Output::Foldable(context.app.analyses.call(self.name, arguments, &agent).await?))
+        let answer = context.app.analyses.answer(self.name, arguments, &agent).await?;
+        Ok(Output::Foldable { text: answer.text, is_untrusted: answer.is_untrusted })
     }
 }
 

@@ -43,7 +43,7 @@ pub trait Tool: Send + Sync {
 /// What a tool gives back.
 pub enum Output {
     /// Text that is folded like a server's if it is too long.
-    Foldable(String),
+    Foldable { text: String, is_untrusted: bool },
     /// An answer that goes out as it is.
     Final(Answer),
 }

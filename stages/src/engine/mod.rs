@@ -43,11 +43,13 @@ pub struct NewResult {
     pub blocks: Vec<Block>,
     /// The name of the proxy model.
     pub model: String,
+    /// It was made from data that is marked as untrusted, so every reply from it says so.
+    pub is_untrusted: bool,
 }
 
 impl NewResult {
     fn into_parts(self) -> (String, Manifest) {
-        (self.text, Manifest { model: self.model, blocks: self.blocks, untrusted: false })
+        (self.text, Manifest { model: self.model, blocks: self.blocks, untrusted: self.is_untrusted })
     }
 }
 
