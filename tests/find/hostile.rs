@@ -67,15 +67,24 @@ fn code_that_stalls_its_parser() {
 }
 
 #[test]
-fn a_hundred_stalling_pieces_are_not_each_waited_for() {
+fn after_a_few_stalling_pieces_no_more_code_in_that_result_is_tried() {
     let sandbox = sandbox!();
-    let piece =
-        |at| format!("# Part {at}\n\n```cpp\nint f() {{}}\n{}```\n\n", "a<b<c>(*d)(\n".repeat(10_000));
-    let text = (0..100).map(piece).collect::<String>() + "needle\n";
+    sandbox.configure(json!({"limits": {"parseMs": 500}}));
     let mut client = sandbox.wrap(&[]);
-    // Waiting out `limits.parseMs` for each would exceed the client's patience.
-    let outline = get(&sandbox, &mut client, "a.md", &text);
-    assert!(client.read(outline.handle(), json!({"search": "/needle/"})).body().contains("needle"));
+    let stalling = format!("# Stalling\n\n```cpp\nint f() {{}}\n{}```\n\n", "a<b<c>(*d)(\n".repeat(10_000));
+    let functions: String =
+        (0..200).map(|at| format!("def step_{at}(value):\n    return value + {at}\n\n")).collect();
+    let sound = format!("# Sound\n\n```python\n{functions}```\n\n");
+    // A search parses each piece in turn, and names a hit's function only if its piece was parsed.
+    let mut names_function = |text: String| {
+        let outline =
+            get(&sandbox, &mut client, "a.md", &format!("{}\n\n{text}", "Some words. ".repeat(2000)));
+        let hits = client.read(outline.handle(), json!({"search": "\"value + 77\""}));
+        assert!(hits.body().contains("return value + 77"), "{}", hits.text);
+        hits.body().contains("> step_77")
+    };
+    assert!(names_function(sound.clone()));
+    assert!(!names_function(stalling.repeat(12) + &sound));
 }
 
 #[test]

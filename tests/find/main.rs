@@ -1,6 +1,8 @@
 //! What needs the real binary to be tested: hostile content, worker processes, and commands as stages.
 
 mod hostile;
+#[cfg(target_os = "linux")]
+mod workers;
 
 use foldout_test_support::{Reply, Sandbox, repository, sandbox};
 use serde_json::{Value, json};

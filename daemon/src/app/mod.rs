@@ -59,6 +59,7 @@ impl App {
         let chat = chat.context("llm").with_context(in_config)?.flatten().map(Arc::new);
         let summarizer = chat.clone().map(|chat| chat as Arc<dyn Chat>);
         let engine = Engine::new(store.clone(), summarizer, settings(&config)).with_context(in_config)?;
+        let engine = engine.with_search_time(Duration::from_millis(config.limits.search_ms));
         for model in config.models_in_use() {
             engine.folds(model).with_context(in_config)?;
         }

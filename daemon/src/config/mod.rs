@@ -16,6 +16,7 @@ use foldout_analysis::Domain;
 use foldout_base::suggest::did_you_mean;
 use foldout_cache::StoreConfig;
 use foldout_llm::{ConfigError, EmbeddingsConfig, LlmConfig};
+use foldout_stages::internal::DEFAULT_SEARCH_TIME;
 use foldout_stages::{Settings, StageConfig};
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -114,6 +115,7 @@ pub struct Limits {
     pub message_bytes: usize,
     pub depth: usize,
     pub parse_ms: u64,
+    pub search_ms: u64,
     pub jq_ms: u64,
     pub jq_bytes: u64,
     /// How long the merged endpoint waits for one server's list.
@@ -133,6 +135,7 @@ impl Default for Limits {
             message_bytes: 256 << 20,
             depth: engine.depth,
             parse_ms: engine.parse_time.as_millis() as u64,
+            search_ms: DEFAULT_SEARCH_TIME.as_millis() as u64,
             jq_ms: engine.jq_time.as_millis() as u64,
             jq_bytes: engine.jq_bytes,
             list_ms: 8_000,

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use foldout_detectors::internal::{Traits, traits};
+use foldout_detectors::internal::{Traits, label_until, traits};
 use foldout_detectors::{Digest, Format, Label, Role, Section, Step, clip, one_line};
 
 use super::document::{Decoded, Document};
@@ -172,7 +172,9 @@ impl<'d> Node<'d> {
     }
 
     pub fn label(&self) -> &Label {
-        self.0.label.get_or_init(|| self.0.siblings.label(self.0.index))
+        self.0.label.get_or_init(|| {
+            self.job().stoppable(|deadline| label_until(&self.source().text, self.section(), deadline))
+        })
     }
 
     /// Splits the section if that is not done yet, which may take long and may end the job.

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use foldout_detectors::{Role, clip, count, label, one_line, size};
+use foldout_detectors::internal::label_until;
+use foldout_detectors::{Role, clip, count, one_line, size};
 
 use super::tuning::{Lengths, TUNING};
 use crate::tree::{Id, Node, Span};
@@ -196,7 +197,8 @@ fn summary_of_content(node: &Node<'_>) -> Option<String> {
         return Some(summary.clone());
     }
     let (source, content) = node.content();
-    node.is_string().then(|| label(&source.text, content).summary)
+    node.is_string()
+        .then(|| node.job().stoppable(|deadline| label_until(&source.text, content, deadline)).summary)
 }
 
 /// `L120-180`, unless the code is all one line.
