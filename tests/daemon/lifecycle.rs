@@ -197,3 +197,25 @@ fn connect_starts_one_daemon_and_starts_it_again() {
     }
     assert!(sandbox.run(&["connect", "comon"]).err().contains("did you mean `common`"));
 }
+
+#[test]
+fn a_client_that_disconnects_frees_the_workers_of_its_reads() {
+    /// More than a machine runs at once, so that a later program has to wait for them.
+    const ENDLESS_PROGRAMS: usize = 32;
+    let sandbox = sandbox!();
+    sandbox.put("rows", records(500, "x"));
+    // The test gives up before a program times out, so only the disconnect can free a worker.
+    let daemon = serve(&sandbox, json!({"limits": {"jqMs": (2 * PATIENCE).as_millis()}}));
+    let session = daemon.session("/mcp/one");
+    let outline = session.call("get", json!({"path": "rows"}));
+
+    let endless = call("read_section", json!({"result": outline.handle(), "jq": "last(repeat(1))"}));
+    let reads: Vec<_> = (0..ENDLESS_PROGRAMS)
+        .map(|id| session.post(json!({"id": id, "method": "tools/call", "params": endless})))
+        .collect();
+    // By the time that a later call has been answered, the daemon has begun the reads.
+    session.call("echo", json!({"text": "later"}));
+    drop(reads);
+
+    assert_eq!(session.call("read_section", json!({"result": outline.handle(), "jq": "length"})).json(), 500);
+}
