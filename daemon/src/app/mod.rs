@@ -53,22 +53,27 @@ impl App {
         }
     }
 
-    fn on_store(paths: Paths, mut config: Config, store: Arc<dyn Store>) -> anyhow::Result<Arc<Self>> {
-        let in_config = || format!("in {}", paths.config.display());
-        let chat = config.set_up(Feature::Llm, |config| ChatClient::new(&config.llm));
-        let chat = chat.context("llm").with_context(in_config)?.flatten().map(Arc::new);
+    fn on_store(paths: Paths, config: Config, store: Arc<dyn Store>) -> anyhow::Result<Arc<Self>> {
+        let place = format!("in {}", paths.config.display());
+        let app = Self::assemble(paths, config, store).context(place.clone())?;
+        for (feature, cause) in &app.config.disabled {
+            tracing::warn!("going on {}: {place}: {cause}", feature.fallback());
+        }
+        Ok(Arc::new(app))
+    }
+
+    fn assemble(paths: Paths, mut config: Config, store: Arc<dyn Store>) -> anyhow::Result<Self> {
+        let chat = config.set_up(Feature::Llm, |config| ChatClient::new(&config.llm)).context("llm")?;
+        let chat = chat.flatten().map(Arc::new);
         let summarizer = chat.clone().map(|chat| chat as Arc<dyn Chat>);
-        let engine = Engine::new(store.clone(), summarizer, settings(&config)).with_context(in_config)?;
+        let engine = Engine::new(store.clone(), summarizer, settings(&config))?;
         let engine = engine.with_search_time(Duration::from_millis(config.limits.search_ms));
+        // An unknown model is an error at the start, and not at the first call that needs it.
         for model in config.models_in_use() {
-            engine.folds(model).with_context(in_config)?;
+            engine.folds(model)?;
         }
-        let analyses =
-            analysis::analyses(&paths, &mut config, store.clone(), engine.clone()).with_context(in_config)?;
-        for (feature, cause) in &config.disabled {
-            tracing::warn!("going on {}: {}: {cause}", feature.fallback(), in_config());
-        }
-        Ok(Arc::new(Self { paths, config, store, chat, engine, analyses, analysis_tools: OnceLock::new() }))
+        let analyses = analysis::analyses(&paths, &mut config, store.clone(), engine.clone())?;
+        Ok(Self { paths, config, store, chat, engine, analyses, analysis_tools: OnceLock::new() })
     }
 
     /// The definitions of the analysis tools, which depend on the config.

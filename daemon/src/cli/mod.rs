@@ -23,8 +23,9 @@ mod table;
 mod ui;
 mod wrap;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
@@ -104,29 +105,33 @@ impl Cli {
         crate::platform::allocator::configure();
         let is_daemon = matches!(self.command, Command::Serve(_));
         logging::start(self.log_format, if is_daemon { LevelFilter::INFO } else { LevelFilter::WARN });
-        let paths = || Paths::find(self.config.as_deref());
-        let app = || App::load(paths()?);
+        let config = self.config.as_deref();
         match self.command {
-            Command::Wrap(args) => relay(wrap::run(paths()?, args))?,
-            Command::Serve(args) => relay(serve::run(app()?, args))?,
-            Command::Connect(args) => relay(connect::run(app()?, args))?,
-            Command::Login(args) => block_on(login::run(app()?, args))?,
-            Command::Outline(args) => block_on(outline::run(app()?, args))?,
-            Command::Read(args) => block_on(read::run(app()?, args))?,
-            Command::Analyze(args) => block_on(analyze::run(app()?, args))?,
-            Command::Models(args) => block_on(models::run(paths()?, args))?,
-            Command::Summarize(args) => block_on(summarize::run(app()?, args))?,
-            Command::Stats(args) => block_on(stats::run(app()?, args))?,
-            Command::Ui(args) => ui::run(&*app()?, args)?,
-            Command::Cache(args) => block_on(cache::run(app()?, args))?,
-            Command::Setup(args) => setup::run(&paths()?, &args)?,
-            Command::Doctor(args) => block_on(doctor::run(paths()?, args))?,
-            Command::Service(args) => return service::run(paths()?, &args),
-            Command::Hook => hook::run(app)?,
+            Command::Wrap(args) => relay(wrap::run(Paths::find(config)?, args))?,
+            Command::Serve(args) => relay(serve::run(load_app(config)?, args))?,
+            Command::Connect(args) => relay(connect::run(load_app(config)?, args))?,
+            Command::Login(args) => block_on(login::run(load_app(config)?, args))?,
+            Command::Outline(args) => block_on(outline::run(load_app(config)?, args))?,
+            Command::Read(args) => block_on(read::run(load_app(config)?, args))?,
+            Command::Analyze(args) => block_on(analyze::run(load_app(config)?, args))?,
+            Command::Models(args) => block_on(models::run(Paths::find(config)?, args))?,
+            Command::Summarize(args) => block_on(summarize::run(load_app(config)?, args))?,
+            Command::Stats(args) => block_on(stats::run(load_app(config)?, args))?,
+            Command::Ui(args) => ui::run(&*load_app(config)?, args)?,
+            Command::Cache(args) => block_on(cache::run(load_app(config)?, args))?,
+            Command::Setup(args) => setup::run(&Paths::find(config)?, &args)?,
+            Command::Doctor(args) => block_on(doctor::run(Paths::find(config)?, args))?,
+            Command::Service(args) => return service::run(Paths::find(config)?, &args),
+            Command::Hook => hook::run(|| load_app(config))?,
             Command::Completions(args) => manual::completions(Self::command(), &args)?,
             Command::Man(args) => manual::man(Self::command(), &args)?,
             Command::Worker => foldout_stages::serve_worker()?,
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// `config` is the value of `--config`.
+fn load_app(config: Option<&Path>) -> anyhow::Result<Arc<App>> {
+    App::load(Paths::find(config)?)
 }
