@@ -70,7 +70,8 @@ pub fn is_unspaced(c: char) -> bool {
     )
 }
 
-#[inline]
+// A call for every word makes indexing a fifth slower.
+#[inline(always)]
 fn word_end(text: &str, mut at: usize) -> usize {
     let bytes = text.as_bytes();
     loop {

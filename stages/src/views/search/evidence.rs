@@ -75,6 +75,8 @@ impl Lookup {
     }
 }
 
+// Inlined into its caller, the loop over the tokens runs short of registers.
+#[inline(never)]
 pub(super) fn gather(job: &Job, corpus: &Corpus, index: &Index, terms: &[Term], lookup: &Lookup) -> Gathered {
     let mut literals = literal_matches(job, corpus, terms).into_iter().peekable();
     let mut gathered = Gathered::default();

@@ -37,9 +37,8 @@ pub(super) fn rank(tree: Tree<'_>, searchable: &Searchable, terms: &[Term], max_
     let counts: Vec<usize> = (0..terms.len()).map(only).map(count_with).collect();
     let scorer = Scorer::new(index, corpus.units.len(), terms, &counts);
 
-    let mut hits = Vec::new();
+    let mut hits = Vec::with_capacity(gathered.candidates.len());
     for candidate in gathered.candidates.iter().filter(|candidate| scorer.is_hit(candidate.found)) {
-        tree.job.check();
         let score = scorer.score(index, &gathered, candidate);
         hits.push(Scored { unit: candidate.unit, score, found: candidate.found });
     }
