@@ -1,10 +1,9 @@
 //! The tree of summaries against a fake model, on a paused clock.
 
-use std::sync::Mutex;
-
 use async_trait::async_trait;
 use foldout_llm::{ChatError, Completion, LlmConfig, Prompt};
 use futures_util::future::join;
+use parking_lot::Mutex;
 use tokio::time::sleep;
 
 use super::*;
@@ -23,9 +22,9 @@ struct FakeChat {
 #[async_trait]
 impl Chat for FakeChat {
     async fn complete(&self, prompt: &Prompt) -> Result<Completion, ChatError> {
-        self.prompts.lock().unwrap().push(prompt.user.clone());
+        self.prompts.lock().push(prompt.user.clone());
         sleep(CALL_TIME).await;
-        let text = self.respond.lock().unwrap()(&prompt.user)?;
+        let text = self.respond.lock()(&prompt.user)?;
         Ok(Completion { text: text.into(), model: "fake".into() })
     }
 
@@ -52,7 +51,7 @@ impl Rig {
     }
 
     fn respond(&self, respond: Respond) {
-        *self.chat.respond.lock().unwrap() = respond;
+        *self.chat.respond.lock() = respond;
     }
 
     /// The ids that get a summary.
@@ -66,7 +65,7 @@ impl Rig {
 
     /// The prompts since this was last asked.
     fn prompts(&self) -> Vec<String> {
-        std::mem::take(&mut self.chat.prompts.lock().unwrap())
+        std::mem::take(&mut self.chat.prompts.lock())
     }
 }
 
@@ -90,7 +89,8 @@ fn chapter(id: &str, sections: usize) -> Passage {
 
 #[tokio::test(start_paused = true)]
 async fn leaves_are_read_once_and_parents_merge_a_group_at_a_time() {
-    let (rig, document) = (Rig::new(), [chapter("1", 12)]);
+    let rig = Rig::new();
+    let document = [chapter("1", 12)];
     assert_eq!(rig.read(&document).await.len(), 13);
     let merged: Vec<_> = rig.prompts().iter().map(|prompt| prompt.matches(GIST).count()).collect();
     assert_eq!(merged[..12], [0; 12]);
@@ -126,7 +126,8 @@ async fn an_edit_redoes_only_its_section_and_the_ancestors() {
 
 #[tokio::test(start_paused = true)]
 async fn a_long_leaf_is_cut_to_fit_the_context_at_places_that_an_edit_leaves_alone() {
-    let (rig, text) = (Rig::new(), prose("é", 200_000));
+    let rig = Rig::new();
+    let text = prose("é", 200_000);
     assert_eq!(rig.read(&[leaf("1", text.clone())]).await, ["1"]);
     let prompts = rig.prompts();
     assert!(prompts.iter().all(|prompt| prompt.len() < 4_096 * 3));
@@ -147,7 +148,8 @@ async fn an_overflow_is_tried_again_in_halves() {
 
 #[tokio::test(start_paused = true)]
 async fn the_cache_is_by_model_token_cap_and_owner() {
-    let (store, document) = (foldout_cache::in_memory(), [chapter("1", 1)]);
+    let store = foldout_cache::in_memory();
+    let document = [chapter("1", 1)];
     let rig =
         |model: &str| Rig::with(LlmConfig { model: Some(model.into()), ..<_>::default() }, store.clone());
     let smaller = Rig { config: TreeConfig { max_summary_tokens: 100, ..<_>::default() }, ..rig("a") };
@@ -162,7 +164,8 @@ async fn the_cache_is_by_model_token_cap_and_owner() {
 
 #[tokio::test(start_paused = true)]
 async fn identical_calls_in_flight_are_made_once() {
-    let (rig, twins) = (Rig::new(), [leaf("1", prose("a", 2_000)), leaf("2", prose("a", 2_000))]);
+    let rig = Rig::new();
+    let twins = [leaf("1", prose("a", 2_000)), leaf("2", prose("a", 2_000))];
     let (first, second) = join(rig.read(&twins), rig.read(&twins)).await;
     assert_eq!((first.len(), second.len(), rig.prompts().len()), (2, 2, 1));
 }
@@ -180,7 +183,8 @@ async fn the_cap_on_calls_goes_to_whole_sections_and_holds_across_reads() {
 #[tokio::test(start_paused = true)]
 async fn what_is_late_is_filled_in_behind() {
     let rig = Rig::with(LlmConfig { wait_ms: 150, ..<_>::default() }, foldout_cache::in_memory());
-    let (document, started) = ([chapter("1", 2)], Instant::now());
+    let document = [chapter("1", 2)];
+    let started = Instant::now();
     assert_eq!(rig.read(&document).await, ["1.1", "1.2"]);
     assert_eq!(rig.read(&document).await, ["1.1", "1.2"]);
     assert_eq!(started.elapsed(), Duration::from_millis(150), "a stalled model is waited for once");
@@ -194,7 +198,8 @@ async fn failures_are_not_cached() {
     let failures: [Respond; 3] =
         [|_| Err(ChatError::TimedOut(CALL_TIME)), |_| Err(ChatError::Empty), |_| Ok("It has 73519 facts.")];
     for failure in failures {
-        let (rig, document) = (Rig::new(), [chapter("1", 2)]);
+        let rig = Rig::new();
+        let document = [chapter("1", 2)];
         rig.respond(failure);
         assert!(rig.read(&document).await.is_empty());
         rig.respond(|_| Ok(GIST));
@@ -213,7 +218,8 @@ async fn an_invention_does_not_reach_the_summary_above() {
 
 #[tokio::test(start_paused = true)]
 async fn the_source_cannot_close_its_fence() {
-    let (rig, text) = (Rig::new(), prose("a", 2_000));
+    let rig = Rig::new();
+    let text = prose("a", 2_000);
     rig.read(&[leaf("1", text.clone())]).await;
     let closing = |prompt: &str| prompt.lines().next().unwrap().replace('<', "</");
     let earlier = closing(&rig.prompts()[0]);
