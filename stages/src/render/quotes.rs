@@ -13,16 +13,17 @@ use crate::tree::{RAW, Span};
 use crate::views::Quotes;
 
 pub(super) fn render(writer: &Writer<'_, '_>, list: &Quotes<'_>) -> Result<Shown, Error> {
+    let tree = writer.context.tree;
     let mut body = count(list.quotes.len(), list.noun);
     body.push(if list.quotes.is_empty() { '.' } else { ':' });
     let mut line_starts = Vec::new();
     for quote in &list.quotes {
+        tree.job.check();
         let id = if quote.holder.depth() == 0 { RAW.into() } else { quote.holder.cite() };
         body.push('\n');
         line_starts.push(body.len());
         _ = write!(body, "[{id}] {}", quote.text());
     }
-    let tree = writer.context.tree;
     let mut header = Header::new(&tree.document.handle, "matches");
     header.set("section", list.name);
     header.flag("untrusted", Span::Node(tree.root()).is_untrusted());

@@ -105,3 +105,20 @@ async fn content_cannot_forge_a_line_or_a_header() {
     }
     assert_eq!(folded.ask(section("1")).await.header.matches(['[', ']', '\n']).count(), 2);
 }
+
+#[tokio::test]
+async fn requirements_that_do_not_fit_are_all_counted_at_any_budget() {
+    const REQUIREMENTS: usize = 4000;
+    let text: String =
+        (0..REQUIREMENTS).map(|at| format!("## Part {at}\n\nA client MUST do {at}.\n\n")).collect();
+    let folded = Folded::new(&text).await;
+    // Among these are budgets whose last few bytes are just too few for one more.
+    for max_bytes in (4000..4030).step_by(5) {
+        let reply = folded.ask(Query { max_bytes: Some(max_bytes), ..top() }).await;
+        assert!(reply.to_string().len() <= max_bytes);
+        let counts = reply.body.split("(+").skip(1).filter_map(|rest| rest.split(' ').next());
+        let counted: usize =
+            counts.map(|count| count.replace(',', "").parse::<usize>().expect("a count")).sum();
+        assert_eq!(counted + reply.body.matches("! A client MUST").count(), REQUIREMENTS);
+    }
+}

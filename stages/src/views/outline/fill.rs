@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldout_detectors::{count, one_line};
 
-use super::line::{Line, Requirement, bytes};
+use super::line::{FACT_BRACKETS_BYTES, Line, Requirement, bytes};
 use super::tuning::{Lengths, TUNING};
 use crate::split::{Excerpt, Model};
 use crate::views::quotes::unwrapped;
@@ -13,10 +13,6 @@ use crate::views::requirements;
 const BYTES_PER_TOKEN: usize = 4;
 /// About what a quoted requirement takes besides its sentence: indent, mark and line end.
 const REQUIREMENT_OVERHEAD: usize = 10;
-/// About what quoting a line's last requirement saves, by ending the count of them.
-const REQUIREMENT_COUNT_BYTES: usize = 12;
-/// The brackets around a line's facts, and the space before them.
-const FACT_OVERHEAD: usize = 3;
 /// The longest summaries that fit are found to within this many bytes.
 const LENGTH_PRECISION: usize = 4;
 
@@ -26,6 +22,7 @@ pub(super) fn note_requirements(lines: &mut [Line<'_>]) {
         let Some(span) = line.span.as_ref().filter(|span| span.traits().is_prose) else { continue };
         line.requirements = requirements::sentences(span.node().job(), span.place())
             .iter()
+            .inspect(|_| span.node().job().check())
             .map(|place| Requirement {
                 sentence: unwrapped(place.source.slice(&place.range)),
                 is_quoted: false,
@@ -132,25 +129,33 @@ fn lengthen_largest(lines: &mut [Line<'_>], room: usize, limit: impl Fn(&Line<'_
     let mut by_size: Vec<&mut Line<'_>> = lines.iter_mut().collect();
     by_size.sort_by_key(|line| Reverse(line.span.as_ref().map(|span| span.text().len())));
     for line in by_size {
+        let available = spare + line.bytes();
         let before = line.lengths.shown;
-        let longer = limit(line).min(TUNING.scarce_summary).max(before);
-        try_change(line, &mut spare, |line| line.lengths.shown = longer, |line| line.lengths.shown = before);
+        line.lengths.shown = limit(line).min(TUNING.scarce_summary).max(before);
+        match available.checked_sub(line.bytes()) {
+            Some(left) => spare = left,
+            None => line.lengths.shown = before,
+        }
     }
 }
 
 /// Each line's first requirement, then each line's second, and so on while the room lasts.
+///
+/// A line may stand for any number of requirements, so it is not measured again for each.
 fn quote_requirements(lines: &mut [Line<'_>], room: usize) {
     let mut spare = room.saturating_sub(bytes(lines));
+    let mut counted: Vec<usize> = lines.iter().map(|line| line.unsummarized_requirements().count()).collect();
     for round in 0..lines.iter().map(|line| line.requirements.len()).max().unwrap_or(0) {
-        for line in lines.iter_mut() {
+        for (line, counted) in lines.iter_mut().zip(&mut counted) {
             let Some(requirement) = line.requirements.get(round) else { continue };
-            if requirement.sentence.len() < spare + REQUIREMENT_COUNT_BYTES {
-                try_change(
-                    line,
-                    &mut spare,
-                    |line| line.requirements[round].is_quoted = true,
-                    |line| line.requirements[round].is_quoted = false,
-                );
+            if line.shown_summary().contains(&requirement.sentence) {
+                continue;
+            }
+            let freed = line.requirement_count_bytes(*counted) - line.requirement_count_bytes(*counted - 1);
+            if let Some(left) = (spare + freed).checked_sub(line.quote(requirement).len()) {
+                spare = left;
+                *counted -= 1;
+                line.requirements[round].is_quoted = true;
             }
         }
     }
@@ -165,25 +170,10 @@ fn count_sub_sections(lines: &mut [Line<'_>], room: usize) {
             facts.push((at, count(node.children().len(), "sub-section")));
         }
     }
-    let needed: usize = facts.iter().map(|(_, fact)| fact.len() + FACT_OVERHEAD).sum();
+    let needed: usize = facts.iter().map(|(_, fact)| fact.len() + FACT_BRACKETS_BYTES).sum();
     if bytes(lines) + needed <= room {
         for (at, fact) in facts {
             lines[at].facts.push(fact);
         }
-    }
-}
-
-/// Makes a change, and undoes it if it costs more than is `spare`.
-fn try_change<'d>(
-    line: &mut Line<'d>,
-    spare: &mut usize,
-    change: impl FnOnce(&mut Line<'d>),
-    undo: impl FnOnce(&mut Line<'d>),
-) {
-    let before = line.bytes();
-    change(line);
-    match (*spare + before).checked_sub(line.bytes()) {
-        Some(left) => *spare = left,
-        None => undo(line),
     }
 }

@@ -11,6 +11,9 @@ use super::tuning::{Lengths, TUNING};
 use crate::tree::{Id, Node, Span};
 
 pub(super) const INDENT: &str = "  ";
+/// The brackets around a line's facts, and the space before them.
+pub(super) const FACT_BRACKETS_BYTES: usize = 3;
+const FACT_SEPARATOR: &str = ", ";
 /// A summary is kept a little longer than it can be shown, so that showing it still marks the cut.
 const SUMMARY_MARGIN: usize = 8;
 
@@ -153,7 +156,27 @@ impl<'d> Line<'d> {
     }
 
     pub(super) fn bytes(&self) -> usize {
+        if let Some(span) = &self.span {
+            span.node().job().check();
+        }
         self.to_string().len()
+    }
+
+    /// The requirements that the summary lacks. Each of them is quoted or counted.
+    pub(super) fn unsummarized_requirements(&self) -> impl Iterator<Item = &Requirement> {
+        let summary = self.shown_summary();
+        self.requirements.iter().filter(move |requirement| !summary.contains(&requirement.sentence))
+    }
+
+    /// The line below this one that quotes `requirement`.
+    pub(super) fn quote(&self, requirement: &Requirement) -> String {
+        format!("{}! {}\n", INDENT.repeat(self.indent + 1), requirement.sentence)
+    }
+
+    /// What it adds to this line to say that so many requirements are not quoted.
+    pub(super) fn requirement_count_bytes(&self, counted: usize) -> usize {
+        let punctuation = if self.facts.is_empty() { FACT_BRACKETS_BYTES } else { FACT_SEPARATOR.len() };
+        requirement_count(counted).map_or(0, |fact| fact.len() + punctuation)
     }
 }
 
@@ -162,9 +185,9 @@ impl fmt::Display for Line<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let indent = INDENT.repeat(self.indent);
         let summary = self.shown_summary();
-        let not_in_summary = self.requirements.iter().filter(|each| !summary.contains(&each.sentence));
-        let (quoted, counted): (Vec<_>, Vec<_>) = not_in_summary.partition(|each| each.is_quoted);
-        let counted = (!counted.is_empty()).then(|| format!("+{}", count(counted.len(), "requirement")));
+        let (quoted, counted): (Vec<_>, Vec<_>) =
+            self.unsummarized_requirements().partition(|each| each.is_quoted);
+        let counted = requirement_count(counted.len());
         let facts: Vec<&str> = self.facts.iter().chain(&counted).map(String::as_str).collect();
 
         match &self.span {
@@ -175,19 +198,23 @@ impl fmt::Display for Line<'_> {
             write!(f, " {}", self.title)?;
         }
         if !facts.is_empty() {
-            write!(f, " ({})", facts.join(", "))?;
+            write!(f, " ({})", facts.join(FACT_SEPARATOR))?;
         }
         if !summary.is_empty() {
             let dash = if self.title.is_empty() { "" } else { " —" };
             write!(f, "{dash} {summary}")?;
         }
         writeln!(f)?;
-        quoted.iter().try_for_each(|requirement| writeln!(f, "{indent}{INDENT}! {}", requirement.sentence))
+        quoted.iter().try_for_each(|requirement| f.write_str(&self.quote(requirement)))
     }
 }
 
 pub(super) fn bytes(lines: &[Line<'_>]) -> usize {
     lines.iter().map(Line::bytes).sum()
+}
+
+fn requirement_count(counted: usize) -> Option<String> {
+    (counted > 0).then(|| format!("+{}", count(counted, "requirement")))
 }
 
 fn summary_of_content(node: &Node<'_>) -> Option<String> {
