@@ -12,6 +12,7 @@ mod scheduler;
 mod serve;
 mod slots;
 mod task;
+mod windows;
 mod workers;
 
 pub(crate) use job::{Job, POLL_INTERVAL, catch_panic};

@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
+use foldout_base::deadline::{Deadline, Stopped};
 use regex_automata::Input;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 
+use super::windows::Reach;
+
 #[derive(Clone)]
 pub(crate) struct Pattern {
     regex: Regex,
+    reach: Reach,
     /// What it was compiled from, so that a worker can compile it too.
     pub(super) source: String,
     pub(super) flags: String,
@@ -22,14 +26,12 @@ impl Pattern {
             .crlf(true)
             .case_insensitive(flags.contains('i'))
             .dot_matches_new_line(flags.contains('s'));
-        let regex = Regex::builder().syntax(syntax).build(source).map_err(|error| {
-            match (error.syntax_error(), error.size_limit()) {
-                (Some(syntax_error), _) => syntax_error.to_string(),
-                (None, Some(limit)) => format!("Compiled regex exceeds size limit of {limit} bytes."),
-                (None, None) => error.to_string(),
-            }
+        let parsed = syntax::parse_with(source, &syntax).map_err(|error| error.to_string())?;
+        let regex = Regex::builder().build_from_hir(&parsed).map_err(|error| match error.size_limit() {
+            Some(limit) => format!("Compiled regex exceeds size limit of {limit} bytes."),
+            None => error.to_string(),
         })?;
-        Ok(Self { regex, source: source.into(), flags: flags.into() })
+        Ok(Self { regex, reach: Reach::of(&parsed), source: source.into(), flags: flags.into() })
     }
 
     /// Every match in `text`, at its full length.
@@ -37,28 +39,44 @@ impl Pattern {
         self.regex.find_iter(text).map(|found| found.range())
     }
 
+    /// The ends of windows of `text` that no match crosses, if each of them is sure to be searched quickly.
+    pub(super) fn window_ends(&self, text: &str) -> Option<Vec<usize>> {
+        self.reach.window_ends(text)
+    }
+
     /// Where the first match on each line of `text` starts. A line also ends at each of the sorted `breaks`.
+    /// The deadline is looked at before each window, and the last window must end where the text does.
     ///
     /// A match ends as early as it can, and the next search starts after it. So no byte is read twice,
     /// however far a pattern such as `/INFO.*ms/s` could stretch.
-    pub fn line_matches<'a>(
-        &'a self,
-        text: &'a str,
-        breaks: &'a [usize],
-    ) -> impl Iterator<Item = usize> + 'a {
+    pub(super) fn line_matches(
+        &self,
+        text: &str,
+        breaks: &[usize],
+        window_ends: &[usize],
+        deadline: &Deadline,
+    ) -> Result<Vec<usize>, Stopped> {
+        let mut starts = Vec::new();
         let mut from = 0;
-        std::iter::from_fn(move || {
-            if from >= text.len() {
-                return None;
+        for &end in window_ends {
+            deadline.check()?;
+            while let Some(found) = self.first_match(text, from..end) {
+                starts.push(found.start);
+                from = text.ceil_char_boundary(line_end(text, found.start, breaks).max(found.end));
             }
-            let found = self.regex.search(&Input::new(text).range(from..).earliest(true))?;
-            let found = without_blank_ends(text, found.range());
-            if found.start >= text.len() {
-                return None;
-            }
-            from = text.ceil_char_boundary(line_end(text, found.start, breaks).max(found.end));
-            Some(found.start)
-        })
+            from = from.max(end);
+        }
+        Ok(starts)
+    }
+
+    /// `^`, `$` and `\b` still see the text on both sides of `range`.
+    fn first_match(&self, text: &str, range: Range<usize>) -> Option<Range<usize>> {
+        if range.start > range.end {
+            return None;
+        }
+        let found = self.regex.search(&Input::new(text).range(range).earliest(true))?;
+        // An empty match at the very end is on no line.
+        Some(without_blank_ends(text, found.range())).filter(|found| found.start < text.len())
     }
 }
 

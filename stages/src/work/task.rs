@@ -59,8 +59,13 @@ impl Task<'_> {
             Self::Jq { program, input } => Outcome::Jq(jq::run(program, input)),
             Self::ToJson(data) => Outcome::ToJson(data.to_json().map(Cow::into_owned)),
             Self::LineMatches { pattern, flags, text, breaks } => {
-                let pattern = Pattern::new(pattern, flags);
-                Outcome::LineMatches(pattern.map(|pattern| pattern.line_matches(text, breaks).collect()))
+                let starts = Pattern::new(pattern, flags)
+                    .map(|pattern| pattern.line_matches(text, breaks, &[text.len()], &Deadline::never()));
+                match starts {
+                    Ok(Ok(starts)) => Outcome::LineMatches(Ok(starts)),
+                    Ok(Err(_)) => Outcome::TimedOut,
+                    Err(message) => Outcome::LineMatches(Err(message)),
+                }
             }
         }
     }

@@ -122,7 +122,9 @@ impl Workers {
         }
     }
 
-    /// As [`Pattern::line_matches`]. One search for a regex can take minutes, and cannot be interrupted.
+    /// Where the first match on each line of `text` starts. A line also ends at each of the sorted `breaks`.
+    ///
+    /// A worker is used only if the search could not be stopped in this process, since it needs a copy of the text.
     pub fn line_matches(
         &self,
         job: &Job,
@@ -130,6 +132,12 @@ impl Workers {
         text: &str,
         breaks: &[usize],
     ) -> Result<Vec<usize>, Error> {
+        let search_here = |window_ends: &[usize]| {
+            job.stoppable(|deadline| pattern.line_matches(text, breaks, window_ends, deadline))
+        };
+        if let Some(window_ends) = pattern.window_ends(text) {
+            return Ok(search_here(&window_ends));
+        }
         let task = Task::LineMatches {
             pattern: &pattern.source,
             flags: &pattern.flags,
@@ -140,7 +148,7 @@ impl Workers {
             Ok(Outcome::LineMatches(starts)) => starts.map_err(Error::BadQuery),
             Err(Failure::TimedOut) => Err(Error::search_timed_out(job.time_limit())),
             // Without a worker, or with one whose memory does not hold the text, a search is still answered.
-            _ => Ok(pattern.line_matches(text, breaks).inspect(|_| job.check()).collect()),
+            _ => Ok(search_here(&[text.len()])),
         }
     }
 

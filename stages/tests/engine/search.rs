@@ -183,3 +183,17 @@ async fn requirements_of_every_strength_are_found_inside_json() {
     let body = Folded::new(&json!(rows).to_string()).await.body(section("requirements")).await;
     assert!(body.starts_with("5 requirements:"), "{body}");
 }
+
+#[tokio::test]
+async fn a_pattern_finds_the_same_whether_or_not_it_is_searched_in_windows() {
+    // This never matches, but makes any pattern too large for windows.
+    let padding = format!("|{}", "q".repeat(200));
+    for text in [log(0..4000), issues(2000), manual(40).replace("the", "thé")] {
+        let folded = Folded::new(&text).await;
+        for pattern in [r"\d+ ms$", r"^$", r"\b\w{7}\b", r"ms\s+2025", r"\},\{", r"é\s", r"\.\n\n#", "x*"] {
+            let in_windows = folded.body(search(&format!("/{pattern}/"))).await;
+            let whole = folded.body(search(&format!("/{pattern}{padding}/"))).await;
+            assert_eq!(in_windows, whole, "{pattern}");
+        }
+    }
+}

@@ -61,25 +61,18 @@ pub(super) fn matches<'d>(
     let tree = scope.first().ok_or_else(|| Error::BadQuery("section lists nothing.".into()))?.node().tree();
     let parsed = Query::parse(query)?;
     let searchable = cache.get(tree, &scope);
+    let pattern = match parsed {
+        Query::Words(terms) => return Ok(Matches::of_words(tree, scope, searchable, terms, max_hits)),
+        Query::Pattern(pattern) => pattern,
+    };
     let corpus = &searchable.corpus;
-    Ok(match parsed {
-        Query::Regex(regex) => {
-            let starts = workers.line_matches(tree.job, &regex, &corpus.text, &corpus.unit_starts())?;
-            Matches::of_pattern(tree, scope, searchable, regex, &starts)
-        }
-        // A phrase is matched at the speed of memory, so it needs no worker.
-        Query::Phrase(phrase) => {
-            let breaks = corpus.unit_starts();
-            let starts: Vec<usize> =
-                phrase.line_matches(&corpus.text, &breaks).inspect(|_| tree.job.check()).collect();
-            let mut matches = Matches::of_pattern(tree, scope, searchable, phrase, &starts);
-            if matches.total == 0 && !query.starts_with('/') {
-                matches.counts.words = counts::missing_words(tree.job, &matches.searchable, query);
-            }
-            matches
-        }
-        Query::Words(terms) => Matches::of_words(tree, scope, searchable, terms, max_hits),
-    })
+    let starts = workers.line_matches(tree.job, &pattern, &corpus.text, &corpus.unit_starts())?;
+    let mut matches = Matches::of_pattern(tree, scope, searchable, pattern, &starts);
+    let is_phrase = !query.starts_with('/');
+    if is_phrase && matches.total == 0 {
+        matches.counts.words = counts::missing_words(tree.job, &matches.searchable, query);
+    }
+    Ok(matches)
 }
 
 impl<'d> Matches<'d> {

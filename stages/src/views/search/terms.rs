@@ -18,8 +18,9 @@ const REGEX_FLAGS: &str = "gims";
 const MAX_REGEX_FLAGS: usize = 3;
 
 pub(super) enum Query {
-    Regex(Pattern),
-    Phrase(Pattern),
+    /// Found in document order.
+    Pattern(Pattern),
+    /// Ranked.
     Words(Vec<Term>),
 }
 
@@ -45,18 +46,18 @@ impl Query {
             && flags.len() <= MAX_REGEX_FLAGS
             && flags.chars().all(|flag| REGEX_FLAGS.contains(flag))
         {
-            return regex(pattern, flags).map(Self::Regex);
+            return regex(pattern, flags).map(Self::Pattern);
         }
         let query = query.replace(['“', '”'], "\"");
         if let Some(phrase) = query.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'))
             && !phrase.trim().is_empty()
             && !phrase.contains('"')
         {
-            return literal(phrase).map(Self::Phrase);
+            return literal(phrase).map(Self::Pattern);
         }
         // `"state": "open"` is a piece of JSON, quotes and all.
         let terms = if query.contains("\":") { Vec::new() } else { terms(&query)? };
-        if terms.is_empty() { literal(&query).map(Self::Phrase) } else { Ok(Self::Words(terms)) }
+        if terms.is_empty() { literal(&query).map(Self::Pattern) } else { Ok(Self::Words(terms)) }
     }
 }
 
