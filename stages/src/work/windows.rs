@@ -10,19 +10,20 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 /// With both of these at their largest, the slowest engine takes about a tenth of a second.
 const WINDOW_BYTES: Range<usize> = 16 << 10..32 << 10;
 const MAX_PATTERN_SIZE: usize = 100;
+const LAST_ASCII: usize = 0x7f;
 
 /// What the matches of a pattern can be made of.
 #[derive(Clone)]
 pub(super) struct Reach {
-    /// For each ASCII character, whether a match can hold it.
-    can_hold: [bool; 128],
+    /// One bit for each ASCII character that a match can hold.
+    ascii: u128,
     /// The number of its characters and classes, with counted repeats written out.
     size: usize,
 }
 
 impl Reach {
     pub fn of(pattern: &Hir) -> Self {
-        let mut reach = Self { can_hold: [false; 128], size: 0 };
+        let mut reach = Self { ascii: 0, size: 0 };
         reach.add(pattern, 1);
         reach
     }
@@ -37,7 +38,7 @@ impl Reach {
         let mut start = 0;
         while text.len() - start > WINDOW_BYTES.end {
             start = (start + WINDOW_BYTES.start..start + WINDOW_BYTES.end)
-                .find(|&at| self.can_hold.get(usize::from(text.as_bytes()[at])) == Some(&false))?;
+                .find(|&at| self.rules_out(text.as_bytes()[at]))?;
             ends.push(start);
         }
         ends.push(text.len());
@@ -76,9 +77,14 @@ impl Reach {
 
     /// Notes that a match can hold the characters from `first` to `last`.
     fn allow(&mut self, first: usize, last: usize) {
-        for can_hold in self.can_hold.iter_mut().take(last + 1).skip(first) {
-            *can_hold = true;
+        for character in first..=last.min(LAST_ASCII) {
+            self.ascii |= 1 << character;
         }
+    }
+
+    /// Whether `byte` is a whole character, and one that no match can hold.
+    fn rules_out(&self, byte: u8) -> bool {
+        byte.is_ascii() && self.ascii & (1 << byte) == 0
     }
 
     fn grow(&mut self, by: usize) {
