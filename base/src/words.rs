@@ -70,7 +70,7 @@ pub fn is_unspaced(c: char) -> bool {
     )
 }
 
-// A call for every word makes indexing a fifth slower.
+// It runs for every word, and the compiler would not inline it by itself.
 #[inline(always)]
 fn word_end(text: &str, mut at: usize) -> usize {
     let bytes = text.as_bytes();

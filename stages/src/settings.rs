@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-/// How much CPU time one search may take. The first search of the largest result takes about a fifth of it.
+/// How much CPU time one search may take. The first search of 100 MB takes a second or two.
 pub const DEFAULT_SEARCH_TIME: Duration = Duration::from_secs(30);
 
 /// One entry of a proxy model in the config: `{type, config}`.
