@@ -4,11 +4,12 @@ use std::error::Error;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+use foldout_base::net::is_loopback;
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue, RETRY_AFTER};
 use reqwest::{Client, ClientBuilder, RequestBuilder, redirect};
 use serde_json::Value;
 use tokio::sync::OnceCell;
-use url::{Host, Url};
+use url::Url;
 
 use crate::key::{self, Secret};
 
@@ -138,7 +139,7 @@ pub(crate) fn client_builder() -> ClientBuilder {
 async fn build_client(base: &Url) -> Result<Client, String> {
     // A redirect would take the key and the prompt to a host that nobody named.
     let mut builder = client_builder().connect_timeout(CONNECT_TIMEOUT).redirect(redirect::Policy::none());
-    if is_loopback(base) {
+    if base.host_str().is_some_and(is_loopback) {
         builder = builder.no_proxy();
         if base.scheme() == "http" {
             builder = builder.tls_certs_only([]);
@@ -147,15 +148,6 @@ async fn build_client(base: &Url) -> Result<Client, String> {
     // Building reads the system's certificates from disk.
     let built = tokio::task::spawn_blocking(|| builder.build()).await;
     built.map_err(|error| error.to_string())?.map_err(root_cause)
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }
 
 pub(crate) fn root_cause(error: reqwest::Error) -> String {

@@ -3,11 +3,12 @@
 use std::error::Error;
 use std::time::Duration;
 
+use foldout_base::net::is_loopback;
 use http::header::AUTHORIZATION;
 use http::{HeaderMap, Method, StatusCode};
 use reqwest::redirect::Policy;
 use reqwest::{RequestBuilder, Response};
-use url::{Host, Url};
+use url::Url;
 
 use super::Remote;
 use super::oauth::Tokens;
@@ -45,7 +46,7 @@ impl Http {
             .redirect(redirects)
             .connect_timeout(CONNECT_TIME)
             .pool_idle_timeout(IDLE_TIMEOUT);
-        if is_loopback(&remote.url) {
+        if remote.url.host_str().is_some_and(is_loopback) {
             builder = builder.no_proxy();
             if remote.url.scheme() == "http" {
                 // Loading the system's certificates takes longer than all the rest of starting.
@@ -102,15 +103,6 @@ async fn attempt(request: &RequestBuilder, token: Option<&str>) -> Result<Respon
             Failure::NoReply(format!("the connection broke: {}", describe(error)))
         }
     })
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }
 
 /// The root cause, and not the URL, which may hold a secret.
