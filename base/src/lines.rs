@@ -101,6 +101,11 @@ pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
+/// The words of `text` on one line, with one space between them.
+pub fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// The whole characters among the first `max_bytes` of `text`.
 #[inline]
 pub fn head(text: &str, max_bytes: usize) -> &str {

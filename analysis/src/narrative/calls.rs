@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use foldout_base::lines::single_spaced;
 use foldout_cache::{Entry, Keep, Shelf, Store, StoreError};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
@@ -73,7 +74,7 @@ impl Recorder {
 
     fn entry(&self, call: &Call<'_>, context: &str) -> Entry {
         // Masked before it is cut, since half a secret is no longer recognised.
-        let shown = self.mask.text(call.shown).split_whitespace().collect::<Vec<_>>().join(" ");
+        let shown = single_spaced(&self.mask.text(call.shown));
         let content = json!({
             "tool_name": call.tool,
             "source": call.server,

@@ -1,5 +1,6 @@
 //! A strategy that a user wrote in YAML and jq.
 
+use foldout_base::lines::single_spaced;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -24,7 +25,7 @@ pub(super) struct Custom {
 impl Custom {
     pub fn parse(yaml: &str) -> Result<Self, String> {
         let mut custom: Self = serde_saphyr::from_str(yaml).map_err(|cause| cause.to_string())?;
-        custom.description = custom.description.split_whitespace().collect::<Vec<_>>().join(" ");
+        custom.description = single_spaced(&custom.description);
         for (key, program) in [("gate", custom.gate.as_ref()), ("finding", Some(&custom.finding))] {
             if let Some(program) = program {
                 foldout_stages::check_jq(program).map_err(|cause| format!("`{key}`: {cause}"))?;

@@ -1,5 +1,6 @@
 //! A list of passages from all over a result, each with the section that it is in.
 
+use foldout_base::lines::single_spaced;
 use foldout_detectors::one_line;
 
 use crate::tree::{Node, Place};
@@ -25,5 +26,5 @@ impl Quote<'_> {
 
 /// A passage word for word, without the line breaks that it was wrapped at.
 pub(super) fn unwrapped(passage: &str) -> String {
-    one_line(&passage.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
+    one_line(&single_spaced(passage)).into_owned()
 }

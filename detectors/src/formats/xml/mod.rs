@@ -6,7 +6,7 @@ mod view;
 
 use std::ops::Range;
 
-use foldout_base::lines::head;
+use foldout_base::lines::{head, single_spaced};
 use indexmap::IndexMap;
 
 use crate::budget::Budget;
@@ -170,7 +170,7 @@ fn root_tag(text: &str) -> Option<String> {
 
 /// The start of `text`, with single spaces.
 fn words(text: &str, max_bytes: usize) -> String {
-    let words = head(text, WORDS_WINDOW_BYTES).split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = single_spaced(head(text, WORDS_WINDOW_BYTES));
     clip(&words, max_bytes).into_owned()
 }
 

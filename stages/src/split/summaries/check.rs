@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use foldout_base::lines::single_spaced;
 use regex::Regex;
 
 use super::prompt::FENCE;
@@ -73,13 +74,13 @@ pub(super) enum Rejection {
 
 /// `answer` as one line, if all its numbers and identifiers are in `source`.
 pub(super) fn checked(answer: &str, source: &str) -> Result<String, Rejection> {
-    let summary = one_spaced(&DECORATION.replace_all(answer, ""));
+    let summary = single_spaced(&DECORATION.replace_all(answer, ""));
     let is_garbled = summary.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER);
     let is_echo = summary.contains(&format!("<{FENCE}")) || summary.contains(&format!("</{FENCE}"));
     if is_garbled || is_echo || !summary.contains(char::is_alphabetic) {
         return Err(Rejection::Garbage);
     }
-    let source = one_spaced(&source.replace("\\_", "_"));
+    let source = single_spaced(&source.replace("\\_", "_"));
     if !numbers(&summary).is_subset(&numbers(&source)) {
         return Err(Rejection::InventedNumber);
     }
@@ -87,10 +88,6 @@ pub(super) fn checked(answer: &str, source: &str) -> Result<String, Rejection> {
         return Err(Rejection::InventedIdentifier);
     }
     Ok(summary)
-}
-
-fn one_spaced(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn numbers(text: &str) -> HashSet<String> {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use foldout_base::lines::single_spaced;
 use foldout_detectors::{clip, thousands};
 
 use super::line::{Line, Opening, bytes};
@@ -173,7 +174,7 @@ impl<'d> Changes<'d> {
 
 fn first_words(level: &Level, index: usize) -> String {
     let start = clip(text_of(level, index), READ_FOR_DETAIL_BYTES);
-    clip(&start.split_whitespace().collect::<Vec<_>>().join(" "), DETAIL_BYTES).into_owned()
+    clip(&single_spaced(&start), DETAIL_BYTES).into_owned()
 }
 
 /// Where `new` differs from `old`, and what it says there.
