@@ -5,6 +5,7 @@ mod open;
 mod results;
 
 use std::collections::BTreeMap;
+use std::future::ready;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -83,11 +84,7 @@ impl Engine {
     /// Internal. A view of a stored result, written for `reader`.
     #[doc(hidden)]
     pub async fn show(&self, reader: &Reader, handle: &str, request: &Request) -> Result<Shown, Error> {
-        let request = request.without_blanks();
-        let budget = Budget::new(&self.settings, reader, &request)?;
-        let result = self.results.open(&reader.owner, handle).await;
-        let shown = async { self.answer(result?, reader, request, budget).await };
-        shown.await.map_err(|error| error.bounded(budget.reply))
+        self.show_once_open(self.results.open(&reader.owner, handle), reader, request).await
     }
 
     /// Internal. Stores a result and gives its handle, with the first view of it, which is made meanwhile.
@@ -106,12 +103,7 @@ impl Engine {
             let _writing = writing;
             self.results.save(&result).await
         };
-        let show = async {
-            let request = request.without_blanks();
-            let budget = Budget::new(&self.settings, reader, &request)?;
-            let shown = self.answer(result.clone(), reader, request, budget).await;
-            shown.map_err(|error| error.bounded(budget.reply))
-        };
+        let show = self.show_once_open(ready(Ok(result.clone())), reader, request);
         let (saved, shown) = tokio::join!(save, show);
         saved?;
         Ok((result.document.handle.clone(), shown))
@@ -158,6 +150,20 @@ impl Engine {
     ) -> Result<T, Error> {
         let result = self.results.open(owner, handle).await?;
         self.run(&result, None, workload, view).await
+    }
+
+    /// Any error, that of `opening` too, is cut to the reader's budget.
+    async fn show_once_open(
+        &self,
+        opening: impl Future<Output = Result<Arc<OpenResult>, Error>>,
+        reader: &Reader,
+        request: &Request,
+    ) -> Result<Shown, Error> {
+        let request = request.without_blanks();
+        let budget = Budget::new(&self.settings, reader, &request)?;
+        let bounded = |error: Error| error.bounded(budget.reply);
+        let result = opening.await.map_err(bounded)?;
+        self.answer(result, reader, request, budget).await.map_err(bounded)
     }
 
     async fn answer(

@@ -20,17 +20,16 @@ pub fn is_reply(text: &str) -> bool {
 
 #[derive(Clone)]
 pub(super) struct Header {
-    pub view: &'static str,
     pairs: Vec<(&'static str, String)>,
 }
 
 impl Header {
-    pub fn new(handle: &str, view: &'static str) -> Self {
-        Self { view, pairs: vec![("result", handle.into()), ("view", view.into())] }
+    pub fn new(handle: &str, view: &str) -> Self {
+        Self { pairs: vec![("result", handle.into()), ("view", view.into())] }
     }
 
     /// For a view that is about `span`, without showing it: hits, jq values.
-    pub fn about(span: &Span<'_>, view: &'static str) -> Self {
+    pub fn about(span: &Span<'_>, view: &str) -> Self {
         let mut header = Self::new(&span.node().document().handle, view);
         let name = span.cite();
         if !name.is_empty() {
@@ -40,7 +39,7 @@ impl Header {
     }
 
     /// For a view that shows `span`, read as `format`.
-    pub fn showing(span: &Span<'_>, view: &'static str, format: &Format) -> Self {
+    pub fn showing(span: &Span<'_>, view: &str, format: &Format) -> Self {
         let mut header = Self::about(span, view);
         header.set("type", format.kind.name());
         if let Some(language) = span.language(format) {

@@ -30,8 +30,6 @@ impl Display for Reply {
 pub struct Shown {
     /// What the reader is sent.
     pub reply: Reply,
-    /// The header's `view`.
-    pub view: &'static str,
     /// The bytes of the result that the reply quotes. Titles, summaries and jq values are not counted.
     pub ranges: Vec<ShownRange>,
 }
@@ -48,7 +46,7 @@ pub struct ShownRange {
 impl Shown {
     pub(super) fn new(header: &Header, body: String) -> Self {
         let reply = Reply { header: header.to_string(), body, image: None, sections: Vec::new() };
-        Self { reply, view: header.view, ranges: Vec::new() }
+        Self { reply, ranges: Vec::new() }
     }
 
     /// Notes that the reply quotes `place`.

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use foldout_detectors::internal::SearchUnit;
-use foldout_detectors::to_json;
+use foldout_detectors::internal::{SearchUnit, to_json_until};
 
 use super::context::Context;
 use super::data::{self, CONVERTED_IN_PLACE_BYTES, is_data};
@@ -48,8 +47,11 @@ fn no_records() -> Error {
 
 fn largest_list<'d>(node: &Node<'d>, depth: usize) -> Option<Node<'d>> {
     let level = node.children();
-    let is_record =
-        |index| to_json(&level.source.text, &level.sections[index]).is_some_and(|json| json.starts_with('{'));
+    let is_record = |index: usize| {
+        let item = &level.sections[index];
+        let json = node.job().stoppable(|deadline| to_json_until(&level.source.text, item, deadline));
+        json.is_some_and(|json| json.starts_with('{'))
+    };
     if is_data(node) && level.item(0).is_some_and(is_record) {
         return Some(node.clone());
     }
