@@ -5,11 +5,13 @@
 mod files;
 mod hook;
 mod row;
+mod start;
 mod table;
 
-pub use files::{ConfigFiles, Syntax};
+pub use files::{ConfigFiles, EntryForm, Syntax};
 pub use hook::Hook;
 pub use row::Client;
+pub use start::{Inherited, References, Start};
 pub use table::ALL;
 
 /// The client that has this name or alias on the command line.

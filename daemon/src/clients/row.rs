@@ -2,6 +2,7 @@
 
 use super::files::ConfigFiles;
 use super::hook::Hook;
+use super::start::Start;
 
 pub struct Client {
     /// Its name on the command line.
@@ -13,6 +14,7 @@ pub struct Client {
     pub mcp_names: &'static [&'static str],
     pub quirks: Quirks,
     pub files: ConfigFiles,
+    pub start: Start,
     /// How it lets foldout replace the output of its built-in tools.
     pub hook: Option<Hook>,
 }

@@ -1,11 +1,56 @@
 //! The known clients. To add one, add its row.
 
-use super::files::{ConfigFiles, Syntax, UserFile};
+use super::files::{ConfigFiles, EntryForm, Root, Syntax, UserFile};
 use super::hook::{Hook, HookedTool, SavedOutput};
 use super::row::{Client, Quirks};
+use super::start::{Inherited, References, Start};
 
 /// The reply limit for a client that cuts replies early, with room to spare below where it cuts.
 const SHORT_REPLY_BYTES: usize = 8_000;
+
+/// What a client built on the TypeScript SDK passes on, unless it does more itself.
+const SDK_VARIABLES: &[&str] = if cfg!(windows) {
+    &[
+        "APPDATA",
+        "HOMEDRIVE",
+        "HOMEPATH",
+        "LOCALAPPDATA",
+        "PATH",
+        "PROCESSOR_ARCHITECTURE",
+        "PROGRAMFILES",
+        "SYSTEMDRIVE",
+        "SYSTEMROOT",
+        "TEMP",
+        "USERNAME",
+        "USERPROFILE",
+    ]
+} else {
+    &["HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"]
+};
+const CODEX_VARIABLES: &[&str] = if cfg!(windows) {
+    &[
+        "APPDATA",
+        "COMSPEC",
+        "HOMEDRIVE",
+        "HOMEPATH",
+        "LOCALAPPDATA",
+        "PATH",
+        "PATHEXT",
+        "PROGRAMDATA",
+        "PROGRAMFILES",
+        "SYSTEMDRIVE",
+        "SYSTEMROOT",
+        "TEMP",
+        "TMP",
+        "USERDOMAIN",
+        "USERNAME",
+        "USERPROFILE",
+    ]
+} else {
+    &["HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"]
+};
+const GEMINI_SECRET_WORDS: &[&str] =
+    &["TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY", "AUTH", "CREDENTIAL", "CREDS", "PRIVATE", "CERT"];
 
 pub static ALL: &[Client] = &[
     Client {
@@ -15,12 +60,12 @@ pub static ALL: &[Client] = &[
         mcp_names: &["claude-code"],
         quirks: Quirks { session_variable: Some("CLAUDE_CODE_SESSION_ID"), ..Quirks::NONE },
         files: ConfigFiles {
-            syntax: Syntax::Json,
-            servers_key: "mcpServers",
             projects_key: Some("projects"),
-            user: &[UserFile::in_home(&[], ".claude.json").moved_by("CLAUDE_CONFIG_DIR")],
-            project: Some(".mcp.json"),
+            user: &[UserFile::new(Root::Home, &[], ".claude.json").moved_by("CLAUDE_CONFIG_DIR")],
+            project: &[".mcp.json"],
+            ..ConfigFiles::USUAL
         },
+        start: Start { references: References::Braced, follows_cwd: false, ..Start::USUAL },
         hook: Some(Hook {
             event: "PostToolUse",
             // `Read` is left out, since `Edit` relies on the model having seen the file.
@@ -45,12 +90,17 @@ pub static ALL: &[Client] = &[
         mcp_names: &[],
         quirks: Quirks::NONE,
         files: ConfigFiles {
-            syntax: Syntax::Json,
-            servers_key: "mcpServers",
-            projects_key: None,
-            user: &[UserFile::in_settings(&["Claude"], "claude_desktop_config.json")],
-            project: None,
+            user: &[
+                UserFile::new(Root::Settings, &["Claude"], "claude_desktop_config.json"),
+                UserFile::new(
+                    Root::Package("Claude_"),
+                    &["LocalCache", "Roaming", "Claude"],
+                    "claude_desktop_config.json",
+                ),
+            ],
+            ..ConfigFiles::USUAL
         },
+        start: Start { inherited: Inherited::Only(SDK_VARIABLES), follows_cwd: false, ..Start::USUAL },
         hook: None,
     },
     Client {
@@ -60,12 +110,11 @@ pub static ALL: &[Client] = &[
         mcp_names: &[],
         quirks: Quirks::NONE,
         files: ConfigFiles {
-            syntax: Syntax::Json,
-            servers_key: "mcpServers",
-            projects_key: None,
-            user: &[UserFile::in_home(&[".cursor"], "mcp.json")],
-            project: Some(".cursor/mcp.json"),
+            user: &[UserFile::new(Root::Home, &[".cursor"], "mcp.json")],
+            project: &[".cursor/mcp.json"],
+            ..ConfigFiles::USUAL
         },
+        start: Start { references: References::Editor, ..Start::USUAL },
         hook: None,
     },
     Client {
@@ -75,15 +124,17 @@ pub static ALL: &[Client] = &[
         mcp_names: &["visual studio code", "vscode", "vs code", "vscodium", "code - oss"],
         quirks: Quirks { reply_limit: Some(SHORT_REPLY_BYTES), ..Quirks::NONE },
         files: ConfigFiles {
-            syntax: Syntax::Json,
             servers_key: "servers",
-            projects_key: None,
             user: &[
-                UserFile::in_settings(&["Code", "User"], "mcp.json").with_profiles("profiles"),
-                UserFile::in_settings(&["Code - Insiders", "User"], "mcp.json").with_profiles("profiles"),
+                UserFile::new(Root::Settings, &["Code", "User"], "mcp.json").with_profiles("profiles"),
+                UserFile::new(Root::Settings, &["Code - Insiders", "User"], "mcp.json")
+                    .with_profiles("profiles"),
+                UserFile::new(Root::Home, &[".copilot"], "mcp-config.json").with_servers_key("mcpServers"),
             ],
-            project: Some(".vscode/mcp.json"),
+            project: &[".vscode/mcp.json"],
+            ..ConfigFiles::USUAL
         },
+        start: Start { references: References::Editor, expands_tilde: true, ..Start::USUAL },
         hook: None,
     },
     Client {
@@ -99,10 +150,11 @@ pub static ALL: &[Client] = &[
         files: ConfigFiles {
             syntax: Syntax::Toml,
             servers_key: "mcp_servers",
-            projects_key: None,
-            user: &[UserFile::in_home(&[".codex"], "config.toml").moved_by("CODEX_HOME")],
-            project: Some(".codex/config.toml"),
+            user: &[UserFile::new(Root::Home, &[".codex"], "config.toml").moved_by("CODEX_HOME")],
+            project: &[".codex/config.toml"],
+            ..ConfigFiles::USUAL
         },
+        start: Start { inherited: Inherited::OnlyAndNamed(CODEX_VARIABLES), ..Start::USUAL },
         hook: None,
     },
     Client {
@@ -112,12 +164,45 @@ pub static ALL: &[Client] = &[
         mcp_names: &["gemini-cli"],
         quirks: Quirks { added_arguments: &["wait_for_previous"], ..Quirks::NONE },
         files: ConfigFiles {
-            syntax: Syntax::Json,
-            servers_key: "mcpServers",
-            projects_key: None,
-            user: &[UserFile::in_home(&[".gemini"], "settings.json")],
-            project: Some(".gemini/settings.json"),
+            user: &[UserFile::new(Root::HomeOr("GEMINI_CLI_HOME"), &[".gemini"], "settings.json")],
+            project: &[".gemini/settings.json"],
+            ..ConfigFiles::USUAL
         },
+        start: Start {
+            inherited: Inherited::AllBut(GEMINI_SECRET_WORDS),
+            references: References::Shell,
+            ..Start::USUAL
+        },
+        hook: None,
+    },
+    Client {
+        name: "opencode",
+        aliases: &[],
+        title: "opencode",
+        mcp_names: &["opencode"],
+        quirks: Quirks::NONE,
+        files: ConfigFiles {
+            form: EntryForm::CommandList,
+            servers_key: "mcp",
+            user: &[
+                UserFile::new(Root::XdgConfig, &["opencode"], "config.json"),
+                UserFile::new(Root::XdgConfig, &["opencode"], "opencode.json"),
+                UserFile::new(Root::XdgConfig, &["opencode"], "opencode.jsonc"),
+                UserFile::named_by("OPENCODE_CONFIG"),
+                UserFile::new(Root::Home, &[".opencode"], "opencode.json"),
+                UserFile::new(Root::Home, &[".opencode"], "opencode.jsonc"),
+                UserFile::new(Root::Directory("OPENCODE_CONFIG_DIR"), &[], "opencode.json"),
+                UserFile::new(Root::Directory("OPENCODE_CONFIG_DIR"), &[], "opencode.jsonc"),
+            ],
+            project: &[
+                "opencode.json",
+                "opencode.jsonc",
+                ".opencode/opencode.json",
+                ".opencode/opencode.jsonc",
+            ],
+            ..ConfigFiles::USUAL
+        },
+        start: Start { references: References::Tagged, ..Start::USUAL },
         hook: None,
     },
 ];

@@ -16,7 +16,8 @@ pub const PROCESS_KEYS: [&str; 6] = ["command", "args", "env", "env_vars", "envF
 const SIGN_IN_KEYS: [&str; 6] =
     ["oauth", "auth", "authProviderType", "headersHelper", "http_headers_helper", "scopes"];
 /// The values of `type` that foldout speaks.
-const TRANSPORTS: [&str; 6] = ["stdio", "local", "http", "streamable-http", "streamableHttp", "sse"];
+const TRANSPORTS: [&str; 7] =
+    ["stdio", "local", "remote", "http", "streamable-http", "streamableHttp", "sse"];
 
 /// A header whose value is `prefix` and then the value of an environment variable.
 pub struct VariableHeader<'a> {

@@ -6,7 +6,7 @@ use anyhow::Context;
 use foldout_detectors::one_line;
 use serde_json::{Value, json};
 
-use super::document::{Document, Server};
+use super::document::Server;
 use super::edit::{self, Edit};
 use super::entry::{self, Entry};
 use super::ledger::Ledger;
@@ -90,7 +90,7 @@ impl<'a> Planner<'a> {
         if servers.is_empty() {
             return Ok(None);
         }
-        let backups = self.backed_up_servers(place);
+        let backups = place.backed_up_servers(self.ledger, &self.launch);
         let mut report = format!("{}: {}\n", place.client.title, place.file.display());
         let mut is_changed = false;
         let mut uses_daemon = false;
@@ -174,14 +174,6 @@ impl<'a> Planner<'a> {
             is_shared: false,
             uses_daemon: false,
         }
-    }
-
-    /// The servers that are not behind foldout in the backups of a file, the newest first.
-    fn backed_up_servers(&self, place: &Place) -> Vec<Server> {
-        let texts = self.ledger.backups(&place.file);
-        let documents = texts.iter().filter_map(|text| Document::parse(text, &place.client.files).ok());
-        let servers = documents.flat_map(|document| document.servers());
-        servers.filter(|server| !entry::is_ours(&server.entry, &self.launch)).collect()
     }
 
     fn decide(&mut self, place: &Place, server: &Server, backup: Option<&Entry>) -> anyhow::Result<Decision> {

@@ -1,6 +1,7 @@
 //! A client's config, in JSON or TOML, edited in place so that comments and layout stay.
 
 mod diff;
+mod form;
 pub mod json;
 mod toml;
 
@@ -20,6 +21,7 @@ pub struct Server {
     pub path: Vec<String>,
     /// The directory that it is listed under, in a file that has settings for several projects.
     pub project: Option<String>,
+    /// In the usual form, whatever the client's own is.
     pub entry: Entry,
 }
 
@@ -32,6 +34,7 @@ impl Server {
 pub struct Document {
     tree: Tree,
     format: &'static ConfigFiles,
+    servers_key: &'static str,
     has_byte_order_mark: bool,
     has_crlf: bool,
 }
@@ -42,7 +45,11 @@ enum Tree {
 }
 
 impl Document {
-    pub fn parse(text: &str, format: &'static ConfigFiles) -> anyhow::Result<Self> {
+    pub fn parse(
+        text: &str,
+        format: &'static ConfigFiles,
+        servers_key: &'static str,
+    ) -> anyhow::Result<Self> {
         let body = text.trim_start_matches(BYTE_ORDER_MARK);
         let tree = match format.syntax {
             Syntax::Json => Tree::Json(json::parse(body)?),
@@ -51,6 +58,7 @@ impl Document {
         Ok(Self {
             tree,
             format,
+            servers_key,
             has_byte_order_mark: body.len() < text.len(),
             has_crlf: body.contains("\r\n"),
         })
@@ -61,7 +69,7 @@ impl Document {
             Tree::Json(root) => root.to_serde_value().unwrap_or_default(),
             Tree::Toml(root) => toml::to_value(root.as_item()),
         };
-        let servers_key = self.format.servers_key;
+        let servers_key = self.servers_key;
         let mut servers = servers_at(&root, &[servers_key], None);
         if let Some(projects_key) = self.format.projects_key
             && let Some(projects) = root[projects_key].as_object()
@@ -70,6 +78,9 @@ impl Document {
                 servers.extend(servers_at(&root, &[projects_key, project, servers_key], Some(project)));
             }
         }
+        for server in &mut servers {
+            server.entry = form::to_usual(&server.entry, self.format.form);
+        }
         servers
     }
 
@@ -77,14 +88,15 @@ impl Document {
     pub fn update(&mut self, server: &Server, wanted: &Entry) -> anyhow::Result<()> {
         let not_found =
             || format!("cannot edit the server `{}`; is one of its keys there twice?", server.name());
+        let [old, new] = [&server.entry, wanted].map(|entry| form::from_usual(entry, self.format.form));
         match &mut self.tree {
             Tree::Json(root) => {
                 let object = json::object_at(root, &server.path).with_context(not_found)?;
-                json::update(&object, &server.entry, wanted);
+                json::update(&object, &old, &new);
             }
             Tree::Toml(root) => {
                 let table = toml::table_at(root, &server.path).with_context(not_found)?;
-                toml::update(table, &server.entry, wanted);
+                toml::update(table, &old, &new);
             }
         }
         Ok(())

@@ -76,13 +76,14 @@ fn from_value(value: &Value) -> toml_edit::Value {
     }
 }
 
-/// Strings, lists and maps. Any other value is null, since setup never reads or changes one.
+/// Strings, booleans, lists and maps. Any other value is null, since setup never reads or changes one.
 pub fn to_value(item: &Item) -> Value {
     if let Some(table) = item.as_table_like() {
         return table.iter().map(|(key, item)| (key, to_value(item))).collect();
     }
     match item.as_value() {
         Some(toml_edit::Value::String(text)) => text.value().as_str().into(),
+        Some(toml_edit::Value::Boolean(flag)) => (*flag.value()).into(),
         Some(toml_edit::Value::Array(items)) => {
             items.iter().map(|value| to_value(&Item::Value(value.clone()))).collect()
         }
