@@ -94,7 +94,7 @@ impl From<Reply> for Answer {
 
 /// The user of this machine, who reads on with `foldout read`.
 pub fn shell_reader() -> Reader {
-    Reader { owner: LOCAL_OWNER.to_owned(), follow_up: FollowUp::Shell, limit: None }
+    Reader::new(LOCAL_OWNER, FollowUp::Shell)
 }
 
 /// Folds and reads under one config, and records that in a journal.
@@ -122,7 +122,7 @@ impl Folder {
     /// Whether [`fold`](Self::fold) would fold `source`. An error if its model is unknown.
     pub fn would_fold(&self, reader: &Reader, source: &Source) -> Result<bool, Error> {
         let bytes = source.text.len();
-        let is_wanted = source.is_requested || bytes > self.limit(reader);
+        let is_wanted = source.is_requested || bytes > self.longest_whole(reader, source);
         let is_folded_already = bytes < MAX_REPLY_BYTES && foldout_stages::is_reply(&source.text);
         Ok(self.app.engine.folds(&source.model)? && is_wanted && !is_folded_already)
     }
@@ -133,6 +133,8 @@ impl Folder {
             return Ok(Fold::Whole(source.text));
         }
         let result_bytes = source.text.len();
+        let may_come_whole = result_bytes <= self.limit(reader) && source.request.section.is_some();
+        let whole = may_come_whole.then(|| source.text.clone());
         let result = NewResult {
             text: source.text,
             blocks: source.blocks,
@@ -144,6 +146,9 @@ impl Folder {
         let mut answer = match shown {
             Ok(shown) => Answer::from(shown.reply),
             Err(Error::BadQuery(problem)) if source.request.section.is_some() => {
+                if let Some(whole) = whole {
+                    return Ok(Fold::Whole(whole));
+                }
                 self.error(reader, &format!("The call ran, and its result is kept as {handle}.\n{problem}"))
             }
             Err(error) => return Err(error),
@@ -188,6 +193,13 @@ impl Folder {
         Answer { text, image: None, is_error: true }
     }
 
+    /// A reader who asks for a part gets that of any text that is longer than an outline, but for an error.
+    fn longest_whole(&self, reader: &Reader, source: &Source) -> usize {
+        let asks_for_part = source.request.find.is_some() || source.request.section.is_some();
+        let limit = self.limit(reader);
+        if asks_for_part && !source.is_error { limit.min(self.app.config.max_outline_bytes) } else { limit }
+    }
+
     fn limit(&self, reader: &Reader) -> usize {
         reader.limit.unwrap_or_else(|| self.app.config.reply_bytes())
     }
@@ -217,7 +229,7 @@ mod tests {
     const LIMIT: usize = 1000;
 
     fn reader() -> Reader {
-        Reader { owner: "owner".to_owned(), follow_up: FollowUp::SectionParameter, limit: Some(LIMIT) }
+        Reader { limit: Some(LIMIT), ..Reader::new("owner", FollowUp::SectionParameter) }
     }
 
     fn source(text: String, model: &str) -> Source {

@@ -1,5 +1,6 @@
 //! What the other foldout crates use beyond the released interface. It may change in any release.
 
+pub use crate::address::is_tied_to_result;
 pub use crate::engine::NewResult;
 pub use crate::render::{FollowUp, Reader, Shown, ShownRange};
 pub use crate::settings::DEFAULT_SEARCH_TIME;

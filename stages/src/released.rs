@@ -45,10 +45,9 @@ pub struct Query {
 impl Query {
     fn reader(&self, owner: &str) -> Reader {
         let follow_up = if self.shell { FollowUp::Shell } else { FollowUp::Tool("read_section".into()) };
-        Reader { owner: owner.into(), follow_up, limit: self.reply_limit }
+        Reader { limit: self.reply_limit, ..Reader::new(owner, follow_up) }
     }
 
-    #[allow(clippy::needless_update, reason = "a request may gain fields, and a query may not")]
     fn request(&self) -> Request {
         let Self { section, search, jq, page, max_bytes, all, since, .. } = self.clone();
         Request { section, search, jq, page, max_bytes, all, since, ..Request::default() }

@@ -150,25 +150,6 @@ fn some_tools_and_calls_are_left_alone() {
 }
 
 #[test]
-fn a_client_that_cuts_replies_gets_shorter_ones_unless_the_config_says_otherwise() {
-    let sandbox = sandbox!();
-    sandbox.put("rows", records(120, "x"));
-    let is_folded_for = |name: &str| {
-        let mut client = sandbox.start_wrap(&[], &sandbox.fake_server(&[]));
-        client.initialize_with(hello(name));
-        let reply = client.call("get", json!({"path": "rows"}));
-        if let Some(handle) = reply.header("result") {
-            assert!(client.read(handle, json!({"section": "raw"})).text.len() <= 8000);
-        }
-        reply.header("result").is_some()
-    };
-    assert!(is_folded_for("Visual Studio Code - Insiders") && is_folded_for("codex-mcp-client"));
-    assert!(!is_folded_for("cursor-vscode"));
-    sandbox.configure("maxReplyBytes: 20000");
-    assert!(!is_folded_for("codex-mcp-client"));
-}
-
-#[test]
 fn resources_and_prompts_are_folded_only_on_request() {
     let sandbox = sandbox!();
     let rows = records(500, "x");

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::output::print;
 use crate::app::App;
 use crate::clients::{self, Hook};
-use crate::folder::{Folder, Source, shell_reader};
+use crate::folder::{Folder, Reader, Source, shell_reader};
 use crate::install::launch::{self, Launch};
 use crate::platform::runtime::block_on;
 
@@ -47,31 +47,33 @@ fn answer(load_app: impl FnOnce() -> anyhow::Result<Arc<App>>) -> anyhow::Result
     }
     let app = load_app()?;
     let folder = Folder::for_command(app.clone());
+    let reader = Reader { limit: app.config.reply_bytes_for("", &call.tool_name), ..shell_reader() };
     // Most output is short, and for that no worker is started.
     let mut long_fields = Vec::new();
     for &field in hook.text_fields(&call.tool_name) {
         let source = call.source(&app, hook, field)?;
-        if folder.would_fold(&shell_reader(), &source)? {
+        if folder.would_fold(&reader, &source)? {
             long_fields.push((field, Source { postscript: program_location(&app)?, ..source }));
         }
     }
     if long_fields.is_empty() {
         return Ok(None);
     }
-    let output = block_on(fold_fields(&folder, hook, call.tool_response, long_fields))?;
+    let output = block_on(fold_fields(&folder, &reader, hook, call.tool_response, long_fields))?;
     Ok(Some(json!({"hookSpecificOutput": {"hookEventName": hook.event, "updatedToolOutput": output}})))
 }
 
 /// `response`, with an outline in each of these fields.
 async fn fold_fields(
     folder: &Folder,
+    reader: &Reader,
     hook: &Hook,
     mut response: Value,
     fields: Vec<(&str, Source)>,
 ) -> anyhow::Result<Value> {
     let saved = &hook.saved_output;
     for (field, source) in fields {
-        response[field] = folder.fold(&shell_reader(), source).await?.into_text().into();
+        response[field] = folder.fold(reader, source).await?.into_text().into();
         if field == saved.text_field
             && let Some(response) = response.as_object_mut()
         {

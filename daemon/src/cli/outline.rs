@@ -12,6 +12,9 @@ use crate::folder::{Folder, Source, shell_reader};
 pub struct Args {
     /// The file to fold [default: stdin]
     file: Option<PathBuf>,
+    /// Show only what matches, in place of the outline: words, "a phrase", /regex/, or jq PROGRAM
+    #[arg(long, allow_hyphen_values = true, value_name = "QUERY")]
+    find: Option<String>,
     /// The proxy model [default: `model` in the config]
     #[arg(long)]
     model: Option<String>,
@@ -22,6 +25,7 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     let file = args.file.as_deref().and_then(input::named_file);
     let mut source = Source::from_shell("outline", input::read(file)?, input::file_name(file), model);
     source.is_requested = true;
+    source.request.find = args.find;
     let folder = Folder::for_command(app);
     print(&folder.fold(&shell_reader(), source).await?.into_text())?;
     folder.close().await;

@@ -4,12 +4,14 @@
 
 mod files;
 mod hook;
+mod quirks;
 mod row;
 mod start;
 mod table;
 
 pub use files::{ConfigFiles, EntryForm, Syntax};
 pub use hook::Hook;
+pub use quirks::Quirks;
 pub use row::Client;
 pub use start::{Inherited, References, Start};
 pub use table::ALL;
@@ -23,11 +25,6 @@ pub fn by_name(name: &str) -> Option<&'static Client> {
 pub fn by_mcp_name(name: &str) -> Option<&'static Client> {
     let name = name.to_lowercase();
     ALL.iter().find(|client| client.mcp_names.iter().any(|start| name.starts_with(start)))
-}
-
-/// The reply limit of the client that calls itself `name`, if it is known to cut longer replies.
-pub fn reply_limit(name: &str) -> Option<usize> {
-    by_mcp_name(name)?.quirks.reply_limit
 }
 
 /// Whether some client adds an argument of this name to tool calls, for its own use.

@@ -2,6 +2,7 @@
 
 use super::files::ConfigFiles;
 use super::hook::Hook;
+use super::quirks::Quirks;
 use super::start::Start;
 
 pub struct Client {
@@ -17,18 +18,4 @@ pub struct Client {
     pub start: Start,
     /// How it lets foldout replace the output of its built-in tools.
     pub hook: Option<Hook>,
-}
-
-/// Where a client needs other treatment than the rest.
-pub struct Quirks {
-    /// The most bytes in a reply, unless `maxReplyBytes` is set.
-    pub reply_limit: Option<usize>,
-    /// Arguments that it adds to every tool for its own use.
-    pub added_arguments: &'static [&'static str],
-    /// The environment variable in which it names the current conversation.
-    pub session_variable: Option<&'static str>,
-}
-
-impl Quirks {
-    pub const NONE: Self = Self { reply_limit: None, added_arguments: &[], session_variable: None };
 }

@@ -2,11 +2,9 @@
 
 use super::files::{ConfigFiles, EntryForm, Root, Syntax, UserFile};
 use super::hook::{Hook, HookedTool, SavedOutput};
-use super::row::{Client, Quirks};
+use super::quirks::{OtherModels, Quirks, Scripts};
+use super::row::Client;
 use super::start::{Inherited, References, Start};
-
-/// The reply limit for a client that cuts replies early, with room to spare below where it cuts.
-const SHORT_REPLY_BYTES: usize = 8_000;
 
 /// What a client built on the TypeScript SDK passes on, unless it does more itself.
 const SDK_VARIABLES: &[&str] = if cfg!(windows) {
@@ -58,7 +56,11 @@ pub static ALL: &[Client] = &[
         aliases: &["claude"],
         title: "Claude Code",
         mcp_names: &["claude-code"],
-        quirks: Quirks { session_variable: Some("CLAUDE_CODE_SESSION_ID"), ..Quirks::NONE },
+        quirks: Quirks {
+            shown_bytes: Some(43_000),
+            session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+            ..Quirks::NONE
+        },
         files: ConfigFiles {
             projects_key: Some("projects"),
             user: &[UserFile::new(Root::Home, &[], ".claude.json").moved_by("CLAUDE_CONFIG_DIR")],
@@ -122,7 +124,7 @@ pub static ALL: &[Client] = &[
         aliases: &["vs-code", "code"],
         title: "VS Code",
         mcp_names: &["visual studio code", "vscode", "vs code", "vscodium", "code - oss"],
-        quirks: Quirks { reply_limit: Some(SHORT_REPLY_BYTES), ..Quirks::NONE },
+        quirks: Quirks { shown_bytes: Some(8_000), ..Quirks::NONE },
         files: ConfigFiles {
             servers_key: "servers",
             user: &[
@@ -143,7 +145,14 @@ pub static ALL: &[Client] = &[
         title: "Codex",
         mcp_names: &["codex"],
         quirks: Quirks {
-            reply_limit: Some(SHORT_REPLY_BYTES),
+            // Its own frame around a result counts towards its cuts at 40,000 and 12,000 bytes.
+            shown_bytes: Some(39_000),
+            other_models: Some(OtherModels {
+                name_path: &["_meta", "x-codex-turn-metadata", "model"],
+                known: &["gpt-5.5", "gpt-5.6-", "gpt-6-", "gpt-6.", "gpt-daybreak-", "codex-auto-review"],
+                shown_bytes: 11_000,
+            }),
+            scripts: Some(Scripts { call_id_path: &["_meta", "callId"], call_id_prefix: "exec-" }),
             session_variable: Some("CODEX_THREAD_ID"),
             ..Quirks::NONE
         },
@@ -162,7 +171,7 @@ pub static ALL: &[Client] = &[
         aliases: &["gemini-cli"],
         title: "Gemini CLI",
         mcp_names: &["gemini-cli"],
-        quirks: Quirks { added_arguments: &["wait_for_previous"], ..Quirks::NONE },
+        quirks: Quirks { shown_bytes: Some(39_000), added_arguments: &["wait_for_previous"], ..Quirks::NONE },
         files: ConfigFiles {
             user: &[UserFile::new(Root::HomeOr("GEMINI_CLI_HOME"), &[".gemini"], "settings.json")],
             project: &[".gemini/settings.json"],
@@ -180,7 +189,7 @@ pub static ALL: &[Client] = &[
         aliases: &[],
         title: "opencode",
         mcp_names: &["opencode"],
-        quirks: Quirks::NONE,
+        quirks: Quirks { shown_bytes: Some(50_000), ..Quirks::NONE },
         files: ConfigFiles {
             form: EntryForm::CommandList,
             servers_key: "mcp",

@@ -4,6 +4,7 @@ mod blocks;
 mod feature;
 pub mod paths;
 mod server;
+mod tool_rules;
 mod toolset;
 mod variables;
 
@@ -24,7 +25,9 @@ use serde::Deserialize;
 use blocks::or_default;
 pub use feature::Feature;
 use paths::Paths;
-pub use server::{ServerConfig, ToolRules};
+pub use server::ServerConfig;
+use tool_rules::ToolSettings;
+pub use tool_rules::{FoldMode, ToolRules};
 pub use toolset::Toolset;
 pub use variables::expand_value;
 use variables::{Expanded, Unset};
@@ -44,13 +47,16 @@ pub struct Config {
     /// Absent: the engine's default, or less for a client known to cut replies early.
     pub max_reply_bytes: Option<usize>,
     pub max_outline_bytes: usize,
+    pub fold: FoldMode,
     pub model: String,
     /// Absent: all of them on the daemon's `/mcp`, and `read` elsewhere.
     pub toolsets: Option<Vec<Toolset>>,
+    pub inject_find: bool,
+    /// Off, neither parameter is listed.
     pub inject_section: bool,
     pub fold_resources: bool,
     pub fold_prompts: bool,
-    /// Proxy models for tools of any server.
+    /// Settings for tools of any server.
     pub tools: ToolRules,
     #[serde(alias = "mcpServers", deserialize_with = "or_default")]
     pub servers: IndexMap<String, ServerConfig>,
@@ -85,8 +91,10 @@ impl Default for Config {
         Self {
             max_reply_bytes: None,
             max_outline_bytes: Settings::default().max_outline_bytes,
+            fold: FoldMode::default(),
             model: "tree".to_owned(),
             toolsets: None,
+            inject_find: true,
             inject_section: true,
             fold_resources: false,
             fold_prompts: false,
@@ -210,6 +218,10 @@ impl Config {
         for (key, value, minimum) in minimums {
             ensure!(value >= minimum, "{key} must be at least {minimum}");
         }
+        let tool_rules = self.servers.values().flat_map(|server| server.tools.all()).chain(self.tools.all());
+        for bytes in tool_rules.filter_map(|settings| settings.max_reply_bytes) {
+            ensure!(bytes >= MIN_REPLY_BYTES, "a tool's maxReplyBytes must be at least {MIN_REPLY_BYTES}");
+        }
         for (name, server) in &self.servers {
             server.check().with_context(|| format!("server `{name}`"))?;
         }
@@ -245,10 +257,28 @@ impl Config {
 
     /// The proxy model for a tool. A rule for the tool outranks one for its server.
     pub fn model_for(&self, server: &str, tool: &str) -> &str {
-        let server = self.servers.get(server);
-        let for_tool =
-            server.and_then(|server| server.tools.model_for(tool)).or_else(|| self.tools.model_for(tool));
-        for_tool.or_else(|| server?.model.as_deref()).unwrap_or(&self.model)
+        let for_tool = self.tool_settings(server, tool).find_map(|settings| settings.model.as_deref());
+        for_tool.or_else(|| self.servers.get(server)?.model.as_deref()).unwrap_or(&self.model)
+    }
+
+    /// The `maxReplyBytes` that a tool has of its own.
+    pub fn reply_bytes_for(&self, server: &str, tool: &str) -> Option<usize> {
+        self.tool_settings(server, tool).find_map(|settings| settings.max_reply_bytes)
+    }
+
+    pub fn fold_mode_for(&self, server: &str, tool: &str) -> FoldMode {
+        self.tool_settings(server, tool).find_map(|settings| settings.fold).unwrap_or(self.fold)
+    }
+
+    /// Whether clients are kept from seeing and calling a tool.
+    pub fn is_hidden(&self, server: &str, tool: &str) -> bool {
+        self.tool_settings(server, tool).find_map(|settings| settings.hidden).unwrap_or(false)
+    }
+
+    /// The rules that apply to a tool, the strongest first: its server's, then those for any server.
+    fn tool_settings(&self, server: &str, tool: &str) -> impl Iterator<Item = &ToolSettings> {
+        let of_server = self.servers.get(server).into_iter().flat_map(|server| server.tools.matching(tool));
+        of_server.chain(self.tools.matching(tool))
     }
 
     /// Every proxy model that the config names.

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use globset::{Glob, GlobMatcher};
 use indexmap::IndexMap;
-use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, Visitor, value};
+use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor, value};
 use serde::{Deserialize, Deserializer};
 
 use super::blocks::or_default;
+use super::tool_rules::ToolRules;
 
 /// Keys that clients put in their `mcpServers` blocks and that mean nothing to a proxy.
 const CLIENT_KEYS: &[&str] = &[
@@ -89,7 +89,7 @@ impl ServerConfig {
 
     pub(super) fn check(&self) -> anyhow::Result<()> {
         ensure!(self.command.is_none() || self.url.is_none(), "it has both `command` and `url`; keep one");
-        let is_for_wrap = self.models().next().is_some();
+        let is_for_wrap = self.model.is_some() || self.tools.all().next().is_some();
         ensure!(
             self.command.is_some() || self.url.is_some() || is_for_wrap,
             "it needs a `command` or a `url`"
@@ -133,72 +133,5 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for WithoutClientKeys<A> {
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, A::Error> {
         self.0.next_value_seed(seed)
-    }
-}
-
-/// The `tools` block: proxy models by the name of a tool, or by a pattern with `*` and `?`.
-#[derive(Clone, Default, PartialEq)]
-pub struct ToolRules(Vec<ToolRule>);
-
-impl ToolRules {
-    /// An exact name outranks the patterns, which are tried in order.
-    pub(super) fn model_for(&self, tool: &str) -> Option<&str> {
-        let exact = self.0.iter().find(|rule| rule.pattern.glob().glob() == tool);
-        let rule = exact.or_else(|| self.0.iter().find(|rule| rule.pattern.is_match(tool)));
-        rule.map(|rule| rule.model.as_str())
-    }
-
-    pub(super) fn models(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|rule| rule.model.as_str())
-    }
-}
-
-#[derive(Clone)]
-struct ToolRule {
-    pattern: GlobMatcher,
-    model: String,
-}
-
-impl PartialEq for ToolRule {
-    fn eq(&self, other: &Self) -> bool {
-        self.pattern.glob() == other.pattern.glob() && self.model == other.model
-    }
-}
-
-impl<'de> Deserialize<'de> for ToolRules {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct Settings {
-            model: String,
-        }
-
-        struct Rules;
-        impl<'de> Visitor<'de> for Rules {
-            type Value = ToolRules;
-
-            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-                formatter.write_str("tool names or patterns, each with a `model`")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<ToolRules, A::Error> {
-                let mut rules = Vec::new();
-                while let Some((pattern, Settings { model })) = map.next_entry::<String, _>()? {
-                    let pattern = Glob::new(&pattern).map_err(A::Error::custom)?.compile_matcher();
-                    rules.push(ToolRule { pattern, model });
-                }
-                Ok(ToolRules(rules))
-            }
-
-            fn visit_unit<E: Error>(self) -> Result<ToolRules, E> {
-                Ok(ToolRules::default())
-            }
-
-            /// Some clients keep a list of allowed tools under this key.
-            fn visit_seq<A: serde::de::SeqAccess<'de>>(self, list: A) -> Result<ToolRules, A::Error> {
-                IgnoredAny.visit_seq(list).map(|_| ToolRules::default())
-            }
-        }
-        deserializer.deserialize_any(Rules)
     }
 }

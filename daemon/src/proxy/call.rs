@@ -6,6 +6,7 @@ use foldout_mcp::json::{self, Object};
 
 use super::fingerprint::fingerprint;
 use crate::clients;
+use crate::folder::Request;
 use crate::servers::Target;
 
 /// How much of a text or of an argument is recorded.
@@ -33,7 +34,8 @@ pub struct Call {
     pub tool: ToolName,
     /// The client's request, once foldout's own parameters have been taken out.
     pub asked: Message,
-    /// The value of foldout's `section` parameter.
+    /// The values of foldout's own parameters.
+    pub find: Option<String>,
     pub section: Option<String>,
     /// Set once `asked` has been shortened, and so no longer gives the key.
     key: Option<blake3::Hash>,
@@ -41,7 +43,17 @@ pub struct Call {
 
 impl Call {
     pub fn new(tool: ToolName, asked: Message) -> Self {
-        Self { tool, asked, section: None, key: None }
+        Self { tool, asked, find: None, section: None, key: None }
+    }
+
+    /// Whether it asks for a part of its result.
+    pub fn asks_for_part(&self) -> bool {
+        self.find.is_some() || self.section.is_some()
+    }
+
+    /// The view of its result that it asks for.
+    pub fn request(&self) -> Request {
+        Request { find: self.find.clone(), section: self.section.clone(), ..Request::default() }
     }
 
     /// The request for the server.

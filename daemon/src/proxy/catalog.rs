@@ -7,30 +7,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use foldout_mcp::json;
 use parking_lot::Mutex;
 
-use super::schema::{self, SECTION, SPARE_SECTION};
+use super::schema::{self, Claim, FIND, SECTION, Standing};
 use crate::config::Config;
 use crate::tools::Tool;
 
 /// Goes before the name of a tool of ours where a server has taken that name.
 pub const PREFIX: &str = "foldout_";
 
-/// Whose the argument `section` is, on a tool that may be folded.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum SectionOwner {
-    /// We list it.
-    Foldout,
-    /// The tool has one of its own.
-    Tool,
-    /// No one lists it, so it is ours only where it can mean nothing else.
-    #[default]
-    Unlisted,
-}
-
 /// What a tool's definition says about how to treat its calls.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct ToolFacts {
-    pub section: SectionOwner,
-    pub has_spare_section: bool,
+    pub find: Standing,
+    pub section: Standing,
     pub is_read_only: bool,
     /// Its results feed a user interface.
     pub has_ui: bool,
@@ -42,22 +30,20 @@ impl ToolFacts {
     fn of(name: &str, definition: &str, config: &Config, own_tools: &[Arc<dyn Tool>]) -> Self {
         let schema = schema::of_tool(definition);
         let description = json::find_text(definition, &["description"]).unwrap_or_default();
-        let section = if schema::mentions(schema, SECTION) {
-            SectionOwner::Tool
-        } else if config.inject_section && schema::can_extend(schema) {
-            SectionOwner::Foldout
-        } else {
-            SectionOwner::Unlisted
-        };
         Self {
-            section,
-            has_spare_section: schema::mentions(schema, SPARE_SECTION),
+            find: FIND.standing(schema, config),
+            section: SECTION.standing(schema, config),
             is_read_only: json::find(definition, &["annotations", "readOnlyHint"]) == Some("true"),
             has_ui: ["ui", "ui/resourceUri"]
                 .iter()
                 .any(|key| json::find(definition, &["_meta", key]).is_some()),
             is_ours: own_tools.iter().any(|own| own.name() == name && own.description() == description),
         }
+    }
+
+    /// The name of our `section` on this tool, if the usual one is the tool's.
+    pub fn renamed_section(self) -> Option<&'static str> {
+        (self.section.claim == Claim::Tool).then_some(SECTION.spare_name)
     }
 }
 
@@ -66,6 +52,8 @@ impl ToolFacts {
 pub struct Catalog {
     tools: Mutex<HashMap<String, ToolFacts>>,
     is_complete: AtomicBool,
+    /// The server has given the empty string as the cursor of a later page.
+    has_empty_cursor: AtomicBool,
 }
 
 impl Catalog {
@@ -89,6 +77,20 @@ impl Catalog {
 
     pub fn mark_complete(&self) {
         self.is_complete.store(true, Ordering::Relaxed);
+    }
+
+    /// Takes note of the cursor that a page ends with.
+    pub fn note_next_cursor(&self, cursor: Option<&str>) {
+        match cursor {
+            None => self.mark_complete(),
+            Some("") => self.has_empty_cursor.store(true, Ordering::Relaxed),
+            Some(_) => {}
+        }
+    }
+
+    /// Whether `cursor` asks for the first page. Some clients send an empty one for that.
+    pub fn is_first_page(&self, cursor: Option<&str>) -> bool {
+        cursor.is_none_or(|cursor| cursor.is_empty() && !self.has_empty_cursor.load(Ordering::Relaxed))
     }
 
     /// Whether a server has a tool of this name that is not one of ours.

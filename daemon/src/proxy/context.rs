@@ -1,24 +1,44 @@
 //! What the steps of a request share: the state of its session, and one snapshot of the config.
 
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, SystemTime};
 
 use foldout_mcp::{Message, json};
 use parking_lot::Mutex;
 use tokio::time::timeout;
 
+use super::call::{Call, ToolName};
 use super::catalog::{Catalog, ToolFacts};
+use super::limits::ReplyLimits;
 use super::recent::Recent;
 use super::tasks::Tasks;
 use crate::app::{App, random_id};
-use crate::clients;
+use crate::clients::{self, Quirks};
 use crate::config::Toolset;
 use crate::folder::{Folder, FollowUp, Reader};
 use crate::journal::Journal;
 use crate::servers::Backend;
 use crate::tools::{self, Tool, read_section};
 
-/// The handle of the latest folded result of each call, by the call's key.
-pub type LatestResults = Recent<blake3::Hash, String>;
+/// The latest folded result of each call, by the call's key.
+pub type LatestResults = Recent<blake3::Hash, LatestResult>;
+
+#[derive(Clone)]
+pub struct LatestResult {
+    pub handle: String,
+    /// By the wall clock, which runs on while the machine sleeps.
+    came_at: SystemTime,
+}
+
+impl LatestResult {
+    pub fn new(handle: String) -> Self {
+        Self { handle, came_at: SystemTime::now() }
+    }
+
+    pub fn age(&self) -> Duration {
+        self.came_at.elapsed().unwrap_or_default()
+    }
+}
 
 /// What a session keeps between requests.
 pub struct SessionState {
@@ -30,8 +50,8 @@ pub struct SessionState {
     pub catalog: Catalog,
     pub latest: Arc<LatestResults>,
     pub tasks: Tasks,
-    /// The reply limit of the client that sent `initialize`, if it is known to have one.
-    pub client_limit: Mutex<Option<usize>>,
+    /// Those of the client that sent `initialize`.
+    pub quirks: Mutex<Option<&'static Quirks>>,
     /// What the server calls itself.
     pub server_name: OnceLock<String>,
 }
@@ -46,7 +66,7 @@ impl SessionState {
             catalog: Catalog::default(),
             latest,
             tasks: Tasks::default(),
-            client_limit: Mutex::default(),
+            quirks: Mutex::default(),
             server_name: OnceLock::new(),
         }
     }
@@ -77,22 +97,35 @@ impl Context {
 
     /// The client of `request`, as a reader of folded results.
     pub fn reader(&self, request: &Message) -> Reader {
+        self.reader_for(request, None)
+    }
+
+    /// The client that made `call`, as a reader of its result.
+    pub fn reader_of(&self, call: &Call) -> Reader {
+        let renamed_section =
+            self.session.catalog.get(&call.tool.listed).and_then(ToolFacts::renamed_section);
+        Reader { renamed_section, ..self.reader_for(&call.asked, Some(&call.tool)) }
+    }
+
+    fn reader_for(&self, request: &Message, tool: Option<&ToolName>) -> Reader {
         let follow_up = if self.has_toolset(Toolset::Read) {
             FollowUp::Tool(self.session.catalog.listed_name(read_section::NAME))
         } else {
             FollowUp::SectionParameter
         };
-        Reader { owner: self.session.owner.clone(), follow_up, limit: Some(self.reply_limit(request)) }
+        let ReplyLimits { usual, ceiling } = self.reply_limits(request, tool);
+        Reader { limit: Some(usual), ceiling, ..Reader::new(&self.session.owner, follow_up) }
     }
 
-    /// The most bytes that the client of `request` should get in one reply.
-    pub fn reply_limit(&self, request: &Message) -> usize {
-        let config = &self.app.config;
-        config
-            .max_reply_bytes
-            .or_else(|| *self.session.client_limit.lock())
-            .or_else(|| client_limit(request))
-            .unwrap_or_else(|| config.reply_bytes())
+    /// For `request`, which may be a call to a server's `tool`.
+    pub fn reply_limits(&self, request: &Message, tool: Option<&ToolName>) -> ReplyLimits {
+        ReplyLimits::new(&self.app.config, self.quirks(request).shown_bytes(request), tool)
+    }
+
+    /// Those of the client of `request`.
+    pub fn quirks(&self, request: &Message) -> &'static Quirks {
+        let of_session = *self.session.quirks.lock();
+        of_session.or_else(|| quirks_named_in(request)).unwrap_or(&Quirks::NONE)
     }
 
     /// A server's name in records. A wrapped one that the config lacks goes by its own name, not `npx`.
@@ -104,11 +137,11 @@ impl Context {
     }
 
     /// The facts of the tool that the client calls `name`. If it is not yet known, the servers are asked.
-    pub async fn tool_facts(&self, name: &str, request: &Message) -> ToolFacts {
+    pub async fn tool_facts(&self, name: &str, request: &Message) -> Option<ToolFacts> {
         if self.session.catalog.get(name).is_none() {
             self.load_catalog(request).await;
         }
-        self.session.catalog.get(name).unwrap_or_default()
+        self.session.catalog.get(name)
     }
 
     /// Asks the servers for their tools, on behalf of the client of `request`.
@@ -121,7 +154,8 @@ impl Context {
     }
 }
 
-/// The reply limit of the client that `request` names, if it is known to cut longer replies.
-pub fn client_limit(request: &Message) -> Option<usize> {
-    clients::reply_limit(&json::find_text(request.client_info()?, &["name"])?)
+/// Those of the client that `request` names, if it is a known one.
+pub fn quirks_named_in(request: &Message) -> Option<&'static Quirks> {
+    let name = json::find_text(request.client_info()?, &["name"])?;
+    Some(&clients::by_mcp_name(&name)?.quirks)
 }

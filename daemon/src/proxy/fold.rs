@@ -49,12 +49,13 @@ impl Folding {
     /// For the result of `call`.
     pub fn of_call(context: &Context, call: &Call, open: &OpenCall, model: &str, location: Location) -> Self {
         // Changes are marked only in an outline, and a task's result is not compared with itself.
-        let marks_changes = call.section.is_none() && !open.has_ended();
-        let since = if marks_changes { context.session.latest.get(&call.key()) } else { None };
+        let marks_changes = !call.asks_for_part() && !open.has_ended();
+        let earlier = if marks_changes { context.session.latest.get(&call.key()) } else { None };
         Self {
+            reader: context.reader_of(call),
             location,
             file_name: hints::file_name(call.arguments()),
-            request: Request { section: call.section.clone(), since, ..Request::default() },
+            request: Request { since: earlier.map(|earlier| earlier.handle), ..call.request() },
             call: Some(open.clone()),
             ..Self::of_reply(context, &call.asked, model, Shape::Tool)
         }

@@ -5,6 +5,7 @@
 
 mod access;
 mod admission;
+mod asking;
 mod call;
 mod catalog;
 mod content;
@@ -13,7 +14,9 @@ mod errors;
 mod fingerprint;
 mod fold;
 mod hints;
+mod limits;
 mod own;
+mod parameters;
 mod pipeline;
 mod policy;
 mod recent;
@@ -21,7 +24,6 @@ mod record;
 mod relay;
 mod repeat;
 mod schema;
-mod section;
 mod session;
 mod tasks;
 mod tool_list;

@@ -6,14 +6,14 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use foldout_mcp::json::{self, Object};
-use foldout_mcp::{Message, Upstream};
+use foldout_mcp::{Message, Upstream, code};
 
 use super::call::{Call, ToolName};
 use super::content::{Location, MAX_INSPECTED_BYTES};
 use super::context::Context;
 use super::fold::{Folding, Outgoing};
 use super::relay::Requester;
-use super::{own, policy, record, section};
+use super::{asking, own, parameters, policy, record};
 use crate::journal::{OpenCall, Started};
 use crate::tools::Tool;
 
@@ -29,8 +29,8 @@ pub async fn call_tool(context: &Context, request: Message, requester: &Requeste
 
     let started = Started::now();
     let mut call = Call::new(tool, request);
-    if section::is_named_in(&call)
-        && let ControlFlow::Break(reply) = Box::pin(section::apply(context, &mut call, requester)).await
+    if parameters::are_named_in(&call)
+        && let ControlFlow::Break(reply) = Box::pin(asking::apply(context, &mut call, requester)).await
     {
         return reply;
     }
@@ -91,6 +91,10 @@ async fn resolve(context: &Context, request: &Message) -> Resolved {
         return Resolved::Own(tool);
     }
     match context.session.backend.tool(&context.app, &name, request).await {
+        Ok(target) if context.app.config.is_hidden(&target.upstream.server().name, &target.name) => {
+            let reason = format!("foldout: the tool `{name}` is hidden by foldout's config");
+            Resolved::Refused(Box::new(Message::error(request.id(), code::INVALID_PARAMS, &reason)))
+        }
         Ok(target) => Resolved::Server(ToolName::new(name.into_owned(), &target), target.upstream),
         Err(error) => Resolved::Refused(error),
     }

@@ -5,7 +5,7 @@ use foldout_mcp::Kind;
 
 use super::call::{Call, RECORDED_BYTES};
 use super::content::{Content, Location, MAX_INSPECTED_BYTES, Shape};
-use super::context::Context;
+use super::context::{Context, LatestResult};
 use super::fold::Outgoing;
 use crate::config::Toolset;
 use crate::journal::{CallDetails, Delivered, OpenCall, Outcome, Started};
@@ -39,14 +39,15 @@ pub fn delivered(context: &Context, call: &Call, open: &OpenCall, outgoing: &Out
     let Outgoing { message, handle } = outgoing;
     if let Some(handle) = handle {
         // The folder has told the journal.
-        context.session.latest.insert(call.key(), handle.clone());
+        context.session.latest.insert(call.key(), LatestResult::new(handle.clone()));
         return;
     }
     let (outcome, delivered) = match message.kind() {
         Kind::Error => (Outcome::Failed, of_text(&message.find_text(&["message"]).unwrap_or_default())),
         _ => of_result(location.find(message).unwrap_or_default()),
     };
-    if outcome == Outcome::Succeeded {
+    // A tool error is a result too, such as that of a test run with one failure left.
+    if message.kind() != Kind::Error {
         forget_older_result(context, call);
     }
     context.session.journal.end_call(&context.app, open, outcome, delivered);

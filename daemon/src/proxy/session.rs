@@ -8,7 +8,7 @@ use foldout_mcp::revision::SERVER_INFO;
 use foldout_mcp::{Caller, Client, Kind, Message, json};
 
 use super::content::{Location, Shape};
-use super::context::{Context, LatestResults, SessionState, client_limit};
+use super::context::{Context, LatestResults, SessionState, quirks_named_in};
 use super::fold::Folding;
 use super::relay::{Handler, Requester};
 use super::tasks::Task;
@@ -106,7 +106,7 @@ async fn respond_to_other(context: &Context, request: Message, requester: &Reque
 async fn handshake(context: &Context, request: Message, caller: &Caller) -> Option<Message> {
     let Context { session, app } = context;
     if request.method() == "initialize" {
-        *session.client_limit.lock() = client_limit(&request);
+        *session.quirks.lock() = quirks_named_in(&request);
     }
     let reply = session.backend.reply_to(app, request, caller).await?;
     let info = reply.find(&["serverInfo"]).or(reply.find(&["_meta", SERVER_INFO]));

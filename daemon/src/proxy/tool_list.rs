@@ -27,13 +27,12 @@ pub async fn respond(context: &Context, request: Message, caller: &Caller) -> Op
 
     let own_tools = context.own_tools();
     session.catalog.learn(&listed, &app.config, &own_tools);
-    if page.find_text(&["nextCursor"]).is_none() {
-        session.catalog.mark_complete();
-    }
+    let is_first_page = session.catalog.is_first_page(request.find_text(&["cursor"]).as_deref());
+    session.catalog.note_next_cursor(page.find_text(&["nextCursor"]).as_deref());
     let adapted = join_all(listed.into_iter().map(|definition| adapt(context, definition, &request))).await;
     let mut definitions: Vec<_> = adapted.into_iter().flatten().collect();
     // Ours go on the first page, since some clients read no other.
-    if request.find_text(&["cursor"]).is_none_or(|cursor| cursor.is_empty()) {
+    if is_first_page {
         for tool in own_tools {
             definitions.push(tool.definition(&session.catalog.listed_name(tool.name())).to_string());
         }
@@ -50,22 +49,25 @@ async fn adapt(context: &Context, definition: &str, request: &Message) -> Option
     if context.session.catalog.is_ours_behind(&name) {
         return None;
     }
-    if !may_fold(context, &name, request).await {
+    let config = &context.app.config;
+    let Ok(target) = context.session.backend.tool(&context.app, &name, request).await else {
+        return Some(definition.to_owned());
+    };
+    let name = ToolName::new(name.into_owned(), &target);
+    if config.is_hidden(&name.server, &name.own) {
+        return None;
+    }
+    if policy::for_tool(context, &name, request).await.is_none() {
         return Some(definition.to_owned());
     }
-    // Strict clients would refuse a folded result, which lacks what this promises.
-    tool.remove("outputSchema");
-    if context.app.config.inject_section
-        && let Some(extended) = schema::with_section(schema::of_tool(definition))
-    {
+    // Strict clients would refuse a folded result, which lacks what this promises. Scripts are written by it.
+    if context.quirks(request).scripts.is_none() {
+        tool.remove("outputSchema");
+    }
+    if let Some(extended) = schema::extended(schema::of_tool(definition), config) {
         tool.set("inputSchema", extended);
     }
     Some(tool.to_json())
-}
-
-async fn may_fold(context: &Context, name: &str, request: &Message) -> bool {
-    let Ok(target) = context.session.backend.tool(&context.app, name, request).await else { return false };
-    policy::for_tool(context, &ToolName::new(name.to_owned(), &target), request).await.is_some()
 }
 
 fn record(context: &Context, added_bytes: usize) {

@@ -71,8 +71,9 @@ impl Tool for ReadSection {
     }
 
     fn description(&self) -> &str {
-        "Read from a large result that came as a [foldout result=…] outline, without re-running the tool. \
-        Use search to find a fact, jq to count, filter or pick fields."
+        "Read more of a long result that came as [foldout result=…], without re-running the tool. \
+        Use search to find a fact, jq to count, filter or pick fields. \
+        Save this call: when you know what you are after, give it as `find` to any tool that has that."
     }
 
     fn input_schema(&self) -> Value {

@@ -22,6 +22,14 @@ pub(super) fn resolve<'d>(root: &Node<'d>, section: &str) -> Option<Result<Span<
     }
 }
 
+/// Whether `section` is of this form.
+pub(super) fn is_lines(section: &str) -> bool {
+    match section.split_once(':') {
+        None => parse(section).is_some(),
+        Some((id, lines)) => ids::parse(id).is_some() && parse(lines).is_some(),
+    }
+}
+
 fn parse(text: &str) -> Option<Lines> {
     let text = text.strip_prefix('L')?;
     let number = |text: &str| text.trim_start_matches('L').parse().ok();

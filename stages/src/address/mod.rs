@@ -1,10 +1,13 @@
 //! From a `section` argument to what it stands for.
 
+mod cursor;
 mod ids;
 mod lines;
 mod names;
 mod nearest;
 mod pointer;
+
+pub(crate) use cursor::Cursor;
 
 use crate::error::{Error, quoted};
 use crate::tree::{Node, RAW, Span, Tree};
@@ -44,9 +47,20 @@ pub(crate) fn one<'d>(tree: Tree<'d>, section: Option<&str>) -> Result<Span<'d>,
     Ok(spans.remove(0))
 }
 
+/// Whether `section` is ids, `raw` or the `next` of a header. These have a meaning only in the result that
+/// showed them, while a name, a pointer or lines have one in a later result too.
+pub fn is_tied_to_result(section: &str) -> bool {
+    let mut listed = section.split(',').map(str::trim).filter(|part| !part.is_empty());
+    listed.all(|part| part == RAW || ids::parse(part).is_some() || Cursor::parse(part).is_some())
+}
+
 fn resolve<'d>(root: &Node<'d>, section: &str) -> Result<Span<'d>, Error> {
     if section == RAW {
         return Ok(Span::raw(root.tree()));
+    }
+    if let Some(cursor) = Cursor::parse(section) {
+        let rest = one(root.tree(), Some(cursor.section)).and_then(|whole| cursor.rest_of(&whole));
+        return rest.or_else(|error| names::exact(root, section).map(Span::Node).ok_or(error));
     }
     let by_form = match ids::parse(section) {
         Some(path) => Some(ids::resolve(root, &path)),

@@ -195,13 +195,13 @@ impl Engine {
             Some(handle) => self.results.open(&reader.owner, handle).await.ok(),
             None => None,
         };
-        let follow_up = reader.follow_up.clone();
+        let reader = reader.clone();
         let page_cache = result.page_cache.clone();
         self.run(result, earlier, request.workload(), move |context| {
             let writer = Writer {
                 context: *context,
                 request: &request,
-                follow_up: &follow_up,
+                reader: &reader,
                 budget,
                 page_cache: &page_cache,
             };

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::header::MAX_AGE_BYTES;
 use super::reader::Reader;
 use crate::error::Error;
 use crate::settings::Settings;
@@ -19,6 +20,8 @@ pub(crate) struct Budget {
     pub reply: usize,
     pub outline: usize,
     pub hits: usize,
+    /// A page of text. It leaves room for an age, so that pages end in the same places with one and without.
+    pub page: usize,
 }
 
 impl Budget {
@@ -26,24 +29,36 @@ impl Budget {
         let (min, max) = MAX_BYTES.into_inner();
         match request.max_bytes {
             _ if request.all => Ok(Self::uniform(UNLIMITED)),
-            Some(bytes) if MAX_BYTES.contains(&bytes) => Ok(Self::uniform(bytes)),
+            Some(bytes) if MAX_BYTES.contains(&bytes) => {
+                Ok(Self::uniform(bytes.min(reader.ceiling.unwrap_or(bytes).max(min))))
+            }
             Some(bytes) => {
                 let nearest = bytes.clamp(min, max);
                 Err(Error::BadQuery(format!("max_bytes is {min} to {max}, not {bytes}. Use {nearest}.")))
             }
             None => {
                 let reply = reader.limit.unwrap_or(settings.max_reply_bytes).max(min);
-                Ok(Self { reply, outline: settings.max_outline_bytes.max(min), hits: HITS_BYTES }
-                    .at_most(reply))
+                let outline = settings.max_outline_bytes.max(min);
+                Ok(Self { outline, hits: HITS_BYTES, ..Self::uniform(reply) }.at_most(reply))
             }
         }
     }
 
     pub fn at_most(self, bytes: usize) -> Self {
-        Self { reply: self.reply.min(bytes), outline: self.outline.min(bytes), hits: self.hits.min(bytes) }
+        Self {
+            reply: self.reply.min(bytes),
+            outline: self.outline.min(bytes),
+            hits: self.hits.min(bytes),
+            page: self.page.min(bytes),
+        }
+    }
+
+    /// For a reply that will gain `bytes` once its view is written.
+    pub fn less(self, bytes: usize) -> Self {
+        self.at_most(self.reply.saturating_sub(bytes))
     }
 
     fn uniform(bytes: usize) -> Self {
-        Self { reply: bytes, outline: bytes, hits: bytes }
+        Self { reply: bytes, outline: bytes, hits: bytes, page: bytes - MAX_AGE_BYTES }
     }
 }

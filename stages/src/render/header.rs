@@ -1,7 +1,8 @@
 //! The first line of a reply: `[foldout result=… view=…]`.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 use std::ops::Range;
+use std::time::Duration;
 
 use foldout_detectors::Format;
 use percent_encoding::percent_encode_byte;
@@ -11,6 +12,9 @@ use crate::tree::{Source, Span};
 const OPENING: &str = "[foldout result=";
 /// A longer pointer would crowd out the body of a small reply.
 const MAX_POINTER_BYTES: usize = 160;
+pub(super) const MAX_AGE_BYTES: usize = " age=9999d".len();
+/// The units of an age, with their lengths in seconds.
+const AGE_UNITS: [(char, u64); 3] = [('d', 86_400), ('h', 3_600), ('m', 60)];
 
 /// Whether `text` is a reply of foldout's, which must never be folded again.
 pub fn is_reply(text: &str) -> bool {
@@ -41,11 +45,7 @@ impl Header {
     /// For a view that shows `span`, read as `format`.
     pub fn showing(span: &Span<'_>, view: &str, format: &Format) -> Self {
         let mut header = Self::about(span, view);
-        header.set("type", format.kind.name());
-        if let Some(language) = span.language(format) {
-            header.set("lang", language);
-        }
-        header.set("bytes", span.range().len());
+        header.set_type_and_size(span, format);
         header.set_lines(span.source(), &span.range());
         if let Span::Node(node) = span
             && let Some(pointer) = node.pointer()
@@ -56,6 +56,32 @@ impl Header {
         header.flag("decoded", span.source().is_decoded());
         header.flag("untrusted", span.is_untrusted());
         header
+    }
+
+    /// The pairs that say what `span` is, to add to a header that is written already.
+    pub fn type_and_size(span: &Span<'_>) -> String {
+        let mut header = Self { pairs: Vec::new() };
+        header.set_type_and_size(span, span.format());
+        header.written_pairs()
+    }
+
+    /// The pair for an age, in its largest whole unit, to add to a header that is written already.
+    pub fn age(age: Duration) -> String {
+        let seconds = age.as_secs();
+        let (unit, length) = AGE_UNITS.into_iter().find(|(_, length)| seconds >= *length).unwrap_or(('s', 1));
+        format!(" age={}{unit}", seconds / length)
+    }
+
+    fn set_type_and_size(&mut self, span: &Span<'_>, format: &Format) {
+        self.set("type", format.kind.name());
+        if let Some(language) = span.language(format) {
+            self.set("lang", language);
+        }
+        self.set("bytes", span.range().len());
+    }
+
+    fn written_pairs(&self) -> String {
+        self.pairs.iter().flat_map(|(key, value)| [" ", key, "=", value]).collect()
     }
 
     pub fn set(&mut self, key: &'static str, value: impl Display) {
@@ -98,9 +124,7 @@ impl Header {
 
 impl Display for Header {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("[foldout")?;
-        self.pairs.iter().try_for_each(|(key, value)| write!(f, " {key}={value}"))?;
-        f.write_char(']')
+        write!(f, "[foldout{}]", self.written_pairs())
     }
 }
 

@@ -1,6 +1,8 @@
 //! Writes a view for a reader: its header, its pages and its footer, within the reader's budget.
 
 mod budget;
+mod find;
+mod footer;
 mod header;
 mod list;
 mod matches;
@@ -30,6 +32,15 @@ use header::Header;
 
 /// The reply to the writer's request.
 pub(crate) fn render(writer: &Writer<'_, '_>) -> Result<Rendered, Error> {
+    let age = writer.request.age.map(Header::age).unwrap_or_default();
+    let mut rendered = render_or_page(&Writer { budget: writer.budget.less(age.len()), ..*writer })?;
+    if let Rendered::Shown(shown) = &mut rendered {
+        shown.extend_header(&age);
+    }
+    Ok(rendered)
+}
+
+fn render_or_page(writer: &Writer<'_, '_>) -> Result<Rendered, Error> {
     let request = writer.request;
     let is_of_whole_result = request.search.is_none()
         && request.jq.is_none()
@@ -48,6 +59,9 @@ pub(crate) fn render(writer: &Writer<'_, '_>) -> Result<Rendered, Error> {
 }
 
 fn render_view(writer: &Writer<'_, '_>) -> Result<Rendered, Error> {
+    if let Some(query) = &writer.request.find {
+        return Ok(Rendered::Shown(find::render(writer, query)));
+    }
     let shown = match views::view(&writer.context, writer.request, matches::max_hits(writer))? {
         View::Sections(spans) => match spans.as_slice() {
             [only] => section::render(writer, only)?,

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use super::footer;
 use super::header::Header;
-use super::reader::FollowUp;
 use super::reply::Shown;
 use super::writer::Writer;
 use crate::tree::Span;
@@ -17,7 +17,7 @@ const REQUIREMENTS_HINT: &str = " section=\"requirements\" lists those all.";
 pub(super) fn render<'d>(writer: &Writer<'_, 'd>, span: &Span<'d>) -> Option<Shown> {
     let (parent, run) = span.parts()?;
     let header = Header::showing(span, "outline", &parent.children().parent.format);
-    let footer = footer(&parent.document().handle, writer.follow_up);
+    let footer = footer::of_outline(writer, span);
     let mut body = format!("{} section{}:\n", run.len(), if run.len() == 1 { "" } else { "s" });
     let body_room = header.room_within(writer.budget.outline.min(span.text().len() / MAX_SHARE_OF_TEXT));
     let room = Room {
@@ -42,20 +42,4 @@ pub(super) fn render<'d>(writer: &Writer<'_, 'd>, span: &Span<'d>) -> Option<Sho
         shown.add_range(&value.place());
     }
     (shown.bytes() <= writer.budget.reply).then_some(shown)
-}
-
-/// Names only a way of reading that this reader has.
-fn footer(handle: &str, follow_up: &FollowUp) -> String {
-    let other_ways = match follow_up {
-        FollowUp::Tool(tool) => {
-            format!("{tool}(result=\"{handle}\") also takes search, jq, or section=\"raw\".")
-        }
-        FollowUp::Shell => {
-            format!("`foldout read {handle} SECTION` also takes --search, --jq, or the section raw.")
-        }
-        FollowUp::SectionParameter => "It takes an id, a name, or lines such as L1-200.".to_owned(),
-    };
-    format!(
-        "Use section parameter to read details. This is an outline; the original is kept whole. {other_ways}"
-    )
 }

@@ -8,8 +8,9 @@ use parking_lot::Mutex;
 
 use super::header::Header;
 use super::reply::Shown;
+use crate::address::Cursor;
 use crate::error::Error;
-use crate::tree::Place;
+use crate::tree::{Place, Span};
 
 /// Enough for any one character, so that every page moves on.
 const MIN_PAGE_BYTES: usize = 4;
@@ -35,21 +36,27 @@ impl PageCache {
         ends.clone()
     }
 
-    /// One page of the text at `place`, in a reply of at most `limit` bytes.
+    /// One page of the text of `span`, in a reply of at most `limit` bytes.
     pub(super) fn page(
         &self,
         mut header: Header,
-        place: &Place,
+        span: &Span<'_>,
         page: Option<usize>,
         limit: usize,
         max_page_bytes: usize,
     ) -> Result<Shown, Error> {
-        let Place { source, range: whole } = place;
+        let Place { source, range: whole } = &span.place();
         let text = source.slice(whole);
+        let name = span.name();
         // The last line has the longest numbers.
         header.set_lines(source, &(source.text.len().saturating_sub(1)..source.text.len()));
-        let page_bytes = page_room(&header, text, limit).min(max_page_bytes);
+        let mut longest = header.clone();
+        longest.set("next", Cursor::after(&name, text.len()));
+        let page_bytes = page_room(&longest, text, limit).min(max_page_bytes);
         let page = select(&self.ends(text, page_bytes), page, &mut header)?;
+        if page.end < text.len() {
+            header.set("next", Cursor::after(&name, page.end));
+        }
         let in_source = whole.start + page.start..whole.start + page.end;
         header.set_lines(source, &in_source);
         let mut shown = Shown::new(&header, text[page].into());

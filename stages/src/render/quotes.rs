@@ -28,7 +28,7 @@ pub(super) fn render(writer: &Writer<'_, '_>, list: &Quotes<'_>) -> Result<Shown
     header.set("section", list.name);
     header.flag("untrusted", Span::Node(tree.root()).is_untrusted());
 
-    let mut page = pages::of_body(header, &body, writer.request.page, writer.budget.reply)?;
+    let mut page = pages::of_body(header, &body, writer.request.page, writer.budget.page)?;
     for (quote, start) in list.quotes.iter().zip(line_starts) {
         if page.range.contains(&start) {
             page.shown.add_range(&quote.place);

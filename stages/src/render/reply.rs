@@ -49,6 +49,12 @@ impl Shown {
         Self { reply, ranges: Vec::new() }
     }
 
+    /// Adds `pairs`, each with a space before it, at the end of the header.
+    pub(super) fn extend_header(&mut self, pairs: &str) {
+        let closing_bracket = self.reply.header.len() - 1;
+        self.reply.header.insert_str(closing_bracket, pairs);
+    }
+
     /// Notes that the reply quotes `place`.
     pub(super) fn add_range(&mut self, place: &Place) {
         let string = place.source.string.as_ref().map(Id::to_string);

@@ -40,7 +40,7 @@ fn page(writer: &Writer<'_, '_>, header: Header, span: &Span<'_>) -> Result<Show
     // A reader who names a size gets that, and not the proxy model's.
     let model_size = writer.context.model.page_bytes.filter(|_| writer.request.max_bytes.is_none());
     let max_page_bytes = model_size.unwrap_or(usize::MAX);
-    writer.page_cache.page(header, &span.place(), writer.request.page, writer.budget.reply, max_page_bytes)
+    writer.page_cache.page(header, span, writer.request.page, writer.budget.page, max_page_bytes)
 }
 
 /// An image is sent only when its section is asked for, and never in place of a whole result.

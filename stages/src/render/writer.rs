@@ -2,14 +2,14 @@
 
 use super::budget::Budget;
 use super::pages::PageCache;
-use super::reader::FollowUp;
+use super::reader::Reader;
 use crate::views::{Context, Request};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Writer<'a, 'd> {
     pub context: Context<'d>,
     pub request: &'a Request,
-    pub follow_up: &'a FollowUp,
+    pub reader: &'a Reader,
     pub budget: Budget,
     pub page_cache: &'a PageCache,
 }

@@ -1,6 +1,6 @@
 //! jq over a section's data.
 
-use foldout_detectors::to_json;
+use foldout_detectors::{Step, to_json};
 
 use super::data::{self, CONVERTED_IN_PLACE_BYTES, find_dominant, is_data};
 use crate::error::Error;
@@ -8,10 +8,52 @@ use crate::tree::Span;
 use crate::work::Workers;
 use crate::work::jq::{Input, Output};
 
+/// How many keys of an object its shape names.
+const MAX_KEYS: usize = 8;
+
 pub(crate) struct Values<'d> {
     /// What the program ran over.
     pub subject: Span<'d>,
     pub output: Output,
+}
+
+/// What a program over a whole result gets as its input.
+pub(crate) enum Shape {
+    Lines,
+    /// An array with an object for each row of a table.
+    Rows,
+    Array,
+    /// With its first keys.
+    Object(Vec<String>),
+}
+
+/// `None` if that cannot be told from the sections of `root`.
+pub(crate) fn shape(root: &Span<'_>) -> Option<Shape> {
+    let subject = subject(root);
+    let traits = subject.traits();
+    let node = subject.node();
+    if !traits.is_data {
+        return (!node.is_string()).then_some(Shape::Lines);
+    }
+    if traits.rows_need_header {
+        return Some(Shape::Rows);
+    }
+    let level = node.children();
+    let mut keys = Vec::new();
+    for index in 0..level.len().min(MAX_KEYS) {
+        match &level.label(index).step {
+            Some(Step::Item) => return Some(Shape::Array),
+            Some(Step::Key(key)) if !keys.contains(&key.to_string()) => keys.push(key.to_string()),
+            _ => {}
+        }
+    }
+    if keys.is_empty() {
+        return None;
+    }
+    if level.len() > MAX_KEYS {
+        keys.push("…".to_owned());
+    }
+    Some(Shape::Object(keys))
 }
 
 pub(super) fn values<'d>(workers: &Workers, span: &Span<'d>, program: &str) -> Result<Values<'d>, Error> {

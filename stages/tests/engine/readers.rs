@@ -7,7 +7,7 @@ use crate::documents::{issues, log, paragraph};
 use crate::{Folded, OWNER};
 
 async fn show(folded: &Folded, follow_up: FollowUp, request: Request) -> Shown {
-    let reader = Reader { owner: OWNER.into(), follow_up, limit: None };
+    let reader = Reader::new(OWNER, follow_up);
     folded.engine.show(&reader, &folded.handle, &request).await.expect("it is read")
 }
 

@@ -153,7 +153,7 @@ impl Api {
 
     /// The page shows replies as an agent with `read_section` would get them.
     fn reader(&self, limit: Option<usize>) -> Reader {
-        Reader { owner: self.owner.clone(), follow_up: FollowUp::Tool(read_section::NAME.to_owned()), limit }
+        Reader { limit, ..Reader::new(&self.owner, FollowUp::Tool(read_section::NAME.to_owned())) }
     }
 }
 

@@ -17,7 +17,7 @@ use listing::Listing;
 use tuning::{TUNING, percent_of};
 
 use super::context::Context;
-use crate::tree::Span;
+use crate::tree::{Node, Span};
 
 /// With less room for its lines, a first page serves better than an outline.
 const MIN_ROOM: usize = 60;
@@ -71,6 +71,16 @@ pub(crate) fn of<'d>(context: &Context<'d>, span: &Span<'d>, room: Room) -> Opti
 
     let lines = highlights.into_iter().chain(changed).chain(sections).collect();
     Some(Outline { lines, has_requirements })
+}
+
+/// Only the errors, cursors and totals that the outline of `node` would show first.
+pub(crate) fn highlights_of<'d>(node: &Node<'d>, room: usize) -> Vec<Line<'d>> {
+    // Code has none, and is slow to parse.
+    if node.traits().is_parsed_in_worker || node.children().len() == 0 {
+        return Vec::new();
+    }
+    let run = node.all_children();
+    highlights::lines(node, &run, &node.digest(&run), room)
 }
 
 /// Marks and counts are known only once there are lines, so a plan that they overfill is made again.

@@ -1,0 +1,71 @@
+//! Where a client needs other treatment than the rest, and what a request shows of who made it.
+
+use foldout_mcp::Message;
+
+pub struct Quirks {
+    /// How much of a result its model gets to see.
+    pub shown_bytes: Option<usize>,
+    /// Set if it shows less to some models.
+    pub other_models: Option<OtherModels>,
+    /// Set if it calls tools from scripts, which parse their results.
+    pub scripts: Option<Scripts>,
+    /// Arguments that it adds to every tool for its own use.
+    pub added_arguments: &'static [&'static str],
+    /// The environment variable in which it names the current conversation.
+    pub session_variable: Option<&'static str>,
+}
+
+/// How a client treats the models that it does not know.
+pub struct OtherModels {
+    /// Where a call names its model.
+    pub name_path: &'static [&'static str],
+    /// How the names of those that it knows start, after any `provider/`.
+    pub known: &'static [&'static str],
+    pub shown_bytes: usize,
+}
+
+/// How a call from a script differs from a model's own.
+pub struct Scripts {
+    pub call_id_path: &'static [&'static str],
+    pub call_id_prefix: &'static str,
+}
+
+impl Quirks {
+    pub const NONE: Self = Self {
+        shown_bytes: None,
+        other_models: None,
+        scripts: None,
+        added_arguments: &[],
+        session_variable: None,
+    };
+
+    /// Whether a script may have made `request`. A wrong guess would break it, so a model has to show itself.
+    pub fn may_be_script(&self, request: &Message) -> bool {
+        self.scripts.is_some() && self.is_script(request) != Some(false)
+    }
+
+    /// How much of the reply to `request` reaches whoever made it, if that is known to be limited.
+    pub fn shown_bytes(&self, request: &Message) -> Option<usize> {
+        if self.is_script(request) == Some(true) {
+            return None;
+        }
+        match &self.other_models {
+            Some(others) if others.include_model_of(request) => Some(others.shown_bytes),
+            _ => self.shown_bytes,
+        }
+    }
+
+    /// `None` if `request` does not tell.
+    fn is_script(&self, request: &Message) -> Option<bool> {
+        let scripts = self.scripts.as_ref()?;
+        Some(request.find_text(scripts.call_id_path)?.starts_with(scripts.call_id_prefix))
+    }
+}
+
+impl OtherModels {
+    fn include_model_of(&self, request: &Message) -> bool {
+        let name = request.find_text(self.name_path).unwrap_or_default();
+        let name = name.split_once('/').map_or(&*name, |(_provider, name)| name);
+        !self.known.iter().any(|known| name.starts_with(known))
+    }
+}

@@ -1,0 +1,128 @@
+//! The reply to `find`: the hits or values, then what a reader who has seen no outline must not miss.
+//!
+//! The tool has run by now, so a query that fails is no error: the reader gets the outline, and the reason.
+
+use foldout_detectors::{clip, count, one_line, size, thousands};
+
+use super::header::Header;
+use super::reply::Shown;
+use super::writer::Writer;
+use super::{footer, matches, outline};
+use crate::address;
+use crate::error::Error;
+use crate::tree::Span;
+use crate::views::jq::Values;
+use crate::views::outline::highlights_of;
+use crate::views::{self, View};
+
+const NOTE_MARK: &str = "\n# ";
+/// The most for the result's errors, cursors and totals.
+const HIGHLIGHTS_BYTES: usize = 450;
+const QUERY_BYTES: usize = 300;
+const REASON_BYTES: usize = 600;
+/// A note takes at most one part in this many of the reply.
+const NOTE_SHARE: usize = 4;
+
+/// Why there is no answer.
+struct Miss(String);
+
+impl From<Error> for Miss {
+    fn from(error: Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+pub(super) fn render(writer: &Writer<'_, '_>, query: &str) -> Shown {
+    let request = writer.request.asking(query);
+    let writer = Writer { request: &request, ..*writer };
+    answer(&writer).unwrap_or_else(|Miss(reason)| outline_with_reason(&writer, query, &reason))
+}
+
+fn answer(writer: &Writer<'_, '_>) -> Result<Shown, Miss> {
+    let root = Span::Node(writer.context.tree.root());
+    let facts = Header::type_and_size(&root);
+    let notes = notes(writer, &root);
+    let budget = writer.budget.less(facts.len() + notes.len());
+    let writer = Writer { budget, ..*writer };
+    let mut shown = match views::view(&writer.context, writer.request, matches::max_hits(&writer))? {
+        View::Matches(found) if found.total == 0 => {
+            return Err(Miss(matches::render(&writer, &found)?.reply.body));
+        }
+        View::Matches(found) => matches::render(&writer, &found)?,
+        View::Values(found) => values(&writer, &found)?,
+        View::Sections(_) | View::Quotes(_) => return Err(Miss("The query is empty.".into())),
+    };
+    shown.extend_header(&facts);
+    shown.reply.body.push_str(&notes);
+    Ok(shown)
+}
+
+/// The lines after the answer.
+fn notes(writer: &Writer<'_, '_>, root: &Span<'_>) -> String {
+    let room = writer.budget.reply / NOTE_SHARE;
+    let mut notes = String::new();
+    for line in highlights_of(root.node(), HIGHLIGHTS_BYTES.min(room)) {
+        if let Some(span) = &line.span {
+            span.cite();
+        }
+        notes.extend([NOTE_MARK, line.to_string().trim_end()]);
+    }
+    notes.extend([NOTE_MARK, &clip(&footer::of_part(writer, root), room)]);
+    notes
+}
+
+/// All of the values if they fit, else the first few.
+fn values(writer: &Writer<'_, '_>, answer: &Values<'_>) -> Result<Shown, Miss> {
+    let all = answer.output.values.trim_end();
+    let note = answer.output.note.as_deref();
+    if all.lines().all(|value| value == "null") {
+        return Err(Miss(note.unwrap_or_default().into()));
+    }
+    let mut header = Header::about(&answer.subject, "values");
+    header.flag("untrusted", answer.subject.is_untrusted());
+    let note = note.map(|note| format!("{NOTE_MARK}{}", clip(note, writer.budget.reply / NOTE_SHARE)));
+    let note = note.unwrap_or_default();
+    if all.len() + note.len() <= header.room_within(writer.budget.reply) {
+        return Ok(Shown::new(&header, format!("{all}{note}")));
+    }
+
+    let total = all.lines().count();
+    let omission = |shown: usize| {
+        let (shown, total, bytes) = (thousands(shown), count(total, "value"), size(all.len()));
+        format!("{NOTE_MARK}The first {shown} of {total} ({bytes}). Select less, or give the program as jq.")
+    };
+    let room = header.room_within(writer.budget.outline).saturating_sub(omission(total).len());
+    let Some(end) = memchr::memrchr(b'\n', &all.as_bytes()[..room.min(all.len())]) else {
+        return Err(Miss(format!(
+            "Its answer is {}. Select less, or give the program as jq.",
+            size(all.len())
+        )));
+    };
+    let first = &all[..end];
+    Ok(Shown::new(&header, format!("{first}{}", omission(first.lines().count()))))
+}
+
+fn outline_with_reason(writer: &Writer<'_, '_>, query: &str, reason: &str) -> Shown {
+    let tree = writer.context.tree;
+    let root = Span::Node(tree.root());
+    let room = writer.budget.outline / NOTE_SHARE;
+    let query = one_line(query);
+    let reason = reason.lines().collect::<Vec<_>>().join(" ");
+    let note = format!(
+        "{NOTE_MARK}No answer to find `{}`: {}",
+        clip(&query, QUERY_BYTES.min(room / 2)),
+        clip(&reason, REASON_BYTES.min(room))
+    );
+    let section = address::one(tree, writer.request.section.as_deref()).ok();
+    let outline_writer =
+        Writer { budget: writer.budget.at_most(writer.budget.outline - note.len()), ..*writer };
+    let outline = section.iter().chain([&root]).find_map(|span| outline::render(&outline_writer, span));
+    if let Some(mut outline) = outline {
+        outline.reply.body.push_str(&note);
+        return outline;
+    }
+    // It has no parts to list.
+    let header = Header::showing(&root, "matches", root.format());
+    let body = format!("0 hits{note}{NOTE_MARK}{}", footer::of_part(writer, &root));
+    Shown::new(&header, clip(&body, header.room_within(writer.budget.reply)).into())
+}
