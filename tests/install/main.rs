@@ -6,10 +6,14 @@ mod hook;
 mod manual;
 mod service;
 mod setup;
+mod setup_access;
+mod setup_clients;
 mod setup_daemon;
+mod setup_secrets;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use foldout_test_support::{Client, Sandbox};
 use serde_json::Value;
@@ -28,6 +32,13 @@ fn read(path: impl AsRef<Path>) -> String {
 
 fn read_json(path: impl AsRef<Path>) -> Value {
     serde_json::from_str(&read(path)).expect("JSON")
+}
+
+/// A TOML file, as Python reads it.
+fn read_toml(path: impl AsRef<Path>) -> Value {
+    let script = "import json, sys, tomllib; print(json.dumps(tomllib.load(open(sys.argv[1], 'rb'))))";
+    let output = Command::new("python3").args(["-c", script]).arg(path.as_ref()).output().expect("Python");
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("not TOML: {}", read(path)))
 }
 
 /// `text` without what differs from run to run.

@@ -1,9 +1,11 @@
 //! `foldout setup --daemon`.
 
+use std::net::TcpStream;
+
 use foldout_test_support::sandbox;
 use serde_json::json;
 
-use crate::{launch, masked, read, read_json, write};
+use crate::{launch, masked, read, read_json, read_toml, write};
 
 const CURSOR: &str = ".cursor/mcp.json";
 
@@ -74,4 +76,94 @@ fn servers_can_be_added_to_a_config_in_any_style() {
         let report = sandbox.run(&["setup", "gemini", "--daemon", "--dry-run"]).ok();
         assert!(report.contains("connect two\n") && !report.contains("gains"), "{config}: {report}");
     }
+}
+
+#[test]
+fn a_server_that_the_daemon_would_change_stays_wrapped() {
+    let mut sandbox = sandbox!();
+    sandbox.set_env("HTTPS_PROXY", "http://127.0.0.1:1");
+    sandbox.put("server.js", "");
+    let servers = json!({
+        "sandboxed": {"command": "npx", "sandboxEnabled": true},
+        "home": {"command": "npx", "args": ["~/notes"]},
+        "script": {"command": "node", "args": ["server.js"]},
+        "off": {"command": "npx", "disabled": true},
+        "number": {"command": "npx", "env": {"PORT": 80}},
+        "proxied": {"url": "https://example.com/mcp"},
+    });
+    let file = write(&sandbox, "files/.vscode/mcp.json", json!({"servers": servers}));
+    let report = sandbox.run(&["setup", "--daemon", "--yes"]).ok();
+    for (name, entry) in read_json(file)["servers"].as_object().expect("servers") {
+        assert_eq!(entry["args"][0], "wrap");
+        assert!(report.contains(&format!("{name}: wrapped, since")), "{report}");
+    }
+}
+
+#[test]
+fn a_server_that_the_first_release_took_out_of_its_sandbox_goes_back_in() {
+    let sandbox = sandbox!();
+    let file = write(&sandbox, "files/.vscode/mcp.json", json!({"servers": {"one": {"command": "npx"}}}));
+    sandbox.run(&["setup", "--daemon", "--yes"]).ok();
+    let mut connected = read_json(&file);
+    connected["servers"]["one"]["sandboxEnabled"] = json!(true);
+    write(&sandbox, "files/.vscode/mcp.json", connected);
+    sandbox.run(&["setup", "--daemon", "--yes"]).ok();
+    assert_eq!(read_json(file)["servers"]["one"]["args"], json!(["wrap", "--name=one", "--", "npx"]));
+}
+
+#[test]
+fn an_entry_keeps_what_its_client_passes_on() {
+    let sandbox = sandbox!();
+    let file = write(
+        &sandbox,
+        ".codex/config.toml",
+        "[mcp_servers.one]\ncommand = \"npx\"\ncwd = \"app\"\nenv_vars = [\"KEY\"]\n",
+    );
+    sandbox.run(&["setup", "--daemon", "--yes"]).ok();
+    let entry = &read_toml(file)["mcp_servers"]["one"];
+    assert_eq!(
+        [&entry["args"], &entry["cwd"], &entry["env_vars"]],
+        [&json!(["connect", "one"]), &json!("app"), &json!(["KEY"])]
+    );
+}
+
+#[test]
+fn undo_stops_a_daemon_that_connect_started_once_nothing_needs_it() {
+    let sandbox = sandbox!();
+    sandbox.configure("listen: 127.0.0.1:0\n");
+    let servers = json!({"mcpServers": {"fake": sandbox.fake_server_entry(&[])}});
+    let file = write(&sandbox, CURSOR, &servers);
+    write(&sandbox, ".gemini/settings.json", &servers);
+    sandbox.run(&["setup", "--daemon", "--yes"]).ok();
+    drop(launch(&sandbox, &read_json(file)["mcpServers"]["fake"]));
+    let address =
+        read_json(sandbox.home().join("daemon.json"))["address"].as_str().expect("an address").to_owned();
+    let is_listening_after = |flags: &[&str]| {
+        sandbox.run(&[&["setup", "--undo"], flags].concat()).ok();
+        TcpStream::connect(&address).is_ok()
+    };
+
+    let for_another_client = is_listening_after(&["cursor", "--yes"]);
+    let in_a_dry_run = is_listening_after(&["--dry-run"]);
+    let by_hand = write(
+        &sandbox,
+        ".claude.json",
+        json!({"mcpServers": {"all": {"url": format!("http://{address}/mcp")}}}),
+    );
+    let for_a_url = is_listening_after(&["--yes"]);
+    std::fs::remove_file(by_hand).expect("our own file");
+    assert_eq!(
+        [for_another_client, in_a_dry_run, for_a_url, is_listening_after(&["--yes"])],
+        [true, true, true, false]
+    );
+}
+
+#[test]
+fn undo_leaves_a_daemon_that_the_user_runs() {
+    let sandbox = sandbox!();
+    write(&sandbox, CURSOR, json!({"mcpServers": {"fake": sandbox.fake_server_entry(&[])}}));
+    sandbox.run(&["setup", "--daemon", "--yes"]).ok();
+    let daemon = sandbox.serve();
+    sandbox.run(&["setup", "--undo", "--yes"]).ok();
+    assert_eq!(daemon.get("/healthz", None).status, 200);
 }

@@ -2,13 +2,13 @@
 
 use std::io::Write;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::output::print;
 use crate::clients::{self, Client};
 use crate::config::paths::Paths;
-use crate::install::setup::{self, Change, Edit, Goal, Ledger, Planner};
+use crate::install::setup::{Edit, Goal, IdleDaemon, Ledger, Lock, Plan};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,57 +47,57 @@ fn client_parser() -> impl TypedValueParser<Value = &'static Client> {
         .try_map(|name| clients::by_name(&name).context("there is no such client"))
 }
 
-#[derive(Default)]
-struct Plan {
-    /// In the order in which to make them.
-    changes: Vec<Change>,
-    /// Why any file was left out.
-    failures: Vec<String>,
-}
-
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     let mut ledger = Ledger::load(paths)?;
-    let Plan { changes, failures } = plan(paths, &ledger, args)?;
-    for change in &changes {
-        print(&format!("{}\n", change.report))?;
+    let mut plan = Plan::new(args.goal(), args.client, paths, &ledger)?;
+    let daemon = if args.undo { IdleDaemon::find(paths, &ledger, &plan)? } else { None };
+    show(&plan)?;
+    if daemon.is_some() {
+        print("foldout: the daemon\n  is stopped, since no client needs it\n\n")?;
     }
 
-    let edits: Vec<_> = changes.iter().filter_map(|change| change.edit.as_ref()).collect();
-    if edits.is_empty() {
+    if plan.edits().next().is_none() && daemon.is_none() {
         print("Nothing to change.")?;
     } else if args.dry_run {
         print("This was a dry run: nothing is changed.")?;
     } else {
         ensure!(args.yes || confirm()?, "nothing is changed; pass --yes to go ahead without being asked");
-        if args.undo {
-            revert(&mut ledger, &edits)?;
-        } else {
-            apply(&mut ledger, &edits)?;
-        }
+        plan = carry_out(&plan, paths, &mut ledger, args)?;
+        daemon.map(IdleDaemon::stop).transpose()?;
     }
-    ensure!(failures.is_empty(), "{}", failures.join("\n"));
+    ensure!(plan.failures.is_empty(), "{}", plan.failures.join("\n"));
     Ok(())
 }
 
-fn plan(paths: &Paths, ledger: &Ledger, args: &Args) -> anyhow::Result<Plan> {
-    let mut planner = Planner::new(args.goal(), paths, ledger)?;
-    let places = setup::places(args.client)?;
-    let mut plan = Plan::default();
-    for place in &places {
-        match planner.client(place) {
-            Ok(change) => plan.changes.extend(change),
-            Err(error) => plan.failures.push(format!("{error:#}")),
-        }
+fn show(plan: &Plan) -> anyhow::Result<()> {
+    for change in &plan.changes {
+        print(&format!("{}\n", change.report))?;
     }
-    if plan.changes.is_empty() && plan.failures.is_empty() && !args.undo {
-        let files: String = places.iter().map(|place| format!("\n  {}", place.file.display())).collect();
-        bail!("found no MCP servers; add one to your client first. These files were tried:{files}");
+    Ok(())
+}
+
+/// A running client writes its file at any time, so the plan is made again under the client's lock.
+/// Gives the plan that was carried out.
+fn carry_out(shown: &Plan, paths: &Paths, ledger: &mut Ledger, args: &Args) -> anyhow::Result<Plan> {
+    let _locks = shown
+        .edits()
+        .filter_map(|edit| edit.lock.as_deref())
+        .map(Lock::take)
+        .collect::<anyhow::Result<Vec<_>>>()?;
+    let plan = Plan::new(args.goal(), args.client, paths, ledger)?;
+    if plan.report() != shown.report() {
+        ensure!(
+            args.yes,
+            "nothing is changed, since another program has just changed your servers; run this again"
+        );
+        print("Another program has just changed your servers, so the change is now:\n\n")?;
+        show(&plan)?;
     }
-    // At no moment may a client name a server that the daemon lacks.
-    match planner.daemon(&plan.changes) {
-        Some(change) if args.undo => plan.changes.push(change),
-        Some(change) => plan.changes.insert(0, change),
-        None => {}
+    let edits: Vec<_> = plan.edits().collect();
+    if args.undo {
+        revert(ledger, &edits)?;
+    } else {
+        apply(ledger, &edits)?;
     }
     Ok(plan)
 }

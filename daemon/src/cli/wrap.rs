@@ -4,10 +4,12 @@ use std::path::Path;
 
 use anyhow::Context;
 use foldout_mcp::{Endpoint, Program, Server, Sharing, Upstream};
+use indexmap::IndexMap;
 
 use crate::app::App;
 use crate::config::paths::Paths;
-use crate::config::{Config, ServerConfig, Toolset, expand_value};
+use crate::config::{Config, ServerConfig, Toolset, expand_if_set, expand_value};
+use crate::install::setup::{HEADERS_VARIABLE, URL_VARIABLE};
 use crate::{servers, stdio};
 
 #[derive(clap::Args)]
@@ -25,16 +27,19 @@ pub struct Args {
     #[arg(long)]
     name: Option<String>,
     /// A remote server, in place of a command
-    #[arg(long, conflicts_with = "command")]
+    #[arg(long, group = "remote", conflicts_with = "command")]
     url: Option<String>,
+    /// The same, for a URL with a secret in it: take it from FOLDOUT_URL, which other users cannot see
+    #[arg(long, group = "remote", conflicts_with = "command")]
+    url_from_env: bool,
     /// A header for the remote server; ${VAR} in it is expanded. FOLDOUT_HEADERS may hold more, one a line
-    #[arg(long, requires = "url", value_name = "NAME: VALUE")]
+    #[arg(long, requires = "remote", value_name = "NAME: VALUE")]
     header: Vec<String>,
     /// The remote server speaks the legacy HTTP+SSE, which is otherwise tried second
-    #[arg(long, requires = "url")]
+    #[arg(long, requires = "remote")]
     sse: bool,
     /// The server's command and its arguments
-    #[arg(trailing_var_arg = true, required_unless_present = "url")]
+    #[arg(trailing_var_arg = true, required_unless_present = "remote")]
     command: Vec<String>,
 }
 
@@ -69,27 +74,55 @@ pub async fn run(paths: Paths, args: Args) -> anyhow::Result<()> {
 
 impl Args {
     fn server(&self) -> anyhow::Result<ServerConfig> {
+        let url = self.url()?;
         // Unlike arguments, variables are hidden from other users.
         let from_environment =
-            std::env::var("FOLDOUT_HEADERS").ok().filter(|_| self.url.is_some()).unwrap_or_default();
-        let headers = from_environment.lines().chain(self.header.iter().map(String::as_str));
+            std::env::var(HEADERS_VARIABLE).ok().filter(|_| url.is_some()).unwrap_or_default();
+        let mut headers = IndexMap::new();
+        for line in from_environment.lines().filter(|line| !line.trim().is_empty()) {
+            headers.extend(optional_header(line)?);
+        }
+        for line in self.header.iter().filter(|line| !line.trim().is_empty()) {
+            let (name, value) = split_header(line)?;
+            headers.insert(name.to_owned(), expand_value(value)?);
+        }
         Ok(ServerConfig {
             command: self.command.first().cloned(),
             args: self.command.iter().skip(1).cloned().collect(),
-            url: self.url.as_deref().map(expand_value).transpose()?,
-            headers: headers
-                .filter(|line| !line.trim().is_empty())
-                .map(parse_header)
-                .collect::<Result<_, _>>()?,
+            url,
+            headers,
             transport: self.sse.then(|| "sse".to_owned()),
             ..ServerConfig::default()
         })
     }
+
+    fn url(&self) -> anyhow::Result<Option<String>> {
+        if !self.url_from_env {
+            return self.url.as_deref().map(expand_value).transpose();
+        }
+        let url = std::env::var(URL_VARIABLE)
+            .ok()
+            .with_context(|| format!("--url-from-env needs the server's URL in {URL_VARIABLE}"))?;
+        // A client sends a variable that is not set as it is written.
+        Ok(Some(expand_if_set(&url).0))
+    }
 }
 
-fn parse_header(line: &str) -> anyhow::Result<(String, String)> {
+/// A header from a client's entry. Clients reach a server without one whose variable is unset or empty.
+fn optional_header(line: &str) -> anyhow::Result<Option<(String, String)>> {
+    let (name, written) = split_header(line)?;
+    let (value, unset) = expand_if_set(written);
+    if let Some(variable) = unset.first() {
+        tracing::warn!("the header {name} is not sent, since the variable {variable} is not set");
+        return Ok(None);
+    }
+    let is_emptied = value.trim().is_empty() && value != written;
+    Ok((!is_emptied).then(|| (name.to_owned(), value)))
+}
+
+fn split_header(line: &str) -> anyhow::Result<(&str, &str)> {
     let (name, value) = line.split_once(':').context("write each --header as \"Name: value\"")?;
-    Ok((name.trim().to_owned(), expand_value(value)?))
+    Ok((name.trim(), value))
 }
 
 /// The name of the config's entry for the same command or URL as `server`.

@@ -9,8 +9,10 @@ pub struct ConfigFiles {
     pub form: EntryForm,
     /// The key that its servers are under.
     pub servers_key: &'static str,
-    /// The key of a map from project directories to their settings, each with servers of its own.
+    /// The key of a map from project directories to their settings, which may have servers of their own.
     pub projects_key: Option<&'static str>,
+    /// Whether it merges entries of the same name in several files, key by key.
+    pub merges_entries: bool,
     /// The files that apply in every directory.
     pub user: &'static [UserFile],
     /// The files that apply to one project, from that project's directory.
@@ -24,6 +26,7 @@ impl ConfigFiles {
         form: EntryForm::CommandAndArgs,
         servers_key: "mcpServers",
         projects_key: None,
+        merges_entries: false,
         user: &[],
         project: &[],
     };
@@ -49,6 +52,7 @@ pub struct UserFile {
     root: Root,
     /// The steps from `root` to the file's directory.
     directory: &'static [&'static str],
+    /// `*.toml` and the like is every such file in the directory.
     name: &'static str,
     /// An environment variable that names another directory.
     variable: Option<&'static str>,
@@ -56,11 +60,14 @@ pub struct UserFile {
     profiles: Option<&'static str>,
     /// The key that its servers are under, if that is not the client's usual one.
     pub servers_key: Option<&'static str>,
+    /// Whether the client holds the directory `NAME.lock` while it writes the file.
+    pub is_locked: bool,
 }
 
 #[derive(Clone, Copy)]
 pub enum Root {
     Home,
+    Absolute(&'static str),
     /// The directory that this variable names, or else the home directory.
     HomeOr(&'static str),
     /// Where the platform keeps the settings of applications.
@@ -79,6 +86,7 @@ impl Root {
     fn paths(self, home: &Path) -> Vec<PathBuf> {
         match self {
             Self::Home => vec![home.to_owned()],
+            Self::Absolute(path) => vec![path.into()],
             Self::HomeOr(variable) => vec![path_in(variable).unwrap_or_else(|| home.to_owned())],
             Self::Settings => vec![platform::application_settings(home)],
             Self::XdgConfig => vec![path_in("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"))],
@@ -90,7 +98,7 @@ impl Root {
 
 impl UserFile {
     pub const fn new(root: Root, directory: &'static [&'static str], name: &'static str) -> Self {
-        Self { root, directory, name, variable: None, profiles: None, servers_key: None }
+        Self { root, directory, name, variable: None, profiles: None, servers_key: None, is_locked: false }
     }
 
     pub const fn named_by(variable: &'static str) -> Self {
@@ -109,6 +117,10 @@ impl UserFile {
         Self { servers_key: Some(key), ..self }
     }
 
+    pub const fn locked(self) -> Self {
+        Self { is_locked: true, ..self }
+    }
+
     /// Where it may be. The paths need not exist.
     pub fn paths(&self, home: &Path) -> Vec<PathBuf> {
         if let Root::File(_) = self.root {
@@ -122,7 +134,15 @@ impl UserFile {
             directories.push(directory);
         }
         directories.sort();
-        directories.iter().map(|directory| directory.join(self.name)).collect()
+        directories.iter().flat_map(|directory| self.files_in(directory)).collect()
+    }
+
+    fn files_in(&self, directory: &Path) -> Vec<PathBuf> {
+        let Some(extension) = self.name.strip_prefix("*.") else { return vec![directory.join(self.name)] };
+        let mut files = entries_of(directory);
+        files.retain(|file| file.extension().is_some_and(|found| found == extension));
+        files.sort();
+        files
     }
 
     fn directories(&self, home: &Path) -> Vec<PathBuf> {
@@ -149,7 +169,7 @@ fn packages(start: &str) -> Vec<PathBuf> {
 }
 
 /// What is in `directory`, or nothing if it cannot be read.
-pub(super) fn entries_of(directory: &Path) -> Vec<PathBuf> {
+fn entries_of(directory: &Path) -> Vec<PathBuf> {
     let Ok(entries) = std::fs::read_dir(directory) else { return Vec::new() };
     entries.flatten().map(|entry| entry.path()).collect()
 }

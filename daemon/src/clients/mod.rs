@@ -2,6 +2,7 @@
 //!
 //! Each client is one row of [`ALL`]. The rest of the program asks the row, and names no client.
 
+mod access;
 mod files;
 mod hook;
 mod quirks;
@@ -9,7 +10,8 @@ mod row;
 mod start;
 mod table;
 
-pub use files::{ConfigFiles, EntryForm, Syntax};
+pub use access::{NameLists, Naming, ServerLists, ToolRules};
+pub use files::{ConfigFiles, EntryForm, Syntax, UserFile};
 pub use hook::Hook;
 pub use quirks::Quirks;
 pub use row::Client;

@@ -1,5 +1,6 @@
 //! The columns of the table of clients.
 
+use super::access::Access;
 use super::files::ConfigFiles;
 use super::hook::Hook;
 use super::quirks::Quirks;
@@ -16,6 +17,7 @@ pub struct Client {
     pub quirks: Quirks,
     pub files: ConfigFiles,
     pub start: Start,
+    pub access: Access,
     /// How it lets foldout replace the output of its built-in tools.
     pub hook: Option<Hook>,
 }

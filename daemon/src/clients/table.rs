@@ -1,5 +1,6 @@
 //! The known clients. To add one, add its row.
 
+use super::access::{Access, NameLists, Naming, ServerLists, ToolRules};
 use super::files::{ConfigFiles, EntryForm, Root, Syntax, UserFile};
 use super::hook::{Hook, HookedTool, SavedOutput};
 use super::quirks::{OtherModels, Quirks, Scripts};
@@ -49,6 +50,14 @@ const CODEX_VARIABLES: &[&str] = if cfg!(windows) {
 };
 const GEMINI_SECRET_WORDS: &[&str] =
     &["TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY", "AUTH", "CREDENTIAL", "CREDS", "PRIVATE", "CERT"];
+const GEMINI_NAMING: Naming = Naming { prefix: "mcp_", separator: "_", punctuation: "_-.:" };
+const CLAUDE_MANAGED: Root = Root::Absolute(if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode"
+} else if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else {
+    "/etc/claude-code"
+});
 
 pub static ALL: &[Client] = &[
     Client {
@@ -63,11 +72,27 @@ pub static ALL: &[Client] = &[
         },
         files: ConfigFiles {
             projects_key: Some("projects"),
-            user: &[UserFile::new(Root::Home, &[], ".claude.json").moved_by("CLAUDE_CONFIG_DIR")],
+            user: &[UserFile::new(Root::Home, &[], ".claude.json").moved_by("CLAUDE_CONFIG_DIR").locked()],
             project: &[".mcp.json"],
             ..ConfigFiles::USUAL
         },
         start: Start { references: References::Braced, follows_cwd: false, ..Start::USUAL },
+        access: Access {
+            user: &[UserFile::new(Root::Home, &[".claude"], "settings.json").moved_by("CLAUDE_CONFIG_DIR")],
+            project: &[".claude/settings.json", ".claude/settings.local.json"],
+            managed: &[
+                UserFile::new(CLAUDE_MANAGED, &[], "managed-settings.json"),
+                UserFile::new(CLAUDE_MANAGED, &["managed-settings.d"], "*.json"),
+                UserFile::new(Root::Home, &[".claude"], "remote-settings.json").moved_by("CLAUDE_CONFIG_DIR"),
+            ],
+            servers: Some(ServerLists { allowed: "allowedMcpServers", denied: "deniedMcpServers" }),
+            tools: &[ToolRules::Lists(NameLists {
+                naming: Naming { prefix: "mcp__", separator: "__", punctuation: "_-" },
+                allowed: &["permissions.allow"],
+                asked: "permissions.ask",
+                denied: "permissions.deny",
+            })],
+        },
         hook: Some(Hook {
             event: "PostToolUse",
             // `Read` is left out, since `Edit` relies on the model having seen the file.
@@ -103,6 +128,7 @@ pub static ALL: &[Client] = &[
             ..ConfigFiles::USUAL
         },
         start: Start { inherited: Inherited::Only(SDK_VARIABLES), follows_cwd: false, ..Start::USUAL },
+        access: Access::NONE,
         hook: None,
     },
     Client {
@@ -117,6 +143,7 @@ pub static ALL: &[Client] = &[
             ..ConfigFiles::USUAL
         },
         start: Start { references: References::Editor, ..Start::USUAL },
+        access: Access::NONE,
         hook: None,
     },
     Client {
@@ -137,6 +164,7 @@ pub static ALL: &[Client] = &[
             ..ConfigFiles::USUAL
         },
         start: Start { references: References::Editor, expands_tilde: true, ..Start::USUAL },
+        access: Access { tools: &[ToolRules::InEntry { enabled: "tools", disabled: None }], ..Access::NONE },
         hook: None,
     },
     Client {
@@ -159,11 +187,21 @@ pub static ALL: &[Client] = &[
         files: ConfigFiles {
             syntax: Syntax::Toml,
             servers_key: "mcp_servers",
+            projects_key: Some("projects"),
+            merges_entries: true,
             user: &[UserFile::new(Root::Home, &[".codex"], "config.toml").moved_by("CODEX_HOME")],
             project: &[".codex/config.toml"],
             ..ConfigFiles::USUAL
         },
         start: Start { inherited: Inherited::OnlyAndNamed(CODEX_VARIABLES), ..Start::USUAL },
+        access: Access {
+            project: &[".codex/config.toml"],
+            tools: &[
+                ToolRules::InEntry { enabled: "enabled_tools", disabled: Some("disabled_tools") },
+                ToolRules::ApprovalModes,
+            ],
+            ..Access::NONE
+        },
         hook: None,
     },
     Client {
@@ -182,6 +220,20 @@ pub static ALL: &[Client] = &[
             references: References::Shell,
             ..Start::USUAL
         },
+        access: Access {
+            user: &[UserFile::new(Root::HomeOr("GEMINI_CLI_HOME"), &[".gemini", "policies"], "*.toml")],
+            tools: &[
+                ToolRules::InEntry { enabled: "includeTools", disabled: Some("excludeTools") },
+                ToolRules::Lists(NameLists {
+                    naming: GEMINI_NAMING,
+                    allowed: &["tools.allowed", "tools.core"],
+                    asked: "tools.confirmationRequired",
+                    denied: "tools.exclude",
+                }),
+                ToolRules::Policies(GEMINI_NAMING),
+            ],
+            ..Access::NONE
+        },
         hook: None,
     },
     Client {
@@ -193,6 +245,7 @@ pub static ALL: &[Client] = &[
         files: ConfigFiles {
             form: EntryForm::CommandList,
             servers_key: "mcp",
+            merges_entries: true,
             user: &[
                 UserFile::new(Root::XdgConfig, &["opencode"], "config.json"),
                 UserFile::new(Root::XdgConfig, &["opencode"], "opencode.json"),
@@ -212,6 +265,10 @@ pub static ALL: &[Client] = &[
             ..ConfigFiles::USUAL
         },
         start: Start { references: References::Tagged, ..Start::USUAL },
+        access: Access {
+            tools: &[ToolRules::Patterns(Naming { prefix: "", separator: "_", punctuation: "_-" })],
+            ..Access::NONE
+        },
         hook: None,
     },
 ];

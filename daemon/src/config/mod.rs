@@ -29,8 +29,8 @@ pub use server::ServerConfig;
 use tool_rules::ToolSettings;
 pub use tool_rules::{FoldMode, ToolRules};
 pub use toolset::Toolset;
-pub use variables::expand_value;
 use variables::{Expanded, Unset};
+pub use variables::{expand_if_set, expand_value};
 
 /// A shorter reply has no room for a header, a footer and something between them.
 const MIN_REPLY_BYTES: usize = 500;

@@ -74,11 +74,16 @@ impl Expanded {
 
 /// Fills in the variables of one value from the environment, where each must be set.
 pub fn expand_value(value: &str) -> anyhow::Result<String> {
-    let (filled, missing) = Expanded::default().fill(value, &|name| std::env::var(name).ok());
+    let (filled, missing) = expand_if_set(value);
     match missing.first() {
         Some(name) => anyhow::bail!("the environment variable {name} is not set"),
         None => Ok(filled),
     }
+}
+
+/// Fills in the variables of one value that are set, and gives the names of the others.
+pub fn expand_if_set(value: &str) -> (String, Vec<String>) {
+    Expanded::default().fill(value, &|name| std::env::var(name).ok())
 }
 
 /// Where the parser is in one open collection.

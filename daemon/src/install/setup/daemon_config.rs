@@ -1,9 +1,14 @@
 //! Adds servers to `config.yaml` as text, so that the rest of the file stays as the user wrote it.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
 use super::document::json;
+use super::edit::{self, Change, Edit};
+use super::ledger::Ledger;
+use crate::config::paths::Paths;
 use crate::config::{Config, ServerConfig};
 
 /// The key that the servers are under, and its alias.
@@ -11,8 +16,75 @@ const KEYS: [&str; 2] = ["servers", "mcpServers"];
 /// The indent of the first server in a map.
 const INDENT: usize = 2;
 
+/// The daemon's config, while its change is being planned.
+pub struct DaemonConfig {
+    file: PathBuf,
+    before: Option<String>,
+    /// `before` with the servers that have moved to the daemon so far.
+    after: String,
+    /// The names of those servers.
+    moved: Vec<String>,
+}
+
+impl DaemonConfig {
+    pub fn load(paths: &Paths) -> anyhow::Result<Self> {
+        let before = edit::read(&paths.config)?;
+        Ok(Self {
+            file: paths.config.clone(),
+            after: before.clone().unwrap_or_default(),
+            before,
+            moved: Vec::new(),
+        })
+    }
+
+    /// Lists a server, and gives its name here.
+    pub fn add(&mut self, wanted: &str, server: &Value) -> anyhow::Result<String> {
+        let old_length = self.after.len();
+        let name = add(&mut self.after, wanted, server)
+            .with_context(|| format!("cannot add `{wanted}` to {}", self.file.display()))?;
+        if self.after.len() > old_length {
+            self.moved.push(name.clone());
+        }
+        Ok(name)
+    }
+
+    /// The change that adds the servers, if there are any.
+    pub fn extended(&self, ledger: &Ledger) -> Option<Change> {
+        if self.moved.is_empty() {
+            return None;
+        }
+        let what = format!(
+            "gains the servers {}; since they may have keys, only you can read it",
+            self.moved.join(", ")
+        );
+        let edit = Edit {
+            was_untouched: !ledger.knows(&self.file),
+            is_private: true,
+            ..self.edit(Some(self.after.clone()))
+        };
+        Some(self.change(&what, Some(edit)))
+    }
+
+    /// The change that takes back what setup added, if it added anything.
+    pub fn restored(&self, ledger: &Ledger) -> Option<Change> {
+        let text = self.before.as_deref().filter(|_| ledger.knows(&self.file))?;
+        Some(match ledger.original(&self.file, text) {
+            Some(original) => self.change("goes back to what it was", Some(self.edit(original))),
+            None => self.change("keeps its servers, since it has been edited", None),
+        })
+    }
+
+    fn change(&self, what: &str, edit: Option<Edit>) -> Change {
+        Change { report: format!("foldout: {}\n  {what}\n", self.file.display()), edit }
+    }
+
+    fn edit(&self, after: Option<String>) -> Edit {
+        Edit { file: self.file.clone(), before: self.before.clone(), after, ..Edit::default() }
+    }
+}
+
 /// Lists `server` in `config` unless it is there, and gives its name: `wanted`, or the nearest that is free.
-pub fn add(config: &mut String, wanted: &str, server: &Value) -> anyhow::Result<String> {
+fn add(config: &mut String, wanted: &str, server: &Value) -> anyhow::Result<String> {
     let listed = Config::parse(config)?.servers;
     let parsed: ServerConfig = serde_json::from_value(server.clone())?;
     let stem = valid_name(wanted);

@@ -5,15 +5,35 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
+use super::ledger::Grant;
 use crate::config::paths::write_private;
 
+/// What is to become of one file.
+pub struct Change {
+    /// For the user. It has no secrets.
+    pub report: String,
+    /// `None` if the file stays as it is.
+    pub edit: Option<Edit>,
+}
+
 /// A file, before and after. `None` is no file.
+#[derive(Default)]
 pub struct Edit {
     pub file: PathBuf,
+    /// The lock that its client holds while it writes the file.
+    pub lock: Option<PathBuf>,
+    /// The name of the client whose file it is.
+    pub client: Option<&'static str>,
     pub before: Option<String>,
     pub after: Option<String>,
     /// Whether `before` has nothing of foldout's in it.
     pub was_untouched: bool,
+    /// Whether `after` has anything of foldout's in it.
+    pub has_foldout: bool,
+    /// The rules that setup has added to `after`.
+    pub grants: Vec<Grant>,
+    /// Whether only its owner may read it from now on.
+    pub is_private: bool,
     /// Whether it may be in version control, where a backup beside it would be committed by mistake.
     pub is_shared: bool,
     /// Whether `after` needs the servers in the daemon's config.
@@ -38,6 +58,7 @@ impl Edit {
             return std::fs::remove_file(&self.file).with_context(|| format!("cannot remove {file}"));
         };
         match self.file.canonicalize() {
+            Ok(existing) if self.is_private => write_private(&existing, text.as_bytes()),
             Ok(existing) => {
                 replace(&existing, text).with_context(|| format!("cannot write {}", existing.display()))
             }

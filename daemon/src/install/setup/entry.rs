@@ -2,22 +2,17 @@
 
 use std::path::Path;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::install::launch::Launch;
 
 /// The keys of one server.
 pub type Entry = Map<String, Value>;
 
-pub const URL_KEYS: [&str; 3] = ["url", "httpUrl", "serverUrl"];
+/// In the order in which they outrank each other.
+pub const URL_KEYS: [&str; 3] = ["httpUrl", "url", "serverUrl"];
 pub const HEADER_KEYS: [&str; 4] = ["headers", "http_headers", "env_http_headers", "bearer_token_env_var"];
 pub const PROCESS_KEYS: [&str; 6] = ["command", "args", "env", "env_vars", "envFile", "cwd"];
-/// Ways to sign in that only the client can carry out.
-const SIGN_IN_KEYS: [&str; 6] =
-    ["oauth", "auth", "authProviderType", "headersHelper", "http_headers_helper", "scopes"];
-/// The values of `type` that foldout speaks.
-const TRANSPORTS: [&str; 7] =
-    ["stdio", "local", "remote", "http", "streamable-http", "streamableHttp", "sse"];
 
 /// A header whose value is `prefix` and then the value of an environment variable.
 pub struct VariableHeader<'a> {
@@ -42,7 +37,7 @@ pub fn args(entry: &Entry) -> &[Value] {
     entry.get("args").and_then(Value::as_array).map_or(&[], Vec::as_slice)
 }
 
-fn transport(entry: &Entry) -> Option<&str> {
+pub fn transport(entry: &Entry) -> Option<&str> {
     entry.get("type")?.as_str()
 }
 
@@ -72,27 +67,9 @@ pub fn variable_headers(entry: &Entry) -> Vec<VariableHeader<'_>> {
 }
 
 /// The members of the map under `key` whose values are strings.
-fn strings<'a>(entry: &'a Entry, key: &str) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
+pub fn strings<'a>(entry: &'a Entry, key: &str) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
     let members = entry.get(key).and_then(Value::as_object).into_iter().flatten();
     members.filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)))
-}
-
-/// What it runs or reaches. Its variables and headers, which hold secrets, are left out.
-pub fn summary(entry: &Entry) -> String {
-    let target = json!(command(entry).or(url(entry)));
-    let mut words = vec![display_word(&target)];
-    words.extend(args(entry).iter().map(display_word));
-    words.join(" ")
-}
-
-/// A plain word as it is, and anything else as JSON.
-fn display_word(value: &Value) -> String {
-    match value.as_str() {
-        Some(word) if !word.is_empty() && !word.contains(|c: char| c.is_whitespace() || c.is_control()) => {
-            word.to_owned()
-        }
-        _ => value.to_string(),
-    }
 }
 
 /// Whether foldout is already what it starts.
@@ -111,21 +88,13 @@ pub fn is_dangling(entry: &Entry) -> bool {
     command(entry).map(Path::new).is_some_and(|command| command.is_absolute() && !command.exists())
 }
 
-/// Why foldout cannot stand in front of it.
-pub fn obstacle(entry: &Entry) -> Option<&'static str> {
-    if transport(entry).is_some_and(|name| !TRANSPORTS.contains(&name)) {
-        Some("foldout does not speak its transport")
-    } else if command(entry).or(url(entry)).is_none() {
-        Some("it has neither a command nor a URL")
-    } else if entry.get("args").is_some_and(|args| !args.is_array())
-        || entry.get("env").is_some_and(|env| !env.is_object())
-    {
-        Some("its `args` is not a list, or its `env` not a map")
-    } else if url(entry).is_some() && SIGN_IN_KEYS.iter().any(|key| entry.contains_key(*key)) {
-        Some("the client signs in to it in a way of its own")
-    } else {
-        None
-    }
+/// Whether it says how to reach a server, and does not only add to an entry in another file.
+pub fn is_complete(entry: &Entry) -> bool {
+    command(entry).or(url(entry)).is_some()
+}
+
+pub fn is_sandboxed(entry: &Entry) -> bool {
+    entry.get("sandboxEnabled").is_some_and(|on| on == true)
 }
 
 /// Whether it is remote and has no key of its own, so that the client may have signed in with OAuth.

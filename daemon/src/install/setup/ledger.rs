@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use serde::{Deserialize, Serialize};
 
+use super::document::Addition;
 use super::edit::{Edit, read};
 use crate::config::paths::{Paths, write_private};
 
@@ -29,6 +30,18 @@ struct History {
     /// What the file goes back to, byte for byte, if it is still what was last written.
     original: Option<Original>,
     uses_daemon: bool,
+    /// The name of the client whose file it is.
+    #[serde(default)]
+    client: Option<String>,
+    #[serde(default)]
+    grants: Vec<Grant>,
+}
+
+/// A rule that setup added to a client's file, for the sake of one server.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Grant {
+    pub server: String,
+    pub addition: Addition,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,6 +70,18 @@ impl Ledger {
     /// The files that need the servers in the daemon's config.
     pub fn daemon_users(&self) -> impl Iterator<Item = &PathBuf> {
         self.files.iter().filter(|(_, history)| history.uses_daemon).map(|(file, _)| file)
+    }
+
+    /// The files of the client of this name that setup has changed.
+    pub fn files_of(&self, client: &str) -> impl Iterator<Item = &PathBuf> {
+        self.files
+            .iter()
+            .filter(move |(_, history)| history.client.as_deref() == Some(client))
+            .map(|(file, _)| file)
+    }
+
+    pub fn grants(&self, file: &Path) -> &[Grant] {
+        self.files.get(file).map_or(&[], |history| &history.grants)
     }
 
     /// The text of each backup of `file` that is still there, the newest first.
@@ -90,6 +115,8 @@ impl Ledger {
         history.backups.extend(backup.clone());
         history.written = hash(edit.after.as_deref().unwrap_or_default());
         history.uses_daemon = edit.uses_daemon;
+        history.client = edit.client.map(str::to_owned);
+        history.grants.clone_from(&edit.grants);
         // The record goes first, so that no change is ever without one.
         self.save()?;
         edit.write()?;
@@ -100,10 +127,17 @@ impl Ledger {
     pub fn revert(&mut self, edit: &Edit) -> anyhow::Result<()> {
         edit.ensure_writable()?;
         edit.write()?;
-        if self.files.remove(&edit.file).is_some() {
-            self.save()?;
+        let Some(history) = self.files.remove(&edit.file) else { return Ok(()) };
+        if edit.has_foldout {
+            let rest = History {
+                original: None,
+                uses_daemon: edit.uses_daemon,
+                grants: edit.grants.clone(),
+                ..history
+            };
+            self.files.insert(edit.file.clone(), rest);
         }
-        Ok(())
+        self.save()
     }
 
     fn back_up(&self, edit: &Edit, text: &str) -> anyhow::Result<PathBuf> {

@@ -1,264 +1,188 @@
-//! Decides what is to become of each server and file. Nothing here writes.
+//! Decides what is to become of each file. Nothing here writes.
 
-use std::path::Path;
+use std::path::PathBuf;
 
-use anyhow::Context;
-use foldout_detectors::one_line;
-use serde_json::{Value, json};
+use anyhow::bail;
 
-use super::document::Server;
-use super::edit::{self, Edit};
-use super::entry::{self, Entry};
+use super::daemon_config::DaemonConfig;
+use super::decide::{Case, Decision, Goal};
+use super::draft::Draft;
+use super::edit::{Change, Edit};
 use super::ledger::Ledger;
-use super::places::Place;
-use super::{daemon_config, rewrite};
+use super::places::{self, Place, Role};
+use super::{access, entry, secrets};
+use crate::clients::{self, Client};
 use crate::config::paths::Paths;
 use crate::install::launch::Launch;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Goal {
-    Wrap,
-    Daemon,
-    Undo,
+#[derive(Default)]
+pub struct Plan {
+    /// In the order in which to make them.
+    pub changes: Vec<Change>,
+    /// Why any file was left out.
+    pub failures: Vec<String>,
 }
 
-/// What is to become of one file.
-pub struct Change {
-    /// For the user. It names no variable's or header's value.
-    pub report: String,
-    /// `None` if the file stays as it is.
-    pub edit: Option<Edit>,
+impl Plan {
+    /// The plan for one client, or for all.
+    pub fn new(
+        goal: Goal,
+        only: Option<&'static Client>,
+        paths: &Paths,
+        ledger: &Ledger,
+    ) -> anyhow::Result<Self> {
+        let places = places::places(only)?;
+        let config = DaemonConfig::load(paths)?;
+        let mut planner =
+            Planner { goal, ledger, launch: Launch::current(paths)?, config, plan: Self::default() };
+        for client in only.map_or(clients::ALL, std::slice::from_ref) {
+            planner.client(client, &places)?;
+        }
+        let Planner { config, mut plan, .. } = planner;
+        if plan.changes.is_empty() && plan.failures.is_empty() && goal != Goal::Undo {
+            let files: String = places.iter().map(|place| format!("\n  {}", place.file.display())).collect();
+            bail!("found no MCP servers; add one to your client first. These files were tried:{files}");
+        }
+        // At no moment may a client name a server that the daemon lacks.
+        if goal != Goal::Undo {
+            plan.changes.splice(0..0, config.extended(ledger));
+        } else if !plan.leaves_daemon_users(ledger) {
+            plan.changes.extend(config.restored(ledger));
+        }
+        Ok(plan)
+    }
+
+    pub fn edits(&self) -> impl Iterator<Item = &Edit> {
+        self.changes.iter().filter_map(|change| change.edit.as_ref())
+    }
+
+    pub fn report(&self) -> String {
+        self.changes.iter().map(|change| format!("{}\n", change.report)).collect()
+    }
+
+    /// Whether a file that setup has changed still needs the daemon after this plan.
+    pub(super) fn leaves_daemon_users(&self, ledger: &Ledger) -> bool {
+        let is_undone = |file: &PathBuf| self.edits().any(|edit| edit.file == *file && !edit.uses_daemon);
+        ledger.daemon_users().any(|file| file.exists() && !is_undone(file))
+    }
 }
 
-pub struct Planner<'a> {
+struct Planner<'a> {
     goal: Goal,
-    paths: &'a Paths,
     ledger: &'a Ledger,
     launch: Launch,
-    /// The text of the daemon's config, if there is one.
-    config: Option<String>,
-    /// `config` with the servers that have moved to the daemon so far.
-    new_config: String,
-    /// The names of those servers.
-    moved: Vec<String>,
+    config: DaemonConfig,
+    plan: Plan,
 }
 
-/// What is to become of one server, and what the user should know of it.
-struct Decision {
-    /// `None` if it stays as it is.
-    wanted: Option<Entry>,
-    notes: Vec<String>,
-}
-
-impl Decision {
-    fn keep(note: impl Into<String>) -> Self {
-        Self { wanted: None, notes: vec![note.into()] }
-    }
-
-    fn change(wanted: Entry) -> Self {
-        Self { wanted: Some(wanted), notes: Vec::new() }
-    }
-
-    fn report(&self, server: &Server) -> String {
-        let mut heading = server.name().to_owned();
-        if let Some(project) = &server.project {
-            heading += &format!(" in {project}");
-        }
-        if !self.notes.is_empty() {
-            heading += &format!(": {}", self.notes.join("; "));
-        }
-        let mut report = format!("  {}\n", one_line(&heading));
-        if let Some(wanted) = &self.wanted {
-            report += &format!("    - {}\n    + {}\n", entry::summary(&server.entry), entry::summary(wanted));
-        }
-        report
-    }
-}
-
-impl<'a> Planner<'a> {
-    pub fn new(goal: Goal, paths: &'a Paths, ledger: &'a Ledger) -> anyhow::Result<Self> {
-        let config = edit::read(&paths.config)?;
-        let new_config = config.clone().unwrap_or_default();
-        let launch = Launch::current(paths)?;
-        Ok(Self { goal, paths, ledger, launch, config, new_config, moved: Vec::new() })
-    }
-
-    /// The change to one client's file, if it lists any servers.
-    pub fn client(&mut self, place: &Place) -> anyhow::Result<Option<Change>> {
-        let Some((before, mut document)) = place.open()? else { return Ok(None) };
-        let servers = document.servers();
-        if servers.is_empty() {
-            return Ok(None);
-        }
-        let backups = place.backed_up_servers(self.ledger, &self.launch);
-        let mut report = format!("{}: {}\n", place.client.title, place.file.display());
-        let mut is_changed = false;
-        let mut uses_daemon = false;
-        for server in &servers {
-            let backup = backups.iter().find(|backup| backup.path == server.path);
-            let decision = self.decide(place, server, backup.map(|backup| &backup.entry))?;
-            report += &decision.report(server);
-            uses_daemon |=
-                entry::is_connected(decision.wanted.as_ref().unwrap_or(&server.entry), &self.launch);
-            if let Some(wanted) = &decision.wanted {
-                document.update(server, wanted).with_context(|| format!("in {}", place.file.display()))?;
-                is_changed = true;
+impl Planner<'_> {
+    /// Plans the changes to one client's files. `places` are those that list any client's servers.
+    fn client(&mut self, client: &'static Client, places: &[Place]) -> anyhow::Result<()> {
+        let mut drafts = self.open(client, places)?;
+        let mut index = 0;
+        while index < drafts.len() {
+            match self.servers(&mut drafts, index) {
+                Ok(()) => index += 1,
+                Err(error) => {
+                    self.plan.failures.push(format!("{error:#}"));
+                    drafts.remove(index);
+                }
             }
         }
-        if !is_changed {
-            return Ok(Some(Change { report, edit: None }));
+        access::revoke(&mut drafts, &self.launch);
+        if self.goal != Goal::Undo {
+            access::grant(&mut drafts, &self.launch);
         }
-        let is_shared = place.project.is_some();
-        if is_shared && self.goal != Goal::Undo {
-            report += "  This file will name a path on this machine: mind that if others share it.\n";
+        for draft in drafts.into_iter().filter(|draft| !draft.report.is_empty()) {
+            self.plan.changes.push(self.change(draft));
         }
-        let after = match self.ledger.original(&place.file, &before) {
-            Some(Some(original)) if self.goal == Goal::Undo => original,
-            _ => document.text(),
+        Ok(())
+    }
+
+    fn open(&mut self, client: &'static Client, places: &[Place]) -> anyhow::Result<Vec<Draft>> {
+        let places: Vec<_> =
+            places.iter().filter(|place| place.client.name == client.name).cloned().collect();
+        let mut drafts = Vec::new();
+        for place in &places {
+            match Draft::open(place, self.ledger, &self.launch) {
+                Ok(draft) => drafts.extend(draft),
+                Err(error) => self.plan.failures.push(format!("{error:#}")),
+            }
+        }
+        let projects =
+            drafts.iter().flat_map(|draft| places::known_projects(&draft.settings, client)).collect();
+        for place in places::rule_places(client, projects, &places, self.ledger)? {
+            match Draft::open(&place, self.ledger, &self.launch) {
+                Ok(draft) => drafts.extend(draft),
+                // The client cannot use such a file either.
+                Err(error) => tracing::warn!("{error:#}"),
+            }
+        }
+        Ok(drafts)
+    }
+
+    /// Decides on each server in the file at `index`.
+    fn servers(&mut self, drafts: &mut [Draft], index: usize) -> anyhow::Result<()> {
+        if drafts[index].place.role != Role::Servers {
+            return Ok(());
+        }
+        let backups = drafts[index].place.backed_up_servers(self.ledger, &self.launch);
+        for position in 0..drafts[index].servers.len() {
+            let draft = &drafts[index];
+            let server = &draft.servers[position];
+            let backup = backups.iter().find(|backup| backup.path == server.path).map(|backup| &backup.entry);
+            let case = Case { goal: self.goal, launch: &self.launch, server, backup, draft, drafts };
+            let decision = case.decide(&mut self.config)?;
+            carry_out(decision, &mut drafts[index], position)?;
+        }
+        let draft = &mut drafts[index];
+        if draft.is_changed && draft.place.project.is_some() && self.goal != Goal::Undo {
+            draft.say("This file will name a path on this machine: mind that if others share it.");
+        }
+        Ok(())
+    }
+
+    fn change(&self, draft: Draft) -> Change {
+        let place = &draft.place;
+        let report = format!("{}: {}\n{}", place.client.title, place.file.display(), draft.report);
+        if !draft.is_changed {
+            return Change { report, edit: None };
+        }
+        let has_foldout = draft.has_foldout(&self.launch);
+        let after = match self.ledger.original(&place.file, &draft.before) {
+            Some(Some(original)) if self.goal == Goal::Undo && !has_foldout => original,
+            _ => draft.text(),
         };
         let edit = Edit {
             file: place.file.clone(),
-            before: Some(before),
+            lock: place.lock.clone(),
+            client: Some(place.client.name),
             after: Some(after),
-            was_untouched: !servers.iter().any(|server| entry::is_ours(&server.entry, &self.launch)),
-            is_shared,
-            uses_daemon,
+            was_untouched: !draft.had_foldout,
+            has_foldout,
+            is_shared: place.project.is_some(),
+            is_private: false,
+            uses_daemon: draft.servers.iter().any(|server| entry::is_connected(&server.entry, &self.launch)),
+            before: Some(draft.before),
+            grants: draft.grants,
         };
-        Ok(Some(Change { report, edit: Some(edit) }))
-    }
-
-    /// The change to the daemon's config that goes with `changes`.
-    pub fn daemon(&self, changes: &[Change]) -> Option<Change> {
-        if self.goal == Goal::Undo {
-            return self.restore_config(changes);
-        }
-        if self.moved.is_empty() {
-            return None;
-        }
-        Some(Change {
-            report: self.config_report(&format!("gains the servers {}", self.moved.join(", "))),
-            edit: Some(self.config_edit(Some(self.new_config.clone()))),
-        })
-    }
-
-    /// Restores the daemon's config, if no client needs it after `changes`.
-    fn restore_config(&self, changes: &[Change]) -> Option<Change> {
-        let edits = changes.iter().filter_map(|change| change.edit.as_ref());
-        let undone: Vec<_> = edits.filter(|edit| !edit.uses_daemon).map(|edit| &edit.file).collect();
-        let is_needed = self.ledger.daemon_users().any(|file| !undone.contains(&file));
-        if is_needed || !self.ledger.knows(&self.paths.config) {
-            return None;
-        }
-        Some(match self.ledger.original(&self.paths.config, self.config.as_deref()?) {
-            Some(original) => Change {
-                report: self.config_report("goes back to what it was"),
-                edit: Some(self.config_edit(original)),
-            },
-            None => Change {
-                report: self.config_report("keeps its servers, since it has been edited"),
-                edit: None,
-            },
-        })
-    }
-
-    fn config_report(&self, what: &str) -> String {
-        format!("foldout: {}\n  {what}\n", self.paths.config.display())
-    }
-
-    fn config_edit(&self, after: Option<String>) -> Edit {
-        Edit {
-            file: self.paths.config.clone(),
-            before: self.config.clone(),
-            after,
-            was_untouched: !self.ledger.knows(&self.paths.config),
-            is_shared: false,
-            uses_daemon: false,
-        }
-    }
-
-    fn decide(&mut self, place: &Place, server: &Server, backup: Option<&Entry>) -> anyhow::Result<Decision> {
-        let current = &server.entry;
-        let is_ours = entry::is_ours(current, &self.launch);
-        if self.goal == Goal::Undo {
-            return Ok(if is_ours { undo(current, backup) } else { Decision::keep("is not behind foldout") });
-        }
-        if is_ours {
-            return self.revisit(place, server, backup);
-        }
-        match entry::obstacle(current) {
-            Some(obstacle) => Ok(Decision::keep(format!("left alone, since {obstacle}"))),
-            None => self.put_behind_foldout(place, server, current),
-        }
-    }
-
-    /// Moves a server that is already behind foldout to the daemon, or mends its command, if need be.
-    fn revisit(
-        &mut self,
-        place: &Place,
-        server: &Server,
-        backup: Option<&Entry>,
-    ) -> anyhow::Result<Decision> {
-        let current = &server.entry;
-        // With no backup, the user wrapped it by hand, perhaps with flags that the daemon would not get.
-        let may_move =
-            self.goal == Goal::Daemon && backup.is_some() && !entry::is_connected(current, &self.launch);
-        if may_move && let Some(original) = rewrite::restored(current, backup) {
-            let decision = self.put_behind_foldout(place, server, &original)?;
-            if decision.wanted.as_ref().is_some_and(|wanted| entry::is_connected(wanted, &self.launch)) {
-                return Ok(decision);
-            }
-        }
-        if entry::is_dangling(current) {
-            let mut repaired = current.clone();
-            repaired.insert("command".to_owned(), json!(self.launch.program));
-            return Ok(Decision::change(repaired));
-        }
-        Ok(Decision::keep("is already behind foldout"))
-    }
-
-    fn put_behind_foldout(
-        &mut self,
-        place: &Place,
-        server: &Server,
-        original: &Entry,
-    ) -> anyhow::Result<Decision> {
-        let mut notes = Vec::new();
-        if self.goal == Goal::Daemon {
-            let project = server.project.as_deref().map(Path::new).or(place.project.as_deref());
-            if let Some(listing) = rewrite::for_daemon(original, project) {
-                let name = self.add_to_config(server.name(), &listing)?;
-                notes.extend(login_note(original, &name));
-                return Ok(Decision {
-                    wanted: Some(rewrite::connected(original, &name, &self.launch)),
-                    notes,
-                });
-            }
-            notes.push("wrapped, since it needs the client's variables or directory".to_owned());
-        }
-        notes.extend(login_note(original, &entry::summary(original)));
-        Ok(Decision { wanted: Some(rewrite::wrapped(original, server.name(), &self.launch)), notes })
-    }
-
-    /// Lists a server in the daemon's config, and gives its name there.
-    fn add_to_config(&mut self, wanted: &str, listing: &Value) -> anyhow::Result<String> {
-        let old_length = self.new_config.len();
-        let name = daemon_config::add(&mut self.new_config, wanted, listing)
-            .with_context(|| format!("cannot add `{wanted}` to {}", self.paths.config.display()))?;
-        if self.new_config.len() > old_length {
-            self.moved.push(name.clone());
-        }
-        Ok(name)
+        Change { report, edit: Some(edit) }
     }
 }
 
-fn undo(current: &Entry, backup: Option<&Entry>) -> Decision {
-    match rewrite::restored(current, backup) {
-        Some(restored) => Decision::change(restored),
-        None => Decision::keep("left alone, since no backup has it"),
+/// Puts the decision on the server at `position` into `draft` and its report.
+fn carry_out(decision: Decision, draft: &mut Draft, position: usize) -> anyhow::Result<()> {
+    let server = &draft.servers[position];
+    let old = secrets::summary(&server.entry);
+    let mut heading = server.name().to_owned();
+    if let Some(project) = &server.project {
+        heading += &format!(" in {project}");
     }
-}
-
-/// `target` is what `foldout login` takes for this server.
-fn login_note(original: &Entry, target: &str) -> Option<String> {
-    entry::may_need_login(original).then(|| format!("if it has you sign in, run `foldout login {target}`"))
+    if !decision.notes.is_empty() {
+        heading += &format!(": {}", decision.notes.join("; "));
+    }
+    draft.say(&heading);
+    let Some(wanted) = decision.wanted else { return Ok(()) };
+    draft.report += &format!("    - {old}\n    + {}\n", secrets::summary(&wanted));
+    draft.update(position, wanted)
 }

@@ -1,17 +1,28 @@
-//! Rewrites one server's entry: behind `wrap`, behind `connect`, for the daemon's config, and back again.
-
-use std::path::Path;
+//! Rewrites one server's entry: behind `wrap`, behind `connect`, and back again.
 
 use serde_json::{Value, json};
 
 use super::entry::{self, Entry, HEADER_KEYS, PROCESS_KEYS, URL_KEYS};
+use super::secrets;
+use crate::clients::{Inherited, References, Start};
 use crate::install::launch::{Launch, PATH_VARIABLES};
 
-/// Where `wrap --url` finds headers. On its command line, any user could read them.
-const HEADERS_VARIABLE: &str = "FOLDOUT_HEADERS";
+/// Where `wrap` finds headers. On its command line, any user could read them.
+pub const HEADERS_VARIABLE: &str = "FOLDOUT_HEADERS";
+/// Where `wrap --url-from-env` finds a URL, for the same reason.
+pub const URL_VARIABLE: &str = "FOLDOUT_URL";
+const URL_FLAG: &str = "--url";
+const HIDDEN_URL_FLAG: &str = "--url-from-env";
+
+pub const PROXY_VARIABLES: [&str; 6] =
+    ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "https_proxy", "http_proxy", "all_proxy"];
+/// What else it may take to reach a remote server.
+const NETWORK_VARIABLES: [&str; 4] = ["NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR"];
+/// Keys besides its URL and headers that a client takes only for a remote server.
+const REMOTE_KEYS: [&str; 2] = ["oauth", "oauth_resource"];
 
 /// `original` behind `foldout wrap`.
-pub fn wrapped(original: &Entry, name: &str, launch: &Launch) -> Entry {
+pub fn wrapped(original: &Entry, name: &str, launch: &Launch, start: &Start) -> Entry {
     let mut args = vec![json!("wrap"), json!(format!("--name={name}"))];
     args.extend(launch.flags.iter().map(|flag| json!(flag)));
     let Some(url) = entry::url(original) else {
@@ -19,96 +30,89 @@ pub fn wrapped(original: &Entry, name: &str, launch: &Launch) -> Entry {
         args.extend_from_slice(entry::args(original));
         return running_foldout(original.clone(), args, launch);
     };
-    args.extend([json!("--url"), json!(url)]);
+    args.extend([json!(URL_FLAG), json!(url)]);
     if entry::uses_sse(original) {
         args.push(json!("--sse"));
     }
     let mut wrapped = running_foldout(without_address(original), args, launch);
-    pass_headers(original, &mut wrapped);
-    wrapped
+    pass_headers(original, &mut wrapped, start);
+    mended(&wrapped, true, start)
 }
 
-fn pass_headers(original: &Entry, wrapped: &mut Entry) {
+fn pass_headers(original: &Entry, wrapped: &mut Entry, start: &Start) {
+    let mut original = original.clone();
+    // `wrap` would fill in what this client sends as it is.
+    if start.references == References::None {
+        let maps = original.iter_mut().filter(|(key, _)| matches!(key.as_str(), "headers" | "http_headers"));
+        for value in maps.filter_map(|(_, map)| map.as_object_mut()).flat_map(|map| map.values_mut()) {
+            *value = json!(value.as_str().map(|text| text.replace("${", "$${")));
+        }
+    }
     let lines: Vec<_> =
-        entry::headers(original).iter().map(|(name, value)| format!("{name}: {value}")).collect();
+        entry::headers(&original).iter().map(|(name, value)| format!("{name}: {value}")).collect();
     if !lines.is_empty() {
         add_variable(wrapped, HEADERS_VARIABLE, &lines.join("\n"));
     }
-    // A client that takes headers from variables gives a server only the variables in `env_vars`.
-    let variables: Vec<_> = entry::variable_headers(original).iter().map(|header| header.variable).collect();
-    if !variables.is_empty() {
-        wrapped.insert("env_vars".to_owned(), json!(variables));
+    for header in entry::variable_headers(&original) {
+        pass_on(wrapped, header.variable);
     }
 }
 
 /// `original` as `foldout connect`, for the server that the daemon knows as `name`.
-pub fn connected(original: &Entry, name: &str, launch: &Launch) -> Entry {
+pub fn connected(original: &Entry, name: &str, launch: &Launch, start: &Start) -> Entry {
     let mut kept = without_address(original);
-    // `command` and `args` are about to be replaced, and keep their places.
-    kept.retain(|key, _| matches!(key.as_str(), "command" | "args") || !PROCESS_KEYS.contains(&key.as_str()));
+    // Its values are in the daemon's config now. `connect` passes on the rest, such as its directory.
+    kept.shift_remove("env");
     let mut args = vec![json!("connect"), json!(name)];
     args.extend(launch.flags.iter().map(|flag| json!(flag)));
-    running_foldout(kept, args, launch)
+    mended(&running_foldout(kept, args, launch), entry::url(original).is_some(), start)
 }
 
-/// `original` as the daemon's config would have it, unless it needs something that only the client has.
-pub fn for_daemon(original: &Entry, project: Option<&Path>) -> Option<Value> {
-    let mut server = match entry::url(original) {
-        Some(url) => remote_server(original, url),
-        None => local_server(original, project)?,
+/// `current`, which starts foldout, with all that a remote server needs and nothing that gives it away.
+/// `is_remote` is for an entry that does not show that itself.
+pub fn mended(current: &Entry, is_remote: bool, start: &Start) -> Entry {
+    let mut mended = current.clone();
+    let own_args: Vec<_> = entry::args(current).iter().take_while(|arg| *arg != "--").collect();
+    let url_flag = own_args.iter().position(|arg| *arg == URL_FLAG);
+    if !is_remote && url_flag.is_none() && !own_args.iter().any(|arg| *arg == HIDDEN_URL_FLAG) {
+        return mended;
+    }
+    mended.retain(|key, _| !REMOTE_KEYS.contains(&key.as_str()));
+    if let Some(flag) = url_flag {
+        hide_url(&mut mended, flag);
+    }
+    if matches!(start.inherited, Inherited::OnlyAndNamed(_)) {
+        for variable in PROXY_VARIABLES.iter().chain(&NETWORK_VARIABLES) {
+            pass_on(&mut mended, variable);
+        }
+    }
+    mended
+}
+
+/// Moves the URL after the argument at `flag` to a variable, if it may hold a secret.
+fn hide_url(wrapped: &mut Entry, flag: usize) {
+    let mut args = entry::args(wrapped).to_vec();
+    let Some(url) = args.get(flag + 1).and_then(Value::as_str).filter(|url| !secrets::is_public(url)) else {
+        return;
     };
-    if needs_directory(original, &server) || needs_variables(&server) {
-        return None;
-    }
-    // The daemon has the PATH of whichever client starts it, so the command is looked up here.
-    if let Some(command) = entry::command(original)
-        && !command.contains(['/', '\\'])
-        && let Ok(found) = which::which(command)
+    let Some(env) = wrapped.entry("env").or_insert(json!({})).as_object_mut() else { return };
+    env.insert(URL_VARIABLE.to_owned(), json!(url));
+    args.splice(flag..=flag + 1, [json!(HIDDEN_URL_FLAG)]);
+    wrapped.insert("args".to_owned(), args.into());
+}
+
+/// Names `variable` among those that the client passes on to the server.
+fn pass_on(entry: &mut Entry, variable: &str) {
+    if let Some(names) = entry.entry("env_vars").or_insert(json!([])).as_array_mut()
+        && !names.iter().any(|name| name == variable)
     {
-        server.insert("command".to_owned(), json!(found.to_str()?));
+        names.push(json!(variable));
     }
-    Some(server.into())
 }
 
-fn remote_server(original: &Entry, url: &str) -> Entry {
-    let mut server = Entry::new();
-    server.insert("url".to_owned(), json!(url));
-    if entry::uses_sse(original) {
-        server.insert("type".to_owned(), json!("sse"));
-    }
-    let headers = entry::headers(original);
-    if !headers.is_empty() {
-        server.insert("headers".to_owned(), Value::from_iter(headers));
-    }
-    server
-}
-
-/// `None` if its directory is not valid Unicode.
-fn local_server(original: &Entry, project: Option<&Path>) -> Option<Entry> {
-    let mut server = original.clone();
-    server.retain(|key, _| PROCESS_KEYS.contains(&key.as_str()));
-    if let Some(project) = project {
-        let directory = match original.get("cwd").and_then(Value::as_str) {
-            Some(cwd) => project.join(cwd),
-            None => project.to_owned(),
-        };
-        server.insert("cwd".to_owned(), json!(directory.to_str()?));
-    }
-    Some(server)
-}
-
-fn needs_directory(original: &Entry, server: &Entry) -> bool {
-    if let Some(directory) = server.get("cwd").and_then(Value::as_str) {
-        return Path::new(directory).is_relative();
-    }
-    let words = entry::args(original).iter().chain(original.get("command"));
-    words.filter_map(Value::as_str).any(|word| word.starts_with('.'))
-}
-
-fn needs_variables(server: &Entry) -> bool {
-    json!(server).to_string().contains('$')
-        || server.contains_key("env_vars")
-        || server.contains_key("envFile")
+/// Its command and arguments, as one list.
+pub fn command_line(entry: &Entry) -> Value {
+    entry.get("command").into_iter().chain(entry::args(entry)).cloned().collect()
 }
 
 /// `current` without foldout. `backup` is how a backup has it; a wrapped command can do without that.
@@ -155,7 +159,7 @@ fn is_rewritten(key: &str) -> bool {
 }
 
 fn is_address(key: &str) -> bool {
-    URL_KEYS.contains(&key) || HEADER_KEYS.contains(&key)
+    URL_KEYS.contains(&key) || HEADER_KEYS.contains(&key) || REMOTE_KEYS.contains(&key)
 }
 
 fn without_address(original: &Entry) -> Entry {

@@ -5,6 +5,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
+use super::addition::Addition;
 use super::diff::{self, Object, Splice};
 
 pub fn parse(text: &str) -> anyhow::Result<CstRootNode> {
@@ -57,4 +58,28 @@ pub fn from_value(value: &Value) -> CstInputValue {
             CstInputValue::Object(map.iter().map(|(key, value)| (key.clone(), from_value(value))).collect())
         }
     }
+}
+
+/// `None` if the list or map is not there.
+pub(super) fn add(root: &CstRootNode, addition: &Addition) -> Option<()> {
+    let value = from_value(&addition.value);
+    match &addition.key {
+        Some(key) => drop(object_at(root, &addition.path)?.append(key, value)),
+        None => drop(array_at(root, &addition.path)?.append(value)),
+    }
+    Some(())
+}
+
+/// Takes out `addition`, which is at `position` in its list or map.
+pub(super) fn remove(root: &CstRootNode, addition: &Addition, position: usize) -> Option<()> {
+    match &addition.key {
+        Some(key) => object_at(root, &addition.path)?.get(key)?.remove(),
+        None => array_at(root, &addition.path)?.elements().into_iter().nth(position)?.remove(),
+    }
+    Some(())
+}
+
+fn array_at(root: &CstRootNode, keys: &[String]) -> Option<CstArray> {
+    let (last, parents) = keys.split_last()?;
+    object_at(root, parents)?.array_value(last)
 }

@@ -1,5 +1,6 @@
 //! A client's config, in JSON or TOML, edited in place so that comments and layout stay.
 
+mod addition;
 mod diff;
 mod form;
 pub mod json;
@@ -12,10 +13,12 @@ use toml_edit::DocumentMut;
 
 use super::entry::Entry;
 use crate::clients::{ConfigFiles, Syntax};
+pub use addition::Addition;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// A server in a document.
+#[derive(Clone)]
 pub struct Server {
     /// The keys that lead to it. The last is its name.
     pub path: Vec<String>,
@@ -47,11 +50,12 @@ enum Tree {
 impl Document {
     pub fn parse(
         text: &str,
+        syntax: Syntax,
         format: &'static ConfigFiles,
         servers_key: &'static str,
     ) -> anyhow::Result<Self> {
         let body = text.trim_start_matches(BYTE_ORDER_MARK);
-        let tree = match format.syntax {
+        let tree = match syntax {
             Syntax::Json => Tree::Json(json::parse(body)?),
             Syntax::Toml => Tree::Toml(toml::parse(body)?),
         };
@@ -64,11 +68,15 @@ impl Document {
         })
     }
 
-    pub fn servers(&self) -> Vec<Server> {
-        let root = match &self.tree {
+    pub fn value(&self) -> Value {
+        match &self.tree {
             Tree::Json(root) => root.to_serde_value().unwrap_or_default(),
             Tree::Toml(root) => toml::to_value(root.as_item()),
-        };
+        }
+    }
+
+    pub fn servers(&self) -> Vec<Server> {
+        let root = self.value();
         let servers_key = self.servers_key;
         let mut servers = servers_at(&root, &[servers_key], None);
         if let Some(projects_key) = self.format.projects_key
@@ -100,6 +108,27 @@ impl Document {
             }
         }
         Ok(())
+    }
+
+    pub fn has(&self, addition: &Addition) -> bool {
+        addition.position(&self.value()).is_some()
+    }
+
+    /// Gives false if its list or map cannot be edited.
+    pub fn add(&mut self, addition: &Addition) -> bool {
+        match &mut self.tree {
+            Tree::Json(root) => json::add(root, addition).is_some(),
+            Tree::Toml(root) => toml::add(root, addition).is_some(),
+        }
+    }
+
+    /// Gives false if it is not there.
+    pub fn remove(&mut self, addition: &Addition) -> bool {
+        let Some(position) = addition.position(&self.value()) else { return false };
+        match &mut self.tree {
+            Tree::Json(root) => json::remove(root, addition, position).is_some(),
+            Tree::Toml(root) => toml::remove(root, addition, position).is_some(),
+        }
     }
 
     pub fn text(&self) -> String {

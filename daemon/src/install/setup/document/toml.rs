@@ -4,6 +4,7 @@ use anyhow::anyhow;
 use serde_json::Value;
 use toml_edit::{Array, DocumentMut, Item, TableLike, TomlError};
 
+use super::addition::Addition;
 use super::diff::{self, Object, Splice};
 
 pub fn parse(text: &str) -> anyhow::Result<DocumentMut> {
@@ -17,7 +18,7 @@ fn line_of(error: &TomlError, text: &str) -> usize {
 }
 
 pub fn table_at<'a>(root: &'a mut DocumentMut, keys: &[String]) -> Option<&'a mut dyn TableLike> {
-    keys.iter().try_fold(root.as_item_mut(), |item, key| item.get_mut(key))?.as_table_like_mut()
+    item_at(root, keys)?.as_table_like_mut()
 }
 
 /// Changes `table`, which holds `old`, to hold `new`.
@@ -62,7 +63,6 @@ fn replace(item: &mut Item, value: &Value) {
     *item = Item::Value(replacement);
 }
 
-/// Only strings, and lists and maps of them, are ever written.
 fn from_value(value: &Value) -> toml_edit::Value {
     match value {
         // JSON's escapes are TOML's too, and keep the value on one line.
@@ -72,21 +72,56 @@ fn from_value(value: &Value) -> toml_edit::Value {
         Value::String(text) => text.into(),
         Value::Array(items) => items.iter().map(from_value).collect(),
         Value::Object(map) => map.iter().map(|(key, value)| (key.as_str(), from_value(value))).collect(),
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) if let Some(integer) = number.as_i64() => integer.into(),
         other => other.to_string().into(),
     }
 }
 
-/// Strings, booleans, lists and maps. Any other value is null, since setup never reads or changes one.
+/// A date or a fraction is null, since setup never reads or changes one.
 pub fn to_value(item: &Item) -> Value {
     if let Some(table) = item.as_table_like() {
         return table.iter().map(|(key, item)| (key, to_value(item))).collect();
     }
+    if let Some(tables) = item.as_array_of_tables() {
+        return tables.iter().map(|table| to_value(&Item::Table(table.clone()))).collect();
+    }
     match item.as_value() {
         Some(toml_edit::Value::String(text)) => text.value().as_str().into(),
         Some(toml_edit::Value::Boolean(flag)) => (*flag.value()).into(),
+        Some(toml_edit::Value::Integer(number)) => (*number.value()).into(),
         Some(toml_edit::Value::Array(items)) => {
             items.iter().map(|value| to_value(&Item::Value(value.clone()))).collect()
         }
         _ => Value::Null,
     }
+}
+
+/// `None` if the list or map is not there.
+pub fn add(root: &mut DocumentMut, addition: &Addition) -> Option<()> {
+    let value = from_value(&addition.value);
+    match (item_at(root, &addition.path)?, &addition.key) {
+        // Beside `[a.b]`, a map is written as `[a.c]`.
+        (Item::Table(parent), Some(key)) if value.is_inline_table() && parent.get_values().is_empty() => {
+            parent.insert(key, Item::Table(Item::Value(value).into_table().ok()?));
+        }
+        (parent, Some(key)) => _ = parent.as_table_like_mut()?.insert(key, Item::Value(value)),
+        (Item::ArrayOfTables(tables), None) => tables.push(Item::Value(value).into_table().ok()?),
+        (list, None) => list.as_array_mut()?.push(value),
+    }
+    Some(())
+}
+
+/// Takes out `addition`, which is at `position` in its list or map.
+pub fn remove(root: &mut DocumentMut, addition: &Addition, position: usize) -> Option<()> {
+    match (item_at(root, &addition.path)?, &addition.key) {
+        (parent, Some(key)) => _ = parent.as_table_like_mut()?.remove(key),
+        (Item::ArrayOfTables(tables), None) => _ = tables.remove(position),
+        (list, None) => _ = list.as_array_mut()?.remove(position),
+    }
+    Some(())
+}
+
+fn item_at<'a>(root: &'a mut DocumentMut, keys: &[String]) -> Option<&'a mut Item> {
+    keys.iter().try_fold(root.as_item_mut(), |item, key| item.as_table_like_mut()?.get_mut(key))
 }
