@@ -80,9 +80,27 @@ fn keys_move_only_to_a_config_that_others_cannot_read() {
     let sandbox = sandbox!();
     sandbox.configure("model: tree\n");
     let config = sandbox.home().join("config.yaml");
-    fs::set_permissions(&config, fs::Permissions::from_mode(0o644)).expect("our own file");
     write(&sandbox, CURSOR, json!({"mcpServers": {"one": {"command": "npx", "env": {"KEY": "hunter2"}}}}));
-    assert!(sandbox.run(&["setup", "--daemon", "--yes"]).ok().contains("only you can read it"));
-    assert!(read(&config).contains("hunter2"));
-    assert_eq!(config.metadata().expect("a file").permissions().mode() & 0o777, 0o600);
+    // The second time, the keys are in it already, as the first release left them.
+    for _ in 0..2 {
+        fs::set_permissions(&config, fs::Permissions::from_mode(0o644)).expect("our own file");
+        assert!(sandbox.run(&["setup", "--daemon", "--yes"]).ok().contains("only you can read it"));
+        assert!(read(&config).contains("hunter2"));
+        assert_eq!(config.metadata().expect("a file").permissions().mode() & 0o777, 0o600);
+    }
+    sandbox.run(&["setup", "--undo", "--yes"]).ok();
+    assert_eq!(read(config), "model: tree\n");
+}
+
+#[test]
+fn a_proxy_with_a_password_is_passed_on_by_name() {
+    let mut sandbox = sandbox!();
+    sandbox.set_env("HTTPS_PROXY", "http://me:hunter2@127.0.0.1:1");
+    let file = write(
+        &sandbox,
+        ".gemini/settings.json",
+        json!({"mcpServers": {"docs": {"url": "https://example.com"}}}),
+    );
+    sandbox.run(&["setup", "--yes"]).ok();
+    assert_eq!(read_json(file)["mcpServers"]["docs"]["env"]["HTTPS_PROXY"], "${HTTPS_PROXY}");
 }

@@ -1,6 +1,6 @@
 //! Adds servers to `config.yaml` as text, so that the rest of the file stays as the user wrote it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
@@ -51,7 +51,7 @@ impl DaemonConfig {
     /// The change that adds the servers, if there are any.
     pub fn extended(&self, ledger: &Ledger) -> Option<Change> {
         if self.moved.is_empty() {
-            return None;
+            return self.closed(ledger);
         }
         let what = format!(
             "gains the servers {}; since they may have keys, only you can read it",
@@ -63,6 +63,15 @@ impl DaemonConfig {
             ..self.edit(Some(self.after.clone()))
         };
         Some(self.change(&what, Some(edit)))
+    }
+
+    /// The change that closes the file to others, if setup has put servers in it and anyone can read it.
+    fn closed(&self, ledger: &Ledger) -> Option<Change> {
+        let edit = Edit { is_private: true, ..self.edit(self.before.clone()) };
+        let is_needed = ledger.knows(&self.file) && is_world_readable(&self.file);
+        is_needed.then(|| {
+            self.change("may have your servers' keys, so only you can read it from now on", Some(edit))
+        })
     }
 
     /// The change that takes back what setup added, if it added anything.
@@ -81,6 +90,18 @@ impl DaemonConfig {
     fn edit(&self, after: Option<String>) -> Edit {
         Edit { file: self.file.clone(), before: self.before.clone(), after, ..Edit::default() }
     }
+}
+
+#[cfg(unix)]
+fn is_world_readable(file: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    file.metadata().is_ok_and(|file| file.permissions().mode() & 0o004 != 0)
+}
+
+/// A user's profile is closed to others.
+#[cfg(not(unix))]
+fn is_world_readable(_: &Path) -> bool {
+    false
 }
 
 /// Lists `server` in `config` unless it is there, and gives its name: `wanted`, or the nearest that is free.

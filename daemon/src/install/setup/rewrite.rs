@@ -81,12 +81,22 @@ pub fn mended(current: &Entry, is_remote: bool, start: &Start) -> Entry {
     if let Some(flag) = url_flag {
         hide_url(&mut mended, flag);
     }
-    if matches!(start.inherited, Inherited::OnlyAndNamed(_)) {
-        for variable in PROXY_VARIABLES.iter().chain(&NETWORK_VARIABLES) {
-            pass_on(&mut mended, variable);
-        }
+    for variable in PROXY_VARIABLES.iter().chain(&NETWORK_VARIABLES) {
+        pass_network_setting(&mut mended, variable, start);
     }
     mended
+}
+
+/// Has the client give foldout a variable that it would have used itself to reach a remote server.
+fn pass_network_setting(entry: &mut Entry, variable: &str, start: &Start) {
+    match start.inherited {
+        Inherited::OnlyAndNamed(_) => pass_on(entry, variable),
+        // Such a client also holds back a URL that has a password, unless the entry asks for it.
+        Inherited::AllBut(_) if std::env::var(variable).is_ok_and(|value| value.contains('@')) => {
+            add_variable(entry, variable, &format!("${{{variable}}}"));
+        }
+        _ => {}
+    }
 }
 
 /// Moves the URL after the argument at `flag` to a variable, if it may hold a secret.
