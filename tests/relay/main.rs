@@ -7,6 +7,7 @@ mod config;
 mod faults;
 mod find;
 mod folding;
+mod oauth;
 mod official;
 mod remote;
 mod sections;

@@ -1,15 +1,21 @@
-//! `wrap --url`, and `login`.
-
-use std::io::{BufRead, BufReader};
-use std::os::unix::fs::PermissionsExt;
-use std::process::Stdio;
+//! `wrap --url`.
 
 use foldout_test_support::samples::{call, records, stateless, wait_call};
 use foldout_test_support::{Client, RemoteServer, Sandbox, hello, http, sandbox};
-use serde_json::json;
+use serde_json::{Value, json};
 
-fn wrap(sandbox: &Sandbox, server: &RemoteServer, flags: &[&str]) -> Client {
+pub fn wrap(sandbox: &Sandbox, server: &RemoteServer, flags: &[&str]) -> Client {
     sandbox.client(sandbox.command(&[&["wrap", "--url", &server.url()], flags].concat()))
+}
+
+pub fn error_of_ping(client: &mut Client) -> String {
+    let id = client.begin("ping", json!({}));
+    client.finish(id)["error"]["message"].as_str().expect("an error").to_owned()
+}
+
+/// Makes `answer` the server's answer to every request.
+fn script(server: &RemoteServer, answer: Value) {
+    assert_eq!(http(server.address, "POST", "/script", &[], &answer.to_string()).finish().status, 200);
 }
 
 #[test]
@@ -108,44 +114,83 @@ fn a_proxy_from_the_environment_is_used() {
     assert_eq!(proxy.requests()[0]["host"], "mcp.invalid");
 }
 
-/// Runs `foldout login`, and plays the browser.
-fn log_in(sandbox: &Sandbox, server: &RemoteServer) {
-    let mut command = sandbox.command(&["login", &server.url(), "--no-browser"]);
-    let mut login = command.stdout(Stdio::piped()).stderr(sandbox.log_file()).spawn().unwrap();
-    let visit = |url: &str| {
-        let (address, path) = url.strip_prefix("http://").unwrap().split_once('/').unwrap();
-        http(address.parse().unwrap(), "GET", &format!("/{path}"), &[], "").finish()
-    };
-    let page = BufReader::new(login.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    assert_eq!(visit(visit(&page).header("location").unwrap()).status, 200);
-    assert!(login.wait().unwrap().success());
+#[test]
+fn events_may_have_a_byte_order_mark_and_any_line_ends_split_anywhere() {
+    let sandbox = sandbox!();
+    let server = RemoteServer::start(&sandbox, &["--http", "streamable"]);
+    let mut client = wrap(&sandbox, &server, &[]);
+    client.initialize();
+    let event =
+        "data: {\"jsonrpc\":\"2.0\",\"id\":@ID,\n: a comment\ndata:\"result\":{\"text\":\"é\u{feff}\"}}\n\n";
+    let headers = json!({"Content-Type": "text/event-stream"});
+    for start in ["", "\u{feff}"] {
+        for line_end in ["\n", "\r", "\r\n"] {
+            for chunk_bytes in [1, 2, 3, 1_000] {
+                let body = format!("{start}{}", event.replace('\n', line_end));
+                script(
+                    &server,
+                    json!({"status": 200, "headers": headers, "body": body, "chunk_bytes": chunk_bytes}),
+                );
+                assert_eq!(
+                    client.request("ping", json!({}))["text"],
+                    "é\u{feff}",
+                    "{body:?} by {chunk_bytes}"
+                );
+            }
+        }
+    }
 }
 
 #[test]
-fn a_login_is_used_at_once_and_its_token_is_refreshed() {
-    let mut sandbox = sandbox!();
-    sandbox.set_env("RUST_LOG", "trace");
-    let server = RemoteServer::start(&sandbox, &["--http", "streamable", "--oauth"]);
-    let mut client = wrap(&sandbox, &server, &[]);
-    let id = client.begin("initialize", hello("tests"));
-    assert!(client.finish(id)["error"].to_string().contains(&format!("foldout login {}", server.url())));
-
-    log_in(&sandbox, &server);
+fn a_refusal_keeps_its_reason_and_retry_after_and_no_secret() {
+    let sandbox = sandbox!();
+    let server = RemoteServer::start(&sandbox, &["--http", "streamable"]);
+    let mut client = wrap(&sandbox, &server, &["--header", "Authorization: Bearer planted-key"]);
     client.initialize();
-    let mut other = wrap(&sandbox, &server, &[]);
-    other.initialize();
-    for _ in 0..2 {
-        client.request("ping", json!({}));
-        other.request("ping", json!({}));
-        server.control("/revoke");
-        let calls = [&mut client, &mut other].map(|client| (client.begin("ping", json!({})), client));
-        for (id, client) in calls {
-            assert_eq!(client.finish(id)["result"], json!({}));
-        }
+    let date = "Wed, 21 Oct 2099 07:28:00 GMT";
+    let lacks_scope = r#"Bearer error="insufficient_scope", scope="write""#;
+    for (status, headers, body, wanted) in [
+        (
+            400,
+            json!({}),
+            r#"{"id":"r1","error":"no tenant"}"#,
+            r#"400 Bad Request: {"id":"r1","error":"no tenant"}"#,
+        ),
+        (403, json!({}), "bad token:\n planted-key", "403 Forbidden: bad token: ***"),
+        (403, json!({"WWW-Authenticate": lacks_scope}), "", "scopes write; check its Authorization header"),
+        (401, json!({"WWW-Authenticate": r#"Bearer error_description="too old""#}), "", "too old; check its"),
+        (
+            429,
+            json!({"Retry-After": "30"}),
+            "slow down",
+            "429 Too Many Requests (Retry-After: 30 s): slow down",
+        ),
+        (503, json!({"Retry-After": date}), &"long ".repeat(9_999), &format!("(Retry-After: {date}): long")),
+    ] {
+        script(&server, json!({"status": status, "headers": headers, "body": body}));
+        let error = error_of_ping(&mut client);
+        assert!(error.contains(wanted) && error.len() < 700, "{error}");
     }
-    assert_eq!(server.requests().pop().unwrap()["authorization"], "Bearer planted-access-3");
-    assert!(!sandbox.log().contains("planted"));
-    for file in std::fs::read_dir(sandbox.home().join("oauth")).unwrap() {
-        assert_eq!(file.unwrap().metadata().unwrap().permissions().mode() & 0o077, 0);
+
+    let error =
+        json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32029, "message": "quota", "data": 1}});
+    script(&server, json!({"status": 429, "headers": {"Retry-After": "30"}, "body": error.to_string()}));
+    let id = client.begin("ping", json!({}));
+    assert_eq!(
+        client.finish(id)["error"],
+        json!({"code": -32029, "message": "quota (Retry-After: 30 s)", "data": 1})
+    );
+}
+
+#[test]
+fn a_refused_handshake_keeps_its_reason_on_both_transports() {
+    for (status, flags) in [(400, &[][..]), (429, &[]), (403, &["--sse"])] {
+        let sandbox = sandbox!();
+        let server = RemoteServer::start(&sandbox, &["--http", "streamable"]);
+        script(&server, json!({"status": status, "headers": {"Retry-After": "5"}, "body": "not today"}));
+        let mut client = wrap(&sandbox, &server, flags);
+        let id = client.begin("initialize", hello("tests"));
+        let error = client.finish(id)["error"].to_string();
+        assert!(error.contains("(Retry-After: 5 s): not today"), "{error}");
     }
 }

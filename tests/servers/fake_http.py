@@ -1,6 +1,8 @@
 """The fake server over HTTP, on loopback: Streamable HTTP at /mcp, or the legacy HTTP+SSE there.
 
 GET /requests lists the headers of every request so far. POST /forget ends every session.
+POST /script sets the answer to every later request: {status, headers, body, chunk_bytes}. `@ID` in the body
+becomes the request's id.
 """
 
 import json
@@ -26,6 +28,7 @@ class Server(ThreadingHTTPServer):
         self.sessions = {"": new_session()} if options.stateless else {}
         self.legacy_streams: dict[str, queue.Queue[bytes]] = {}
         self.requests: list[Json] = []
+        self.script: Json | None = None
         self.authority = Authority(f"http://127.0.0.1:{self.server_port}") if options.oauth else None
 
     def open_session(self) -> str:
@@ -64,18 +67,41 @@ class Handler(BaseHTTPRequestHandler):
         if path == "/forget":
             server.sessions.clear()
             return self.respond(200)
+        if path == "/script":
+            server.script = json.loads(body)
+            return self.respond(200)
         server.requests.append({":method": self.command} | {k.lower(): v for k, v in self.headers.items()})
         if server.authority and (
-            answer := server.authority.answer(self.path, self.headers["Authorization"], body)
+            answer := server.authority.answer(self.command, self.path, self.headers["Authorization"], body)
         ):
             return self.respond(*answer)
         with suppress(ConnectionError):
-            if server.options.http == "sse":
+            if server.script:
+                self.serve_script(server.script, body)
+            elif server.options.http == "sse":
                 self.serve_legacy(path, body)
             else:
                 self.serve_streamable(body)
 
     do_GET = do_POST = do_DELETE = serve
+
+    def serve_script(self, script: Json, body: bytes) -> None:
+        """In chunks, so that the client gets the body in just these pieces."""
+        request_id = json.loads(body).get("id") if body else None
+        data = script["body"].replace("@ID", json.dumps(request_id)).encode()
+        self.protocol_version = "HTTP/1.1"
+        self.begin(
+            script["status"], {"Transfer-Encoding": "chunked", "Connection": "close"} | script["headers"]
+        )
+        size = script.get("chunk_bytes", len(data) + 1)
+        for start in range(0, len(data), size):
+            chunk = data[start : start + size]
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
+        if script["status"] == 200:
+            # The stream stays open, so its end cannot stand in for a line end.
+            self.rfile.read()
+        else:
+            self.wfile.write(b"0\r\n\r\n")
 
     def serve_legacy(self, path: str, body: bytes) -> None:
         server = self.server

@@ -26,7 +26,7 @@ const BROWSER_TIME: Duration = Duration::from_secs(600);
 pub struct Args {
     /// A name under `servers` in the config, or the URL given to `wrap --url`
     server: String,
-    /// A scope to ask for [default: those that the server names]
+    /// A scope to ask for [default: those that the server asks for]
     #[arg(long)]
     scope: Vec<String>,
     /// A client that you registered yourself, for a server that does not register clients
@@ -41,6 +41,9 @@ pub struct Args {
         value_name = "SECRET"
     )]
     client_secret: Option<String>,
+    /// The https URL of a client ID metadata document that you host, in place of registering
+    #[arg(long, value_name = "URL", conflicts_with = "client_id")]
+    client_metadata_url: Option<String>,
     /// The port in the redirect URI, http://127.0.0.1:PORT/callback [default: any free one]
     #[arg(long)]
     port: Option<u16>,
@@ -64,8 +67,14 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
         scopes: args.scope,
         private_issuer: args.private_issuer,
     };
-    let login =
-        Login::start(&url, options).await.map_err(|error| anyhow!("cannot begin the login: {error}"))?;
+    let document = args.client_metadata_url.as_deref();
+    let login = Login::start_with_document(&url, options, document).await;
+    let login = login.map_err(|error| anyhow!("cannot begin the login: {error}"))?;
+    if document.is_some() && !login.uses_document() {
+        eprintln!(
+            "The server takes no client ID metadata documents, so foldout registered a client with it."
+        );
+    }
     eprintln!("Log in at this address:");
     super::output::print(login.page.as_str())?;
     if !args.no_browser {

@@ -14,11 +14,12 @@ use url::Url;
 use super::Remote;
 use super::events::{Bookmark, Events};
 use super::http::Http;
+use super::refusal::Refusal;
 use crate::budget::Throttle;
 use crate::headers::{self, ParamHeaders};
 use crate::message::id_key;
 use crate::transport::Incoming;
-use crate::{Capped, Failure, Frame, Kind, Message, code};
+use crate::{Capped, Failure, Frame, Kind, Message, code, json};
 
 const EVENT_STREAM: &str = "text/event-stream";
 const USUAL_RETRY: Duration = Duration::from_secs(1);
@@ -140,20 +141,25 @@ impl Exchange {
         let mut bookmark = Bookmark::default();
         let mut failures = 0;
         while self.state.lock().legacy_endpoint.is_none() {
+            let mut asked_pause = Duration::ZERO;
             match self.get(&bookmark).await {
                 Ok(response) if is_event_stream(&response) => {
                     failures = 0;
                     self.read_stream(response, None, &mut bookmark).await;
                 }
-                Ok(response) if !response.status().is_server_error() => return,
-                _ => failures += 1,
+                Ok(response) if !is_passing(response.status()) => return,
+                Ok(response) => {
+                    failures += 1;
+                    asked_pause = Refusal::of(&response).pause().unwrap_or_default();
+                }
+                Err(_) => failures += 1,
             }
             let pause = bookmark
                 .retry
                 .unwrap_or(USUAL_RETRY)
                 .max(USUAL_RETRY)
                 .saturating_mul(1 << failures.min(MAX_DOUBLINGS));
-            self.stop.run_until_cancelled(sleep(pause.min(LONGEST_RETRY))).await;
+            self.stop.run_until_cancelled(sleep(pause.min(LONGEST_RETRY).max(asked_pause))).await;
             if self.stop.is_cancelled() {
                 return;
             }
@@ -179,6 +185,9 @@ impl Exchange {
 
     async fn open_legacy(&self) -> Result<Option<Events>, Failure> {
         let response = self.get(&Bookmark::default()).await?;
+        if self.is_legacy && !response.status().is_success() {
+            return Err(Failure::Unavailable(self.http.reason(response).await));
+        }
         if !is_event_stream(&response) {
             return Ok(None);
         }
@@ -248,6 +257,7 @@ impl Exchange {
         if status == StatusCode::ACCEPTED || (status.is_success() && is_legacy) {
             return Ok(());
         }
+        let refusal = (!status.is_success()).then(|| Refusal::of(&response));
         let frame = match self.read_body(response).await? {
             // The official examples answer 400, and not 404, for a session that they have forgotten.
             Frame::Single(error) if status == StatusCode::BAD_REQUEST && self.disowns_session(&error) => {
@@ -255,13 +265,20 @@ impl Exchange {
             }
             // A refusal often has no id, since the server did not read that far.
             Frame::Single(error)
-                if error.kind() == Kind::Error && !may_be_legacy(awaited, status, &error) =>
+                if is_rpc_error(&error, status) && !may_be_legacy(awaited, status, &error) =>
             {
-                Frame::Single(error.with_id(&awaited.id))
+                Frame::Single(with_retry_note(error, refusal.as_ref()).with_id(&awaited.id))
             }
             Frame::TooLong { .. } => Frame::TooLong { id: Some(awaited.id.clone()), has_method: false },
-            _ if status.is_server_error() => return Err(Failure::NoReply(format!("it answered {status}"))),
-            _ if !status.is_success() => return Err(Failure::Unavailable(format!("it answered {status}"))),
+            frame if let Some(refusal) = &refusal => {
+                let reason = self.http.reason_with_body(refusal, text_of(&frame)).await;
+                let may_have_run = status.is_server_error();
+                return Err(if may_have_run {
+                    Failure::NoReply(reason)
+                } else {
+                    Failure::Unavailable(reason)
+                });
+            }
             frame => frame,
         };
         let is_answered = self.deliver(frame, Some(awaited)).await;
@@ -349,6 +366,34 @@ impl Exchange {
 fn is_event_stream(response: &Response) -> bool {
     let kind = response.headers().get(CONTENT_TYPE).map(HeaderValue::as_bytes).unwrap_or_default();
     response.status().is_success() && kind.starts_with(EVENT_STREAM.as_bytes())
+}
+
+/// Whether the same request may succeed later.
+fn is_passing(status: StatusCode) -> bool {
+    status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS
+}
+
+/// A gateway's refusal may have an `id` and an `error` too, and a client would drop it as malformed.
+fn is_rpc_error(message: &Message, status: StatusCode) -> bool {
+    message.kind() == Kind::Error && (message.error_code().is_some() || status.is_success())
+}
+
+/// A client on stdio sees no headers, so `Retry-After` goes into the server's own message.
+fn with_retry_note(error: Message, refusal: Option<&Refusal>) -> Message {
+    let note = refusal.map(Refusal::retry_note).unwrap_or_default();
+    if note.is_empty() {
+        return error;
+    }
+    let text = format!("{}{note}", error.find_text(&["message"]).unwrap_or_default());
+    error.with(&["message"], &json::quote(&text))
+}
+
+fn text_of(frame: &Frame) -> &str {
+    match frame {
+        Frame::Single(message) => message.as_str(),
+        Frame::Invalid(text) => text,
+        Frame::Batch(_) | Frame::TooLong { .. } => "",
+    }
 }
 
 /// Whether `error` is a legacy server's way of saying that it takes no POST here.

@@ -4,6 +4,7 @@ mod events;
 mod exchange;
 mod http;
 mod oauth;
+mod refusal;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -38,7 +39,8 @@ pub struct Remote {
     pub legacy: bool,
     /// The file that [`Login`] keeps its tokens in. It need not exist.
     pub credentials: Option<PathBuf>,
-    /// What the user should do about a 401.
+    /// What the user should do about a 401. If it has `foldout login …` in backticks, the advice for a token
+    /// that lacks scopes is that command with the scopes added.
     pub login_hint: String,
 }
 
