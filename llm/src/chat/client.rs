@@ -1,6 +1,6 @@
 //! The chat client: a cap on calls, a deadline, retries and a breaker around one provider.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -10,6 +10,8 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::breaker::Breaker;
 use super::error::{malformed, successful_json};
+use super::lessons::{Learned, Lessons};
+use super::reply::Reply;
 use super::{Chat, ChatError, Completion, Health, LlmConfig, Prompt, Provider, TokenLimitField};
 use super::{anthropic, openai};
 use crate::endpoint::{Auth, ConfigError, Endpoint};
@@ -20,6 +22,8 @@ const BACKOFF: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(
 const MAX_QUEUED: usize = 1_024;
 /// Enough for a word, at next to no cost.
 const PROBE_TOKENS: usize = 16;
+/// About what prose takes.
+const BYTES_PER_TOKEN: usize = 4;
 
 /// An OpenAI-compatible or Anthropic model over HTTP.
 pub struct ChatClient {
@@ -28,10 +32,7 @@ pub struct ChatClient {
     queue: Semaphore,
     turns: Semaphore,
     breaker: Mutex<Breaker>,
-    /// The server wants `max_completion_tokens`.
-    refuses_max_tokens: AtomicBool,
-    /// The model has run out of tokens while reasoning.
-    reasons: AtomicBool,
+    lessons: Arc<Lessons>,
 }
 
 /// What one request was fitted to. When an answer teaches us better, the request is made again.
@@ -58,10 +59,39 @@ impl ChatClient {
             queue: Semaphore::new(MAX_QUEUED),
             turns: Semaphore::new(config.concurrency.get().min(MAX_QUEUED)),
             breaker: Mutex::default(),
-            refuses_max_tokens: AtomicBool::new(endpoint.base().domain() == Some("api.openai.com")),
-            reasons: AtomicBool::new(false),
+            lessons: Arc::default(),
             endpoint,
         }))
+    }
+
+    /// Shares what it learns about the model with other clients of the same.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_lessons(self, lessons: Arc<Lessons>) -> Self {
+        Self { lessons, ..self }
+    }
+
+    /// Like [`Chat::complete`]. The room for reasoning takes the cap on the answer up to `most_tokens`.
+    #[doc(hidden)]
+    pub async fn complete_within(
+        &self,
+        prompt: &Prompt,
+        most_tokens: usize,
+    ) -> Result<Completion, ChatError> {
+        let Ok(_place) = self.queue.try_acquire() else {
+            return Err(ChatError::NotAsked(format!("{MAX_QUEUED} calls are waiting for it already")));
+        };
+        let _turn = self.turns.acquire().await;
+        self.breaker.lock().admit()?;
+
+        let time = Duration::from_millis(self.config.timeout_ms);
+        let outcome = timeout(time, self.ask_with_retries(prompt, most_tokens, time)).await;
+        let outcome = outcome.unwrap_or(Err(ChatError::TimedOut(time)));
+        match &outcome {
+            Ok(_) => self.breaker.lock().succeeded(),
+            Err(error) => self.breaker.lock().failed(error),
+        }
+        outcome
     }
 
     /// How calls have gone so far. Makes none.
@@ -83,20 +113,28 @@ impl ChatClient {
         }
     }
 
-    async fn ask_with_retries(&self, prompt: &Prompt, time: Duration) -> Result<Completion, ChatError> {
+    async fn ask_with_retries(
+        &self,
+        prompt: &Prompt,
+        most_tokens: usize,
+        time: Duration,
+    ) -> Result<Completion, ChatError> {
         let started = Instant::now();
         let mut backoff = BACKOFF.iter().filter(|_| prompt.retry);
         loop {
-            let fit = self.fit(prompt);
-            let error = match self.ask(prompt, fit).await {
+            let learned = self.lessons.now();
+            let fit = self.fit(prompt, learned, most_tokens);
+            let error = match self.ask_and_learn(prompt, fit, learned).await {
                 Ok(completion) => return Ok(completion),
                 Err(error) => error,
             };
-            self.learn_from(&error);
-            let better = self.fit(prompt);
+            let better = self.fit(prompt, self.lessons.now(), most_tokens);
             let wait = match &error {
                 ChatError::Refused { status: 400, .. } if better.field != fit.field => Some(Duration::ZERO),
-                ChatError::OnlyReasoning if prompt.retry && better != fit => Some(Duration::ZERO),
+                ChatError::OnlyReasoning if prompt.retry && better.max_tokens > fit.max_tokens => {
+                    Some(Duration::ZERO)
+                }
+                _ if prompt.retry && better.max_tokens < fit.max_tokens => Some(Duration::ZERO),
                 ChatError::Refused { status: 408 | 429 | 500.., retry_after, .. } => {
                     backoff.next().map(|usual| retry_after.unwrap_or(*usual))
                 }
@@ -109,30 +147,37 @@ impl ChatClient {
         }
     }
 
-    fn fit(&self, prompt: &Prompt) -> Fit {
-        let learned = if self.refuses_max_tokens.load(Ordering::Relaxed) {
-            TokenLimitField::MaxCompletionTokens
-        } else {
-            TokenLimitField::MaxTokens
+    fn fit(&self, prompt: &Prompt, learned: Learned, most_tokens: usize) -> Fit {
+        let usual = match self.endpoint.base().domain() {
+            Some("api.openai.com") => TokenLimitField::MaxCompletionTokens,
+            _ => TokenLimitField::MaxTokens,
         };
-        let reasoning = if self.reasons.load(Ordering::Relaxed) { self.config.reasoning_tokens } else { 0 };
+        let wanted = prompt.max_tokens.saturating_add(learned.reasoning_tokens(&self.config));
         Fit {
-            field: self.config.token_limit_field.unwrap_or(learned),
-            max_tokens: prompt.max_tokens.saturating_add(reasoning),
+            field: self.config.token_limit_field.or(learned.field()).unwrap_or(usual),
+            max_tokens: wanted.min(most_tokens).max(prompt.max_tokens),
         }
     }
 
-    fn learn_from(&self, error: &ChatError) {
-        match error {
-            ChatError::OnlyReasoning => self.reasons.store(true, Ordering::Relaxed),
-            ChatError::Refused { status: 400, message, .. } if message.contains("max_completion_tokens") => {
-                self.refuses_max_tokens.store(true, Ordering::Relaxed);
-            }
-            _ => {}
+    async fn ask_and_learn(
+        &self,
+        prompt: &Prompt,
+        fit: Fit,
+        learned: Learned,
+    ) -> Result<Completion, ChatError> {
+        let reply = self.ask(prompt, fit).await;
+        let is_at_cap = reply.as_ref().map_or(true, Reply::ran_out_reasoning);
+        let outcome = reply.and_then(|reply| reply.into_completion(prompt, self.config.model_name()));
+        match &outcome {
+            // Not every server says why it stopped, so where a second try is allowed it is worth making.
+            Err(ChatError::OnlyReasoning) if is_at_cap || prompt.retry => self.lessons.ran_out(learned),
+            Err(error) => self.lessons.refused(learned, fit.field, error),
+            Ok(_) => {}
         }
+        outcome
     }
 
-    async fn ask(&self, prompt: &Prompt, fit: Fit) -> Result<Completion, ChatError> {
+    async fn ask(&self, prompt: &Prompt, fit: Fit) -> Result<Reply, ChatError> {
         let provider = self.config.provider.unwrap_or(Provider::OpenAi);
         let (path, auth, mut body) = match provider {
             Provider::OpenAi => {
@@ -158,27 +203,16 @@ impl ChatClient {
             Provider::OpenAi => openai::reply(&json),
             Provider::Anthropic => anthropic::reply(&json),
         };
-        reply.ok_or_else(|| malformed(&response.body))?.into_completion(prompt, self.config.model_name())
+        reply.ok_or_else(|| malformed(&response.body))
     }
 }
 
 #[async_trait]
 impl Chat for ChatClient {
     async fn complete(&self, prompt: &Prompt) -> Result<Completion, ChatError> {
-        let Ok(_place) = self.queue.try_acquire() else {
-            return Err(ChatError::NotAsked(format!("{MAX_QUEUED} calls are waiting for it already")));
-        };
-        let _turn = self.turns.acquire().await;
-        self.breaker.lock().admit()?;
-
-        let time = Duration::from_millis(self.config.timeout_ms);
-        let outcome = timeout(time, self.ask_with_retries(prompt, time)).await;
-        let outcome = outcome.unwrap_or(Err(ChatError::TimedOut(time)));
-        match &outcome {
-            Ok(_) => self.breaker.lock().succeeded(),
-            Err(error) => self.breaker.lock().failed(error),
-        }
-        outcome
+        let prompt_tokens = (prompt.system.len() + prompt.user.len()) / BYTES_PER_TOKEN;
+        let context = self.config.context_tokens.unwrap_or(usize::MAX);
+        self.complete_within(prompt, context.saturating_sub(prompt_tokens)).await
     }
 
     fn config(&self) -> &LlmConfig {

@@ -32,7 +32,8 @@ pub struct LlmConfig {
     pub max_calls_per_result: usize,
     /// The model's context, for prompt and answer together.
     pub context_tokens: Option<usize>,
-    /// Room for reasoning, added to the cap on an answer once a model has shown that it needs it.
+    /// Room for reasoning, added to the cap on an answer once a model has shown that it needs it. Four
+    /// times as much is added if that is not enough.
     pub reasoning_tokens: usize,
     /// The name under which the cap on an answer is sent. Absent: found out.
     pub token_limit_field: Option<TokenLimitField>,

@@ -20,6 +20,9 @@ const OVERFLOW_MARKS: [&str; 7] = [
     "reduce the length",
 ];
 
+/// What OpenAI and Anthropic say, with status 400, when the cap leaves no room for an answer.
+const TOO_FEW_TOKENS_MARKS: [&str; 2] = ["could not finish", "greater than `thinking.budget_tokens`"];
+
 /// Why a model gave no answer. The text is for the user, and never holds the key.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -98,6 +101,9 @@ pub(super) fn successful_json(response: &Response) -> Result<Value, ChatError> {
     }
     let message = quote(body);
     let lowercase = message.to_lowercase();
+    if status == 400 && TOO_FEW_TOKENS_MARKS.iter().any(|mark| lowercase.contains(mark)) {
+        return Err(ChatError::OnlyReasoning);
+    }
     if status == 413 || (status != 429 && OVERFLOW_MARKS.iter().any(|mark| lowercase.contains(mark))) {
         return Err(ChatError::ContextOverflow(format!("HTTP {status}: {message}")));
     }

@@ -5,6 +5,7 @@ mod breaker;
 mod client;
 mod config;
 mod error;
+mod lessons;
 mod openai;
 mod reply;
 
@@ -14,6 +15,8 @@ pub use breaker::{Health, HealthState};
 pub use client::ChatClient;
 pub use config::{LlmConfig, Provider, TokenLimitField};
 pub use error::ChatError;
+#[doc(hidden)]
+pub use lessons::Lessons;
 
 /// A language model.
 #[async_trait]

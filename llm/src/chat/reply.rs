@@ -24,6 +24,16 @@ pub(super) struct Reply {
 }
 
 impl Reply {
+    /// Whether reasoning used up the cap. Some servers hide the reasoning, and send only an empty text.
+    pub fn ran_out_reasoning(&self) -> bool {
+        let is_at_cap = matches!(self.cut_off.as_deref(), Some("length" | "max_tokens"));
+        is_at_cap && (self.has_reasoning() || self.text.trim().is_empty())
+    }
+
+    fn has_reasoning(&self) -> bool {
+        self.reasoned || without_reasoning(&self.text).len() < self.text.trim().len()
+    }
+
     pub fn into_completion(self, prompt: &Prompt, model: &str) -> Result<Completion, ChatError> {
         if let Some(read) = self.prompt_tokens
             && (SMALLEST_CONTEXT_TOKENS..fewest_tokens(&prompt.user)).contains(&read)
@@ -31,12 +41,10 @@ impl Reply {
             return Err(ChatError::ContextOverflow(format!("the server read only {read} tokens of it")));
         }
         let answer = without_reasoning(&self.text);
-        let reasoned = self.reasoned || answer.len() < self.text.trim().len();
+        if self.ran_out_reasoning() || (self.has_reasoning() && answer.is_empty()) {
+            return Err(ChatError::OnlyReasoning);
+        }
         match self.cut_off {
-            _ if reasoned && answer.is_empty() => Err(ChatError::OnlyReasoning),
-            Some(reason) if reasoned && matches!(&*reason, "length" | "max_tokens") => {
-                Err(ChatError::OnlyReasoning)
-            }
             Some(reason) => Err(ChatError::CutOff(reason)),
             None if answer.is_empty() => Err(ChatError::Empty),
             None => Ok(Completion {

@@ -100,6 +100,47 @@ async fn a_reasoning_model_is_given_room_once_it_has_needed_it() {
     assert_eq!(limits, [50, 1_050, 1_050]);
 }
 
+/// The caps that two questions were sent with, and the last answer.
+async fn caps_of_two(settings: Value, respond: impl Fn(u64) -> LlmResponse + Send + Sync + 'static) -> Value {
+    let mock = MockLlm::start(move |request| respond(request.body["max_tokens"].as_u64().unwrap()));
+    let client = client(&mock, settings);
+    _ = ask(&client).await;
+    let answer = ask(&client).await.ok();
+    let caps: Vec<_> = mock.requests().iter().map(|request| request.body["max_tokens"].clone()).collect();
+    json!([caps, answer])
+}
+
+fn bad_request(message: &str) -> LlmResponse {
+    LlmResponse::json(400, &json!({"error": {"message": message}}))
+}
+
+#[tokio::test]
+async fn every_sign_of_hidden_reasoning_gets_more_tokens_which_are_remembered() {
+    let hi =
+        json!({"choices": [{"message": {"content": "Hi."}}], "content": [{"type": "text", "text": "Hi."}]});
+    for (provider, too_few) in [
+        ("openai", bad_request("Could not finish the message because max_tokens was reached.")),
+        ("openai", choice(json!({"content": ""}), "length")),
+        ("openai", choice(json!({"content": null}), "length")),
+        ("anthropic", LlmResponse::json(200, &json!({"content": [], "stop_reason": "max_tokens"}))),
+        ("anthropic", bad_request("`max_tokens` must be greater than `thinking.budget_tokens`.")),
+    ] {
+        let enough = LlmResponse::json(200, &hi);
+        let respond = move |cap| if cap < 3_000 { too_few.clone() } else { enough.clone() };
+        let got = caps_of_two(json!({"provider": provider}), respond).await;
+        assert_eq!(got, json!([[50, 2_098, 8_242, 8_242], "Hi."]));
+    }
+}
+
+#[tokio::test]
+async fn room_for_reasoning_ends_at_its_bound_the_context_and_the_models_limit() {
+    let never = |_| choice(json!({"content": ""}), "length");
+    assert_eq!(caps_of_two(json!({}), never).await, json!([[50, 2_098, 8_242, 8_242], null]));
+    assert_eq!(caps_of_two(json!({"contextTokens": 1_000}), never).await, json!([[50, 997, 997], null]));
+    let limited = move |cap| if cap > 4_096 { bad_request("max_tokens is too large") } else { never(cap) };
+    assert_eq!(caps_of_two(json!({}), limited).await, json!([[50, 2_098, 8_242, 2_098, 2_098], null]));
+}
+
 #[tokio::test]
 async fn overflow_is_told_apart_whatever_its_status() {
     for (status, error) in [
