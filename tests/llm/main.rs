@@ -9,6 +9,7 @@ mod lacking;
 mod mirror;
 mod real_model;
 mod recorded_calls;
+mod sizes;
 mod summaries;
 
 use foldout_test_support::{Client, MockLlm, Reply, Sandbox, sandbox};

@@ -12,7 +12,6 @@ const DEFAULT_MODEL: &str = "qwen/qwen3.5-397b-a17b";
 const DEFAULT_TEMPERATURE: f64 = 0.3;
 const DEFAULT_MAX_TOKENS: usize = 4_000;
 const ASSUMED_CONTEXT_TOKENS: usize = 32_768;
-const SAFE_BYTES_PER_TOKEN: usize = 3;
 
 /// A host that needs a key, and where that key is looked for.
 struct Host {
@@ -61,8 +60,8 @@ impl Host {
 pub(super) struct Endpoint {
     pub config: LlmConfig,
     pub max_tokens: usize,
-    /// How long the prompt may be.
-    pub prompt_bytes: usize,
+    /// The room for prompt and answer together.
+    pub context_tokens: usize,
 }
 
 impl Endpoint {
@@ -97,11 +96,10 @@ impl Endpoint {
         config.temperature = number(environment, "ATRIB_SUMMARIZE_TEMPERATURE")?.or(config.temperature);
         config.timeout_ms = number(environment, "ATRIB_SUMMARIZE_TIMEOUT_MS")?.unwrap_or(config.timeout_ms);
 
-        let context = config.context_tokens.unwrap_or(ASSUMED_CONTEXT_TOKENS);
+        let context_tokens = config.context_tokens.unwrap_or(ASSUMED_CONTEXT_TOKENS);
         let max_tokens = number(environment, "ATRIB_SUMMARIZE_MAX_TOKENS")?;
-        let max_tokens = max_tokens.unwrap_or(DEFAULT_MAX_TOKENS.min(context / 4));
-        let prompt_bytes = (context - max_tokens.min(context / 2)).saturating_mul(SAFE_BYTES_PER_TOKEN);
-        Ok(Self { config, max_tokens, prompt_bytes })
+        let max_tokens = max_tokens.unwrap_or(DEFAULT_MAX_TOKENS.min(context_tokens / 4));
+        Ok(Self { config, max_tokens, context_tokens })
     }
 }
 

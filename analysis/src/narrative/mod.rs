@@ -19,6 +19,8 @@ mod record;
 mod reply;
 mod request;
 mod selection;
+mod story;
+mod tokens;
 
 pub use calls::{Call, Recorder};
 pub use environment::Environment;

@@ -4,16 +4,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use foldout_cache::Store;
-use foldout_detectors::count;
-use foldout_llm::{Chat, ChatClient, ChatError, LlmConfig};
+use foldout_llm::LlmConfig;
 
 use super::endpoint::Endpoint;
 use super::environment::Environment;
-use super::record::Record;
 use super::reply::Narrative;
 use super::request::Request;
 use super::selection::Selection;
-use super::{call_log, calls, citations, prompt};
+use super::{call_log, calls, citations, story};
 
 /// Who asks for a narrative.
 #[derive(Clone, Copy, Debug)]
@@ -82,43 +80,22 @@ impl Narrator {
         let model = endpoint.config.model_name().to_owned();
 
         let mirror = self.environment.mirror().filter(|_| caller.reads_mirror);
-        let selection = Selection::make(&*self.store, caller.owner, mirror, context, request).await;
+        let mut selection = Selection::make(&*self.store, caller.owner, mirror, context, request).await;
         if selection.records.is_empty() {
             return Narrative::stopped(Some(model), selection.why_empty());
         }
+        let story = story::ask(&endpoint, &selection.records, request.focus.as_deref()).await;
+        selection.leave_out(story.omissions.records);
         let mut narrative = Narrative { model_used: Some(model), ..Narrative::about(&selection) };
-        if let Err(error) = write(&mut narrative, &endpoint, &selection.records, request).await {
-            narrative.warnings.push(format!("no narrative: {error}"));
+        narrative.warnings.extend(story.omissions.warnings());
+        match story.answer {
+            Ok(completion) => {
+                narrative.warnings.extend(citations::warning(&completion.text, &selection.records));
+                narrative.narrative = Some(completion.text);
+                narrative.model_used = Some(completion.model);
+            }
+            Err(cause) => narrative.warnings.push(format!("no narrative: {cause}")),
         }
         narrative
     }
-}
-
-/// Makes the one call to the LLM.
-async fn write(
-    narrative: &mut Narrative,
-    endpoint: &Endpoint,
-    records: &[Record],
-    request: &Request,
-) -> Result<(), Box<dyn std::error::Error>> {
-    let (prompt, shortened) = prompt::build(records, request.focus.as_deref(), endpoint);
-    if shortened > 0 {
-        let shortened = count(shortened, "record");
-        narrative
-            .warnings
-            .push(format!("{shortened} shortened to fit the model's context (`llm.contextTokens`)"));
-    }
-    // Its own client, so that it never queues behind the summaries of an outline.
-    let chat = ChatClient::new(&endpoint.config)?.ok_or("no LLM is named")?;
-    let completion = chat.complete(&prompt).await.map_err(|error| match error {
-        ChatError::OnlyReasoning => format!(
-            "the LLM spent its {} tokens on reasoning; raise ATRIB_SUMMARIZE_MAX_TOKENS or turn reasoning off",
-            endpoint.max_tokens
-        ),
-        other => other.to_string(),
-    })?;
-    narrative.warnings.extend(citations::warning(&completion.text, records));
-    narrative.narrative = Some(completion.text);
-    narrative.model_used = Some(completion.model);
-    Ok(())
 }

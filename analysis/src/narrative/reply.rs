@@ -13,7 +13,7 @@ pub struct Narrative {
     pub cited_record_hashes: Vec<String>,
     /// How many those are.
     pub records_summarized: usize,
-    /// How many newer ones were past `max_records`.
+    /// How many newer ones were past `max_records`, or did not fit the model's context.
     pub records_skipped: usize,
     /// How many of the records have content.
     pub records_with_sidecar: usize,

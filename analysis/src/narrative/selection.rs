@@ -20,6 +20,8 @@ pub(super) struct Selection {
     pub records: Vec<Record>,
     /// How many newer ones were left out.
     pub skipped: usize,
+    /// Those of them that were past `max_records`.
+    past_the_limit: usize,
     context: Option<String>,
     problems: Vec<String>,
 }
@@ -57,14 +59,20 @@ impl Selection {
         for record in &mut records {
             record.check_signature();
         }
-        Self { records, skipped, context: wanted.context, problems }
+        Self { records, skipped, past_the_limit: skipped, context: wanted.context, problems }
+    }
+
+    /// Drops the newest `count` records.
+    pub fn leave_out(&mut self, count: usize) {
+        self.records.truncate(self.records.len() - count);
+        self.skipped += count;
     }
 
     pub fn warnings(&self) -> Vec<String> {
         let without_content = self.records.iter().filter(|record| !record.has_content()).count();
         let unverified = self.records.iter().filter(|record| record.is_unverified).count();
         let counted = [
-            (self.skipped, "skipped: only the oldest `max_records` are summarized"),
+            (self.past_the_limit, "skipped: only the oldest `max_records` are summarized"),
             (without_content, "without a sidecar: only metadata is known"),
             (unverified, "with a signature that does not verify"),
         ];
