@@ -48,6 +48,11 @@ impl<'a> Vectors<'a> {
         self.failure.clone().or_else(|| self.embedder.ready().err().map(|cause| cause.to_string()))
     }
 
+    /// Whether the vectors that it has given are those of all-MiniLM-L6-v2.
+    pub fn are_minilms(&self) -> bool {
+        self.embedder.is_minilm()
+    }
+
     /// A note for the reply, if some texts were left.
     pub fn shortfall(&self) -> Option<String> {
         let pending = thousands(self.pending);

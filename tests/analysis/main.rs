@@ -4,6 +4,7 @@
 mod cli;
 mod embeddings;
 mod quick_start;
+mod recall;
 mod toolset;
 
 #[track_caller]

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::strategy::dot;
 use crate::vectors::{Vector, Vectors};
 
+/// This and the next hold for all-MiniLM-L6-v2 alone. Some models give 0.7 to texts with nothing in common.
 const MIN_COSINE: f64 = 0.5;
 /// A short question seldom comes within [`MIN_COSINE`] of a long finding that answers it.
 const MIN_COSINE_OF_CLOSEST: f64 = 0.2;
@@ -35,7 +36,8 @@ pub(super) async fn rank(
     let mut ranking = match wanted {
         Ok(wanted) => {
             vectors.of_texts(&texts[..urgent]).await?;
-            by_meaning(&wanted, &vectors.of_texts(&texts).await?)
+            let scores = cosines(&wanted, &vectors.of_texts(&texts).await?);
+            if vectors.are_minilms() { above_threshold(scores) } else { closest(scores) }
         }
         Err(reason) => {
             let query = query.to_owned();
@@ -47,10 +49,23 @@ pub(super) async fn rank(
     Ok(ranking)
 }
 
-fn by_meaning(wanted: &Vector, vectors: &[Option<Vector>]) -> Ranking {
-    let scores =
-        vectors.iter().enumerate().filter_map(|(at, vector)| Some((at, dot(wanted, vector.as_ref()?))));
-    let mut hits: Vec<_> = scores.filter(|(_, score)| *score >= MIN_COSINE_OF_CLOSEST).collect();
+fn cosines(wanted: &Vector, vectors: &[Option<Vector>]) -> Vec<(usize, f64)> {
+    vectors.iter().enumerate().filter_map(|(at, vector)| Some((at, dot(wanted, vector.as_ref()?)))).collect()
+}
+
+/// For a model whose scale is not known: the closest few, and all that are nearer the best than the worst.
+fn closest(mut hits: Vec<(usize, f64)>) -> Ranking {
+    hits.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let middle = hits.first().zip(hits.last()).map_or(0.0, |(best, worst)| best.1.midpoint(worst.1));
+    let upper_half = hits.partition_point(|(_, score)| *score >= middle);
+    hits.truncate(upper_half.max(CLOSEST));
+    hits.retain(|(_, score)| *score > 0.0);
+    let method = "by meaning (the closest, which may be unrelated: this embedding model has no threshold)";
+    Ranking { hits, method: method.to_owned() }
+}
+
+fn above_threshold(mut hits: Vec<(usize, f64)>) -> Ranking {
+    hits.retain(|(_, score)| *score >= MIN_COSINE_OF_CLOSEST);
     if hits.is_empty() || hits.iter().any(|(_, score)| *score >= MIN_COSINE) {
         hits.retain(|(_, score)| *score >= MIN_COSINE);
         return Ranking { hits, method: format!("by meaning (cosine {MIN_COSINE} or more)") };

@@ -20,6 +20,12 @@ pub trait Embedder: Send + Sync {
     /// Names the model. Vectors can be compared only if their embedders have the same name.
     fn name(&self) -> &str;
 
+    /// Whether the model is all-MiniLM-L6-v2. A model in a folder knows once it has embedded a text.
+    #[doc(hidden)]
+    fn is_minilm(&self) -> bool {
+        names_minilm(self.name())
+    }
+
     /// Says what is missing, if it is plain without trying that nothing can be embedded.
     fn ready(&self) -> Result<(), EmbedError> {
         Ok(())
@@ -88,6 +94,14 @@ pub fn embedder(config: &EmbeddingsConfig, pulled: &Path) -> Result<Arc<dyn Embe
             folder.as_deref().unwrap_or(pulled).display()
         ))),
     }
+}
+
+/// Whether `model` is a name for all-MiniLM-L6-v2, on Hugging Face, as a file or in Ollama.
+fn names_minilm(model: &str) -> bool {
+    let model = model.to_lowercase();
+    model.contains("all-minilm-l6-v2")
+        || ["all-minilm", "all-minilm:latest", "all-minilm:22m", "all-minilm:l6", "all-minilm:l6-v2"]
+            .contains(&model.as_str())
 }
 
 /// Scales `vector` to length 1. `None` if it has no direction.

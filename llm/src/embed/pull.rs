@@ -44,6 +44,12 @@ const FILES: [File; 3] = [
     },
 ];
 
+/// Whether these are the weights of [`LOCAL_MODEL`].
+#[cfg(feature = "local-model")]
+pub(super) fn are_its_weights(contents: &[u8]) -> bool {
+    FILES.iter().any(|file| file.name == WEIGHTS && file.bytes == contents.len() && file.matches(contents))
+}
+
 impl File {
     fn matches(&self, contents: &[u8]) -> bool {
         format!("{:x}", Sha256::digest(contents)) == self.sha256

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{EmbedError, Embedder, EmbeddingsConfig, unit};
+use super::{EmbedError, Embedder, EmbeddingsConfig, names_minilm, unit};
 use crate::ConfigError;
 use crate::endpoint::{Auth, Endpoint};
 
@@ -63,6 +63,10 @@ impl Remote {
 impl Embedder for Remote {
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn is_minilm(&self) -> bool {
+        names_minilm(&self.model)
     }
 
     async fn embed(&self, texts: Vec<String>) -> Result<Vec<Vec<f32>>, EmbedError> {

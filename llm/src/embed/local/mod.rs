@@ -18,7 +18,7 @@ use tokio::task::spawn_blocking;
 
 use self::bert::{Bert, Config};
 use self::weights::Weights;
-use super::pull::{CONFIG, LOCAL_MODEL, TOKENIZER, WEIGHTS};
+use super::pull::{CONFIG, LOCAL_MODEL, TOKENIZER, WEIGHTS, are_its_weights};
 use super::{EmbedError, Embedder, unit};
 
 /// The length that sentence-transformers cuts texts to for this model.
@@ -64,7 +64,8 @@ impl Local {
 
     async fn load(&self) -> Result<Arc<Model>, Failure> {
         let folder = self.folder.clone();
-        spawn_blocking(move || Model::load(&folder).map(Arc::new)).await?
+        let is_pulled = self.is_pulled;
+        spawn_blocking(move || Model::load(&folder, is_pulled).map(Arc::new)).await?
     }
 }
 
@@ -76,6 +77,10 @@ async fn embed_on_thread(model: Arc<Model>, text: String) -> Result<Vec<f32>, Fa
 impl Embedder for Local {
     fn name(&self) -> &str {
         &self.name
+    }
+
+    fn is_minilm(&self) -> bool {
+        self.model.get().is_some_and(|model| model.is_minilm)
     }
 
     /// Looks each time, so that a running daemon finds a model that was pulled since it started.
@@ -101,16 +106,19 @@ impl Embedder for Local {
 struct Model {
     tokenizer: Tokenizer,
     bert: Bert,
+    is_minilm: bool,
 }
 
 impl Model {
-    fn load(folder: &Path) -> Result<Self, Failure> {
+    fn load(folder: &Path, is_pulled: bool) -> Result<Self, Failure> {
         let config: Config = serde_json::from_slice(&read(folder, CONFIG)?).map_err(invalid(CONFIG))?;
         let max_tokens = MAX_TOKENS.min(config.max_position_embeddings);
         let tokenizer = load_tokenizer(read(folder, TOKENIZER)?, max_tokens).map_err(invalid(TOKENIZER))?;
         let weights = read(folder, WEIGHTS)?;
+        // Pulling has checked the hash already.
+        let is_minilm = is_pulled || are_its_weights(&weights);
         let weights = SafeTensors::deserialize(&weights).map_err(invalid(WEIGHTS))?;
-        Ok(Self { tokenizer, bert: Bert::load(&Weights::new(&weights), &config)? })
+        Ok(Self { tokenizer, bert: Bert::load(&Weights::new(&weights), &config)?, is_minilm })
     }
 
     /// The mean of the tokens' vectors.
