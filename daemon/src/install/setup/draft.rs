@@ -7,8 +7,9 @@ use foldout_detectors::one_line;
 use serde_json::Value;
 
 use super::document::{Addition, Document, Server};
+use super::edit::Grant;
 use super::entry::{self, Entry};
-use super::ledger::{Grant, Ledger};
+use super::ledger::Ledger;
 use super::places::{Place, Role};
 use crate::install::launch::Launch;
 

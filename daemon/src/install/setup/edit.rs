@@ -4,8 +4,9 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use serde::{Deserialize, Serialize};
 
-use super::ledger::Grant;
+use super::document::Addition;
 use crate::config::paths::write_private;
 
 /// What is to become of one file.
@@ -38,6 +39,13 @@ pub struct Edit {
     pub is_shared: bool,
     /// Whether `after` needs the servers in the daemon's config.
     pub uses_daemon: bool,
+}
+
+/// A rule that setup added to a client's file, for the sake of one server.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Grant {
+    pub server: String,
+    pub addition: Addition,
 }
 
 impl Edit {

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use serde::{Deserialize, Serialize};
 
-use super::document::Addition;
-use super::edit::{Edit, read};
+use super::edit::{Edit, Grant, read};
 use crate::config::paths::{Paths, write_private};
 
 const FILE_NAME: &str = "setup.json";
@@ -35,13 +34,6 @@ struct History {
     client: Option<String>,
     #[serde(default)]
     grants: Vec<Grant>,
-}
-
-/// A rule that setup added to a client's file, for the sake of one server.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Grant {
-    pub server: String,
-    pub addition: Addition,
 }
 
 #[derive(Serialize, Deserialize)]
