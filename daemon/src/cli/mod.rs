@@ -97,6 +97,9 @@ enum Command {
     /// Parse and run jq for another foldout process, which can then kill it
     #[command(hide = true)]
     Worker,
+    /// Start the daemon in the background, for another foldout process
+    #[command(hide = true)]
+    StartDaemon(serve::Args),
 }
 
 impl Cli {
@@ -126,6 +129,7 @@ impl Cli {
             Command::Completions(args) => manual::completions(Self::command(), &args)?,
             Command::Man(args) => manual::man(Self::command(), &args)?,
             Command::Worker => foldout_stages::serve_worker()?,
+            Command::StartDaemon(args) => serve::start(&*load_app(config)?, &args)?,
         }
         Ok(ExitCode::SUCCESS)
     }

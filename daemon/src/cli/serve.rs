@@ -13,6 +13,9 @@ pub struct Args {
     /// The address to listen on [default: `listen` in the config, or 127.0.0.1:7411]
     #[arg(long, value_name = "ADDR")]
     listen: Option<String>,
+    /// A client has started it, and not the user
+    #[arg(long, hide = true)]
+    on_demand: bool,
 }
 
 pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
@@ -23,5 +26,10 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
             format!("cannot listen on {address} (if a daemon already runs there, stop it or give another --listen)")
         })?,
     };
-    http::run(app, listener).await
+    http::run(app, listener, args.on_demand).await
+}
+
+/// `foldout start-daemon`.
+pub fn start(app: &App, args: &Args) -> anyhow::Result<()> {
+    http::startup::launch(app, args.listen.as_deref().unwrap_or(&app.config.listen))
 }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use super::output::print;
 use crate::app::App;
 use crate::config::paths::write_private;
-use crate::http::{access, address};
+use crate::http::{access, startup};
 use crate::platform;
 
 #[derive(clap::Args)]
@@ -16,7 +16,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: Args) -> anyhow::Result<()> {
-    let address = address::find_or_start(app)?;
+    let address = startup::find_or_start(app, None)?.address;
     let token: String = url::form_urlencoded::byte_serialize(access::client_token(app)?.as_bytes()).collect();
     // A browser never sends the fragment, so the token reaches no access log.
     let link = format!("http://{address}/ui/#token={token}");

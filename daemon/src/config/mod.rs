@@ -84,6 +84,9 @@ pub struct Config {
     pub disabled: BTreeMap<Feature, String>,
     #[serde(skip)]
     unset: Vec<Unset>,
+    /// The text that it was parsed from.
+    #[serde(skip)]
+    source: String,
 }
 
 impl Default for Config {
@@ -112,6 +115,7 @@ impl Default for Config {
             allowed_hosts: Vec::new(),
             disabled: BTreeMap::new(),
             unset: Vec::new(),
+            source: String::new(),
         }
     }
 }
@@ -174,10 +178,20 @@ impl Config {
 
     /// Parses and checks the text of a config file, with `${VAR}` taken from the environment.
     pub fn parse(text: &str) -> anyhow::Result<Self> {
+        Self::parse_with(text, |name| std::env::var(name).ok())
+    }
+
+    /// The same config, with `${VAR}` taken from `lookup`.
+    pub fn with_variables(&self, lookup: impl Fn(&str) -> Option<String>) -> anyhow::Result<Self> {
+        if self.source.contains("${") { Self::parse_with(&self.source, lookup) } else { Ok(self.clone()) }
+    }
+
+    fn parse_with(text: &str, lookup: impl Fn(&str) -> Option<String>) -> anyhow::Result<Self> {
         let text = text.trim_start_matches('\u{feff}');
-        let expanded = variables::expand(text, |name| std::env::var(name).ok());
+        let expanded = variables::expand(text, lookup);
         let parsed = read(&expanded).map_err(|error| anyhow!(expanded.without_values(error)))?;
-        let mut config = Self { unset: expanded.unset, ..parsed.unwrap_or_default() };
+        let mut config =
+            Self { unset: expanded.unset, source: text.to_owned(), ..parsed.unwrap_or_default() };
         config.check()?;
         for unset in &config.unset {
             if let Some(feature) = Feature::at(&unset.path) {

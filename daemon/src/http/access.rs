@@ -31,7 +31,7 @@ impl Access {
         Ok(Self { owners, allowed_hosts: app.config.allowed_hosts.clone() })
     }
 
-    fn owner_of(&self, token: &str) -> Option<&str> {
+    pub(super) fn owner_of(&self, token: &str) -> Option<&str> {
         let hash = hash(token);
         self.owners.iter().find(|(known, _)| *known == hash).map(|(_, owner)| owner.as_str())
     }
@@ -68,13 +68,22 @@ impl Access {
 
 /// The token for this machine's own clients: `$FOLDOUT_TOKEN`, the first in the config, or the generated one.
 pub fn client_token(app: &App) -> anyhow::Result<String> {
-    if let Some(token) = std::env::var("FOLDOUT_TOKEN").ok().filter(|token| !token.is_empty()) {
+    if let Some(token) = chosen_token() {
         return Ok(token);
     }
     match app.config.checked_tokens()?.first() {
         Some((_, token)) => Ok(token.trim().to_owned()),
         None => generated_token(&app.paths),
     }
+}
+
+/// Whether the user has asked to be served as one of the config's `tokens`, and so not as the local owner.
+pub fn acts_as_token(app: &App) -> bool {
+    chosen_token().is_some() && !app.config.tokens.is_empty()
+}
+
+fn chosen_token() -> Option<String> {
+    std::env::var("FOLDOUT_TOKEN").ok().filter(|token| !token.is_empty())
 }
 
 /// The token in the state directory, which is made if there is none.

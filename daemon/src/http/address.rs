@@ -1,35 +1,28 @@
-//! How other commands find the daemon, and start it if it is absent.
+//! How other commands find the daemon.
 
 use std::io::{Read, Write};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
-use std::process::{Command, Stdio};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream, ToSocketAddrs};
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::app::{App, random_id};
 use crate::config::USUAL_ADDRESS;
 use crate::config::paths::{Paths, write_private};
-use crate::{clients, platform};
 
+/// The name of the [stream of lines](super::upgrade) in the `Upgrade` header.
+pub(super) const STREAM_PROTOCOL: &str = "foldout-stdio/1";
 const NOTICE: &str = "daemon.json";
 /// How long a daemon has to answer at `/healthz`.
 const PROBE_TIME: Duration = Duration::from_secs(5);
 /// More than any answer of ours at `/healthz`.
 const MAX_PROBE_BYTES: u64 = 4096;
-/// How long a daemon has to start, on a busy machine.
-const START_TIME: Duration = Duration::from_secs(20);
-/// How often a starting daemon is probed. A client is waiting.
-const START_POLL: Duration = Duration::from_millis(10);
-/// Where the daemon's stderr goes, unless systemd or a shell started it.
-const LOG: &str = "daemon.log";
-/// A longer log is set aside.
-const LOG_BYTES: u64 = 10 << 20;
 
 /// Tells this run of the daemon from any other.
 static INSTANCE: LazyLock<String> = LazyLock::new(random_id);
+/// Known only to this run of the daemon, and to whoever can read its notice.
+pub(super) static SECRET: LazyLock<String> = LazyLock::new(random_id);
 
 /// What a running daemon leaves in the state directory.
 #[derive(Serialize, Deserialize)]
@@ -38,6 +31,29 @@ struct Notice {
     address: SocketAddr,
     pid: u32,
     instance: String,
+    /// Absent in the first release.
+    secret: Option<String>,
+}
+
+/// The body of `/healthz`, as far as it is read.
+#[derive(Deserialize)]
+struct Health {
+    name: String,
+    instance: String,
+    /// The protocols that a connection can be upgraded to. The first release has none.
+    #[serde(default)]
+    upgrades: Vec<String>,
+}
+
+/// A daemon that answers.
+pub struct Found {
+    pub address: SocketAddr,
+    /// Whether it takes a connection as a [stream of lines](super::upgrade).
+    pub takes_streams: bool,
+    /// Whether it keeps its state where this process does, and so is this user's.
+    pub is_local: bool,
+    /// What a local one shares with this user.
+    pub secret: Option<String>,
 }
 
 /// Says where this process is listening.
@@ -47,6 +63,7 @@ pub fn announce(paths: &Paths, address: SocketAddr) -> anyhow::Result<()> {
         address: reachable(address),
         pid: std::process::id(),
         instance: INSTANCE.clone(),
+        secret: Some(SECRET.clone()),
     };
     write_private(&paths.state.join(NOTICE), &serde_json::to_vec(&notice)?)
 }
@@ -64,93 +81,37 @@ fn notice(paths: &Paths) -> Option<Notice> {
 
 /// The body of `/healthz`.
 pub fn health() -> String {
-    let health = serde_json::json!({"name": "foldout", "status": "ok", "version": env!("CARGO_PKG_VERSION"), "instance": *INSTANCE});
+    let health = serde_json::json!({"name": "foldout", "status": "ok", "version": env!("CARGO_PKG_VERSION"), "instance": *INSTANCE, "upgrades": [STREAM_PROTOCOL]});
     health.to_string()
 }
 
 /// The address of the daemon, if one answers. This blocks.
 pub fn find(app: &App) -> Option<SocketAddr> {
+    look_up(app).map(|found| found.address)
+}
+
+/// The daemon, if one answers. This blocks.
+pub fn look_up(app: &App) -> Option<Found> {
     let configured: Vec<_> =
         app.config.listen.to_socket_addrs().into_iter().flatten().map(reachable).collect();
     let announced = notice(&app.paths).map(|notice| notice.address);
     let candidates = announced.iter().chain(&configured).copied();
-    candidates.filter(|address| address.port() != 0).find(|address| is_ours(app, *address, &configured))
+    candidates.filter(|address| address.port() != 0).find_map(|address| ours_at(app, address, &configured))
 }
 
-/// Whether our daemon answers at `address`. Another user's may have the usual port, and must not be sent
+/// Our daemon, if it answers at `address`. Another user's may have the usual port, and must not be sent
 /// our token.
-fn is_ours(app: &App, address: SocketAddr, configured: &[SocketAddr]) -> bool {
-    let Some(instance) = instance_at(address) else { return false };
+fn ours_at(app: &App, address: SocketAddr, configured: &[SocketAddr]) -> Option<Found> {
+    let health = health_at(address)?;
     let is_chosen_by_user = app.config.listen != USUAL_ADDRESS && configured.contains(&address);
     // The notice is read after the probe, which may be what makes systemd start the daemon.
-    is_chosen_by_user || notice(&app.paths).is_some_and(|notice| notice.instance == instance)
-}
-
-/// The address of the daemon, which is started if none answers. This blocks.
-pub fn find_or_start(app: &App) -> anyhow::Result<SocketAddr> {
-    find_or_start_at(app, None)
-}
-
-/// Like [`find_or_start`], for a client that already knows the daemon by an `earlier` address.
-pub fn find_or_start_at(app: &App, earlier: Option<SocketAddr>) -> anyhow::Result<SocketAddr> {
-    if let Some(address) = find(app) {
-        return Ok(address);
-    }
-    let state = &app.paths.state;
-    platform::create_private_directory(state).with_context(|| format!("cannot make {}", state.display()))?;
-    // Clients start all their servers at once: the first starts the daemon, and the rest find it.
-    let lock = platform::open_private(&state.join("daemon.lock"))?;
-    lock.lock()?;
-    find(app).map_or_else(|| start(app, &place_to_listen(&app.config.listen, earlier)), Ok)
-}
-
-/// The configured address, unless that leaves the choice of a port to us.
-fn place_to_listen(configured: &str, earlier: Option<SocketAddr>) -> String {
-    match earlier {
-        Some(earlier) if configured == USUAL_ADDRESS || configured.ends_with(":0") => earlier.to_string(),
-        _ if configured == USUAL_ADDRESS && TcpListener::bind(configured).is_err() => {
-            "127.0.0.1:0".to_owned()
-        }
-        _ => configured.to_owned(),
-    }
-}
-
-fn start(app: &App, listen: &str) -> anyhow::Result<SocketAddr> {
-    let log = app.paths.state.join(LOG);
-    let mut command = Command::new(std::env::current_exe()?);
-    command
-        .args(["serve", "--listen", listen])
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(platform::open_private(&log)?);
-    if app.paths.config_named {
-        command.arg("--config").arg(&app.paths.config);
-    }
-    // These name the conversation of one client, and the daemon serves many.
-    for variable in clients::session_variables() {
-        command.env_remove(variable);
-    }
-    platform::detach(&mut command);
-    let mut daemon = command.spawn().context("cannot start the daemon")?;
-    let started = Instant::now();
-    while started.elapsed() < START_TIME && daemon.try_wait()?.is_none() {
-        if let Some(address) = find(app) {
-            std::thread::spawn(move || daemon.wait());
-            return Ok(address);
-        }
-        std::thread::sleep(START_POLL);
-    }
-    let logged = std::fs::read_to_string(&log).unwrap_or_default();
-    bail!("the daemon did not start; {} ends: {}", log.display(), logged.lines().last().unwrap_or_default())
-}
-
-/// Sets a long log aside. It is copied and emptied, since the daemon and its servers hold it open.
-pub fn rotate_log(paths: &Paths) {
-    let log = paths.state.join(LOG);
-    if log.metadata().is_ok_and(|file| file.len() > LOG_BYTES) {
-        std::fs::copy(&log, log.with_extension("log.old")).ok();
-        std::fs::File::options().write(true).truncate(true).open(&log).ok();
-    }
+    let notice = notice(&app.paths).filter(|notice| notice.instance == health.instance);
+    (is_chosen_by_user || notice.is_some()).then(|| Found {
+        address,
+        takes_streams: health.upgrades.iter().any(|protocol| protocol == STREAM_PROTOCOL),
+        is_local: notice.is_some(),
+        secret: notice.and_then(|notice| notice.secret),
+    })
 }
 
 fn reachable(mut address: SocketAddr) -> SocketAddr {
@@ -164,12 +125,11 @@ fn reachable(mut address: SocketAddr) -> SocketAddr {
     address
 }
 
-/// The instance of the daemon at `address`, if one listens there.
-fn instance_at(address: SocketAddr) -> Option<String> {
+/// What the daemon at `address` says of itself, if one listens there.
+fn health_at(address: SocketAddr) -> Option<Health> {
     let response = get_health(address).ok()?;
     let (_, body) = response.split_once("\r\n\r\n")?;
-    let health: serde_json::Value = serde_json::from_str(body).ok()?;
-    health["instance"].as_str().filter(|_| health["name"] == "foldout").map(str::to_owned)
+    serde_json::from_str(body).ok().filter(|health: &Health| health.name == "foldout")
 }
 
 /// The whole response of `/healthz`. It is asked by hand, since commands with no runtime ask it too.

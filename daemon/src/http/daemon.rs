@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -23,8 +24,15 @@ pub struct Daemon {
     pub pool: Arc<Pool>,
     pub access: Mutex<Arc<Access>>,
     pub sessions: Sessions,
-    /// The requests that a stop waits for. Closed once it has been asked for.
+    /// Whether a client started it, so that its own environment is that of whichever came first.
+    pub is_on_demand: bool,
+    /// Tells of each change to the config or to an `envFile`.
+    pub reloads: watch::Sender<()>,
+    /// The requests and streams of lines that a stop waits for. Closed once it has been asked for.
     pub calls: TaskTracker,
+    pub connections: TaskTracker,
+    /// Cancelled once a stop has been asked for.
+    pub stopping: CancellationToken,
     pub admission: Admission,
     /// Ends the streams that would otherwise never end.
     pub closing: CancellationToken,
@@ -32,7 +40,7 @@ pub struct Daemon {
 
 impl Daemon {
     /// This reads the token and each `envFile`, so it blocks.
-    pub fn new(app: Arc<App>) -> anyhow::Result<Self> {
+    pub fn new(app: Arc<App>, is_on_demand: bool) -> anyhow::Result<Self> {
         let access = Mutex::new(Arc::new(Access::new(&app)?));
         let pool = Arc::new(Pool::default());
         pool.configure(Launches::read(&app));
@@ -45,10 +53,20 @@ impl Daemon {
             journal,
             pool,
             access,
+            is_on_demand,
+            reloads: watch::Sender::new(()),
             calls: TaskTracker::new(),
+            connections: TaskTracker::new(),
+            stopping: CancellationToken::new(),
             admission: Admission::new(MAX_REQUESTS),
             closing,
         })
+    }
+
+    /// Has every client take on the current config and servers.
+    pub fn reconfigure(&self) {
+        self.sessions.reconfigure();
+        self.reloads.send_replace(());
     }
 
     pub fn status(&self) -> Status {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use futures_util::future::join;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
-use tokio_util::task::TaskTracker;
 
 use super::daemon::Daemon;
 use super::upkeep::{self, Stamps};
@@ -28,15 +28,14 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 const ACCEPT_BACK_OFF: Duration = Duration::from_millis(250);
 
 /// Serves on `listener` until the process is told to stop, and then lets the calls in flight finish.
-pub async fn run(app: Arc<App>, listener: std::net::TcpListener) -> anyhow::Result<()> {
+/// `is_on_demand` says that a client started it.
+pub async fn run(app: Arc<App>, listener: std::net::TcpListener, is_on_demand: bool) -> anyhow::Result<()> {
     let stop_requested = platform::stop_requested().context("cannot listen for signals")?;
     let stamps = Stamps::read(&app);
-    let daemon = Arc::new(Daemon::new(app.clone())?);
+    let daemon = Arc::new(Daemon::new(app.clone(), is_on_demand)?);
     listener.set_nonblocking(true)?;
     let address = listener.local_addr()?;
-    let connections = TaskTracker::new();
-    let accepting =
-        tokio::spawn(accept(daemon.clone(), TcpListener::from_std(listener)?, connections.clone()));
+    let accepting = tokio::spawn(accept(daemon.clone(), TcpListener::from_std(listener)?));
     let upkeep = tokio::spawn(upkeep::run(daemon.clone(), stamps));
     if let Err(error) = address::announce(&app.paths, address) {
         tracing::warn!("other commands may not find the daemon: {error:#}");
@@ -45,35 +44,36 @@ pub async fn run(app: Arc<App>, listener: std::net::TcpListener) -> anyhow::Resu
     platform::report_ready();
 
     stop_requested.await;
-    tracing::info!(calls = daemon.calls.len(), "stopping once the calls in flight have finished");
+    tracing::info!("stopping once the calls in flight have finished");
     accepting.abort();
     upkeep.abort();
     address::withdraw(&app.paths);
-    stop(&daemon, &connections).await;
+    stop(&daemon).await;
     Ok(())
 }
 
-async fn stop(daemon: &Daemon, connections: &TaskTracker) {
+pub(super) async fn stop(daemon: &Daemon) {
     let app = daemon.app.get();
     daemon.calls.close();
+    daemon.stopping.cancel();
     if timeout(Duration::from_millis(app.config.limits.drain_ms), daemon.calls.wait()).await.is_err() {
         tracing::warn!(calls = daemon.calls.len(), "calls did not finish within limits.drainMs");
     }
     daemon.pool.stop_all().await;
     daemon.closing.cancel();
-    connections.close();
-    timeout(CLOSE_TIMEOUT, connections.wait()).await.ok();
+    daemon.connections.close();
+    timeout(CLOSE_TIMEOUT, join(daemon.connections.wait(), daemon.calls.wait())).await.ok();
     timeout(CLOSE_TIMEOUT, daemon.journal.close(&app)).await.ok();
 }
 
-async fn accept(daemon: Arc<Daemon>, listener: TcpListener, connections: TaskTracker) {
+async fn accept(daemon: Arc<Daemon>, listener: TcpListener) {
     let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     while let Ok(permit) = permits.clone().acquire_owned().await {
         match listener.accept().await {
             Ok((stream, _)) => {
-                let daemon = daemon.clone();
-                connections.spawn(async move {
-                    serve_connection(&daemon, stream).await;
+                let served = daemon.clone();
+                daemon.connections.spawn(async move {
+                    serve_connection(&served, stream).await;
                     drop(permit);
                 });
             }
@@ -93,7 +93,8 @@ async fn serve_connection(daemon: &Arc<Daemon>, stream: TcpStream) {
     });
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT);
-    let mut connection = std::pin::pin!(builder.serve_connection(TokioIo::new(stream), service));
+    let mut connection =
+        std::pin::pin!(builder.serve_connection(TokioIo::new(stream), service).with_upgrades());
     if daemon.closing.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();
         connection.await.ok();

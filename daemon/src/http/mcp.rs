@@ -13,7 +13,7 @@ use hyper::body::Incoming;
 use super::daemon::Daemon;
 use super::exchange::Exchange;
 use super::response::{self, Refusal, Response, refuse};
-use super::sessions::{OpenSession, Route};
+use super::sessions::{OpenSession, Route, too_many_sessions};
 use crate::proxy::{invalid, too_long};
 
 /// A draft from before the first revision, which some clients still name.
@@ -155,10 +155,6 @@ async fn read(mut body: Incoming, max_bytes: usize) -> Result<Frame, Refusal> {
 
 fn reject(request: &Message, code: i64, text: &str) -> Refusal {
     Box::new(response::message(StatusCode::BAD_REQUEST, Message::error(request.id(), code, text)))
-}
-
-fn too_many_sessions() -> Refusal {
-    refuse(StatusCode::TOO_MANY_REQUESTS, "this token has as many sessions in use as limits.sessions allows")
 }
 
 fn only_post() -> Refusal {

@@ -3,6 +3,7 @@
 pub mod access;
 pub mod address;
 mod daemon;
+mod embedded;
 mod exchange;
 mod inspector;
 mod listener;
@@ -11,7 +12,11 @@ mod metrics;
 mod response;
 mod router;
 mod sessions;
+pub mod startup;
 mod status;
+mod stream;
+pub mod upgrade;
 mod upkeep;
 
+pub use embedded::Embedded;
 pub use listener::run;

@@ -1,5 +1,7 @@
 //! Checks each HTTP request, and finds what answers it.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use foldout_base::suggest::did_you_mean;
 use http::header::WWW_AUTHENTICATE;
@@ -11,7 +13,7 @@ use super::daemon::Daemon;
 use super::inspector::{self, Api};
 use super::response::{self, Response};
 use super::sessions::Route;
-use super::{address, mcp, metrics};
+use super::{address, mcp, metrics, stream, upgrade};
 use crate::folder::Folder;
 use crate::platform::runtime::offload;
 
@@ -44,7 +46,7 @@ impl Page {
     }
 }
 
-pub async fn respond(daemon: &Daemon, request: Request<Incoming>) -> Response {
+pub async fn respond(daemon: &Arc<Daemon>, request: Request<Incoming>) -> Response {
     // Probes come by any name, and learn nothing here.
     if request.uri().path() == "/healthz" {
         return response::json(StatusCode::OK, address::health());
@@ -63,6 +65,9 @@ pub async fn respond(daemon: &Daemon, request: Request<Incoming>) -> Response {
         }
         (_, None) => unauthorized(),
         (Page::Mcp(Some(name)), _) if daemon.pool.server(&name).is_none() => unknown_server(daemon, &name),
+        (Page::Mcp(server), Some(owner)) if upgrade::is_wanted(request.headers()) => {
+            stream::respond(daemon, Route { owner, server }, request).unwrap_or_else(|refusal| *refusal)
+        }
         (Page::Mcp(server), Some(owner)) => mcp::respond(daemon, &Route { owner, server }, request).await,
         (Page::Metrics, _) => {
             with_fresh_records(daemon, metrics::respond(daemon.app.get(), daemon.status())).await

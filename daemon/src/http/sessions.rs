@@ -6,14 +6,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use foldout_mcp::{Client, Message};
+use http::StatusCode;
 use parking_lot::Mutex;
 use tokio::sync::mpsc::{self, Receiver};
 use tokio_util::sync::CancellationToken;
 
+use super::response::{Refusal, refuse};
 use crate::app::{CurrentApp, random_id};
 use crate::journal::Journal;
 use crate::proxy::{LatestResults, Relay, Session, fingerprint};
-use crate::servers::{Backend, Connections, Merged, Pool, PoolKey, Single};
+use crate::servers::{Attachment, Backend, Connections, Merged, Pool, PoolKey, Single};
 
 /// How many messages may wait for a client to open its stream. Later ones are dropped.
 const MAILBOX: usize = 256;
@@ -47,7 +49,7 @@ impl Key {
 pub struct OpenSession {
     pub relay: Arc<Relay>,
     session: Arc<Session>,
-    /// Absent for stateless clients, where each request is a client of its own.
+    /// Absent for stateless clients, where each request is a client of its own, and for a stream of lines.
     pub client: Option<Arc<Client>>,
     /// What servers say outside any request.
     mailbox: tokio::sync::Mutex<Receiver<Message>>,
@@ -59,6 +61,11 @@ impl OpenSession {
     /// The next message in the mailbox, unless the session ends first.
     pub async fn next_mail(&self) -> Option<Message> {
         self.ended.run_until_cancelled(async { self.mailbox.lock().await.recv().await }).await?
+    }
+
+    /// Takes on the current config and servers, and tells `client` that its lists may have changed.
+    pub fn reconfigure(&self, client: Option<&Arc<Client>>) {
+        self.session.reconfigure(client.map(Arc::as_ref));
     }
 
     fn is_in_use(self: &Arc<Self>) -> bool {
@@ -96,6 +103,23 @@ impl Sessions {
         let id = random_id();
         let session = self.admit(Key::Id(route.clone(), id.clone()), session)?;
         Some((id, session))
+    }
+
+    /// A new session for a client on a stream of lines, and its id, unless the owner has too many in use.
+    pub fn attach(&self, route: &Route, attachment: Arc<Attachment>) -> Option<(String, Arc<OpenSession>)> {
+        let (_, closed_mailbox) = mpsc::channel(1);
+        let session =
+            self.new_session(route, Connections::Attached(attachment), None, closed_mailbox, Arc::default());
+        let id = random_id();
+        let session = self.admit(Key::Id(route.clone(), id.clone()), session)?;
+        Some((id, session))
+    }
+
+    /// Whether `owner` may have another session.
+    pub fn has_room_for(&self, owner: &str) -> bool {
+        let open = self.open.lock();
+        let in_use = open.iter().filter(|(key, session)| key.owner() == owner && session.is_in_use());
+        in_use.count() < self.app.get().config.limits.sessions
     }
 
     /// The session for the stateless client of `request`, unless the owner has too many in use.
@@ -144,7 +168,7 @@ impl Sessions {
     /// Has every session take on the current config and servers.
     pub fn reconfigure(&self) {
         for open in self.open.lock().values() {
-            open.session.reconfigure(open.client.as_deref());
+            open.reconfigure(open.client.as_ref());
         }
     }
 
@@ -156,11 +180,15 @@ impl Sessions {
         mailbox: Receiver<Message>,
         latest: Arc<LatestResults>,
     ) -> Arc<OpenSession> {
+        let journal = match connections.origin() {
+            Some(origin) => self.journal.for_client(origin.text_variables()),
+            None => self.journal.clone(),
+        };
         let backend: Box<dyn Backend> = match &route.server {
             Some(name) => Box::new(Single::Pooled(connections, name.clone())),
-            None => Box::new(Merged::new(connections, client.clone())),
+            None => Box::new(Merged::new(connections)),
         };
-        let session = Session::new(self.app.clone(), self.journal.clone(), &route.owner, backend, latest);
+        let session = Session::new(self.app.clone(), journal, &route.owner, backend, latest);
         Arc::new(OpenSession {
             relay: Relay::new(session.clone()),
             session,
@@ -191,4 +219,8 @@ impl Sessions {
         *session.last_used.lock() = Instant::now();
         Some(session)
     }
+}
+
+pub fn too_many_sessions() -> Refusal {
+    refuse(StatusCode::TOO_MANY_REQUESTS, "this token has as many sessions in use as limits.sessions allows")
 }

@@ -10,8 +10,8 @@ use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
 use super::access::Access;
-use super::address;
 use super::daemon::Daemon;
+use super::startup;
 use crate::app::App;
 use crate::servers::Launches;
 
@@ -66,7 +66,7 @@ pub async fn run(daemon: Arc<Daemon>, loaded: Stamps) {
         daemon.sessions.expire();
         let known = loaded.clone();
         let checking = spawn_blocking(move || {
-            address::rotate_log(&app.paths);
+            startup::rotate_log(&app.paths);
             read_changes(&app, &known)
         });
         if let Ok(Some(update)) = checking.await {
@@ -114,10 +114,10 @@ fn apply(daemon: &Daemon, reloaded: Option<Reloaded>, launches: Launches) {
         let old_access = std::mem::replace(&mut *daemon.access.lock(), access.clone());
         daemon.app.replace(app);
         daemon.sessions.revoke(|owner| !access.keeps(owner, &old_access));
-        daemon.sessions.reconfigure();
+        daemon.reconfigure();
         tracing::info!("reloaded the config");
     } else if have_servers_changed {
-        daemon.sessions.reconfigure();
+        daemon.reconfigure();
         tracing::info!("replaced the servers whose envFile has changed");
     }
 }

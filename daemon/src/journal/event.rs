@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
+use foldout_base::mask::Mask;
 use foldout_stages::Reply;
 use foldout_stages::internal::Request;
 use parking_lot::Mutex;
@@ -25,6 +26,24 @@ impl Event {
             Self::Call(call) => &call.details.owner,
             Self::Read(read) => &read.owner,
             Self::Tools(list) => &list.owner,
+        }
+    }
+
+    /// Hides the secrets in what the agent wrote and was shown.
+    pub(super) fn mask(&mut self, mask: &Mask) {
+        match self {
+            Self::Call(FinishedCall { details, delivered, .. }) => {
+                details.arguments = mask.json(&details.arguments);
+                delivered.text = mask.text(&delivered.text);
+            }
+            Self::Read(SectionRead { request, .. }) => {
+                for query in
+                    [&mut request.section, &mut request.search, &mut request.jq].into_iter().flatten()
+                {
+                    *query = mask.text(query);
+                }
+            }
+            Self::Tools(_) => {}
         }
     }
 }

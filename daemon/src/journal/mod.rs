@@ -10,6 +10,7 @@ pub mod usage;
 use std::sync::Arc;
 use std::time::Duration;
 
+use foldout_base::mask::Mask;
 use parking_lot::Mutex;
 
 use crate::app::App;
@@ -27,7 +28,10 @@ const MAX_WAITING: usize = 10_000;
 
 /// Events on their way to the sinks. A process has one; its clones share it.
 #[derive(Clone)]
-pub struct Journal(Arc<Shared>);
+pub struct Journal(Arc<Shared>, Option<ClientVariables>);
+
+/// The environment of a client in another process, whose secrets are masked as this process's are.
+type ClientVariables = Arc<[(String, String)]>;
 
 struct Shared {
     sinks: Vec<Box<dyn Sink>>,
@@ -46,6 +50,7 @@ struct Queue {
 /// Events that happened under one config, whose store keeps them and whose secrets are masked in them.
 struct Batch {
     app: Arc<App>,
+    client: Option<ClientVariables>,
     events: Vec<Event>,
 }
 
@@ -57,14 +62,22 @@ impl Default for Journal {
 
 impl Journal {
     fn with_sinks(sinks: Vec<Box<dyn Sink>>) -> Self {
-        Self(Arc::new(Shared { sinks, queue: Mutex::default(), recording: tokio::sync::Mutex::default() }))
+        Self(
+            Arc::new(Shared { sinks, queue: Mutex::default(), recording: tokio::sync::Mutex::default() }),
+            None,
+        )
+    }
+
+    /// The same journal, for the calls of a client that has these variables.
+    pub fn for_client(&self, variables: impl Iterator<Item = (String, String)>) -> Self {
+        Self(self.0.clone(), Some(variables.collect()))
     }
 
     pub fn push(&self, app: &Arc<App>, event: Event) {
         let mut queue = self.0.queue.lock();
         // A list of tools waits for the first call or the end, so that an unused proxy opens no store.
         let can_wait = matches!(event, Event::Tools(_)) && queue.events < MAX_WAITING / 2;
-        queue.push(app, event);
+        queue.push(app, self.1.as_ref(), event);
         if !can_wait && !queue.is_flush_scheduled {
             queue.is_flush_scheduled = true;
             let journal = self.clone();
@@ -118,7 +131,11 @@ impl Shared {
         if queue.events == MAX_WAITING {
             tracing::warn!("calls come faster than the store records them; some are not recorded");
         }
-        for batch in queue.batches {
+        for mut batch in queue.batches {
+            if let Some(variables) = &batch.client {
+                let mask = Mask::new(variables.iter().map(|(name, value)| (name.as_str(), value.as_str())));
+                batch.events.iter_mut().for_each(|event| event.mask(&mask));
+            }
             for sink in &self.sinks {
                 sink.record(&batch.app, &batch.events).await;
             }
@@ -127,14 +144,19 @@ impl Shared {
 }
 
 impl Queue {
-    fn push(&mut self, app: &Arc<App>, event: Event) {
+    fn push(&mut self, app: &Arc<App>, client: Option<&ClientVariables>, event: Event) {
         if self.events == MAX_WAITING {
             return;
         }
         self.events += 1;
         match self.batches.last_mut() {
-            Some(batch) if Arc::ptr_eq(&batch.app, app) => batch.events.push(event),
-            _ => self.batches.push(Batch { app: app.clone(), events: vec![event] }),
+            Some(batch)
+                if Arc::ptr_eq(&batch.app, app)
+                    && batch.client.as_ref().map(Arc::as_ptr) == client.map(Arc::as_ptr) =>
+            {
+                batch.events.push(event)
+            }
+            _ => self.batches.push(Batch { app: app.clone(), client: client.cloned(), events: vec![event] }),
         }
     }
 }

@@ -4,17 +4,22 @@ use std::fs::{DirBuilder, File, OpenOptions};
 use std::future::Future;
 use std::io;
 use std::net::TcpListener;
-use std::os::fd::{AsFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rustix::fs::FileType;
+use rustix::process::{Resource, Rlimit};
 use sd_notify::NotifyState;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::unix::pipe;
 use tokio::signal::unix::{SignalKind, signal};
+
+/// Each client and each server takes a few descriptors, and macOS starts a process with 256. It allows this
+/// many whatever the hard limit says.
+const OPEN_FILES: u64 = 10_240;
 
 /// Makes `path` and its parents, for their owner alone.
 pub fn create_private_directory(path: &Path) -> io::Result<()> {
@@ -54,21 +59,25 @@ fn pollable(stream: impl AsFd) -> Option<OwnedFd> {
 pub fn stop_requested() -> io::Result<impl Future<Output = ()> + use<>> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
+    // A handler would undo `nohup`.
+    let hangup = (!is_ignored(libc::SIGHUP)).then(|| signal(SignalKind::hangup())).transpose()?;
     // With a handler, passing `ulimit -f` is an error that the store deals with, and not the process's end.
     drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
             _ = interrupt.recv() => {}
+            Some(()) = async { hangup?.recv().await } => {}
         }
     })
 }
 
-/// Ends when the terminal closes. The daemon does not ask, since that would undo `nohup`.
-pub async fn hung_up() {
-    match signal(SignalKind::hangup()) {
-        Ok(mut hangup) => drop(hangup.recv().await),
-        Err(_) => std::future::pending().await,
+#[allow(unsafe_code)]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills in the old one.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
     }
 }
 
@@ -88,9 +97,27 @@ pub fn report_ready() {
     }
 }
 
-/// Lets `command` outlive this process and the signals sent to its group.
+/// Lets `command` outlive this process and the signals sent to its group, though not to its descendants.
 pub fn detach(command: &mut Command) {
     command.process_group(0);
+}
+
+/// Keeps the terminal, process group, open files and limit on them that this process was started with from
+/// the processes that it starts.
+pub fn leave_parent() {
+    rustix::process::setsid().ok();
+    let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let open = entries.filter_map(|entry| entry.file_name().to_str()?.parse::<RawFd>().ok());
+    for descriptor in open.filter(|descriptor| *descriptor > libc::STDERR_FILENO) {
+        #[allow(unsafe_code)]
+        // SAFETY: this only sets a flag, and is refused for a descriptor that is not open.
+        unsafe {
+            libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
+        }
+    }
+    let Rlimit { current, maximum } = rustix::process::getrlimit(Resource::Nofile);
+    let raised = current.map(|current| current.max(OPEN_FILES).min(maximum.unwrap_or(u64::MAX)));
+    rustix::process::setrlimit(Resource::Nofile, Rlimit { current: raised, maximum }).ok();
 }
 
 /// The command that opens `url` in the user's browser.

@@ -33,11 +33,6 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()> + use<>> {
     })
 }
 
-/// Never ends: the job object ends the server when the console closes.
-pub async fn hung_up() {
-    std::future::pending().await
-}
-
 /// There is no socket activation here.
 pub fn activated_listener() -> io::Result<Option<TcpListener>> {
     Ok(None)
@@ -52,6 +47,9 @@ pub fn detach(command: &mut Command) {
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
     command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
 }
+
+/// [`detach`] does what can be done here.
+pub fn leave_parent() {}
 
 /// The command that opens `url` in the user's browser.
 pub fn browser(url: &str) -> Command {

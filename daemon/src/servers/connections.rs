@@ -3,13 +3,21 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use foldout_mcp::{Client, Message, Upstream};
+use foldout_mcp::{Client, Message, Upstream, code};
 use parking_lot::Mutex;
 
+use super::attachment::Attachment;
+use super::origin::Origin;
 use super::pool::{Pool, PoolKey};
 
 /// One session's connections to the servers of a [`Pool`].
-pub struct Connections {
+pub enum Connections {
+    /// Those of a client over HTTP.
+    Pooled(Pooled),
+    Attached(Arc<Attachment>),
+}
+
+pub struct Pooled {
     pool: Arc<Pool>,
     user: User,
     held: Mutex<HashMap<String, Arc<Upstream>>>,
@@ -23,15 +31,67 @@ enum User {
 
 impl Connections {
     pub fn of_session(pool: Arc<Pool>, client: Arc<Client>, initialize: Message) -> Self {
-        Self { pool, user: User::Session(client, Box::new(initialize)), held: Mutex::default() }
+        Self::Pooled(Pooled {
+            pool,
+            user: User::Session(client, Box::new(initialize)),
+            held: Mutex::default(),
+        })
     }
 
     pub fn of_stateless(pool: Arc<Pool>, key: PoolKey) -> Self {
-        Self { pool, user: User::Stateless(key), held: Mutex::default() }
+        Self::Pooled(Pooled { pool, user: User::Stateless(key), held: Mutex::default() })
     }
 
     /// The connection to the server of this name, under the current config.
     pub fn get(&self, name: &str) -> Option<Arc<Upstream>> {
+        match self {
+            Self::Pooled(pooled) => pooled.get(name),
+            Self::Attached(attachment) => attachment.get(name).map(|held| held.upstream),
+        }
+    }
+
+    /// A connection to each server, in the config's order.
+    pub fn all(&self) -> Vec<Arc<Upstream>> {
+        match self {
+            Self::Pooled(pooled) => {
+                pooled.pool.servers().iter().filter_map(|server| pooled.get(&server.name)).collect()
+            }
+            Self::Attached(attachment) => attachment.all().into_iter().map(|held| held.upstream).collect(),
+        }
+    }
+
+    /// Lets go of the servers that the config no longer has. Each ends once its calls have.
+    pub fn prune(&self) {
+        if let Self::Pooled(pooled) = self {
+            pooled.held.lock().retain(|_, upstream| pooled.is_current(upstream));
+        }
+    }
+
+    /// The client's directory and environment, if it has passed them.
+    pub fn origin(&self) -> Option<&Origin> {
+        self.attachment()?.origin().map(Arc::as_ref)
+    }
+
+    /// The client, if it has a session.
+    pub(super) fn session_client(&self) -> Option<&Arc<Client>> {
+        match self {
+            Self::Pooled(Pooled { user: User::Session(client, _), .. }) => Some(client),
+            Self::Pooled(_) => None,
+            Self::Attached(attachment) => attachment.session_client(),
+        }
+    }
+
+    /// Set if the client stays connected, and so is to have the era that its servers have.
+    pub(super) fn attachment(&self) -> Option<&Attachment> {
+        match self {
+            Self::Pooled(_) => None,
+            Self::Attached(attachment) => Some(attachment),
+        }
+    }
+}
+
+impl Pooled {
+    fn get(&self, name: &str) -> Option<Arc<Upstream>> {
         let mut held = self.held.lock();
         if let Some(upstream) = held.get(name).filter(|upstream| self.is_current(upstream)) {
             return Some(upstream.clone());
@@ -49,19 +109,18 @@ impl Connections {
         Some(upstream)
     }
 
-    /// A connection to each server, in the config's order.
-    pub fn all(&self) -> Vec<Arc<Upstream>> {
-        self.pool.servers().iter().filter_map(|server| self.get(&server.name)).collect()
-    }
-
-    /// Lets go of the servers that the config no longer has. Each ends once its calls have.
-    pub fn prune(&self) {
-        self.held.lock().retain(|_, upstream| self.is_current(upstream));
-    }
-
     fn is_current(&self, upstream: &Upstream) -> bool {
         self.pool
             .server(&upstream.server().name)
             .is_some_and(|server| Arc::ptr_eq(&server, upstream.server()))
     }
+}
+
+/// The reply to `server/discover` that makes a client fall back to `initialize`.
+pub(super) fn refuse_probe(probe: &Message) -> Message {
+    Message::error(
+        probe.id(),
+        code::METHOD_NOT_FOUND,
+        "foldout: a server here has sessions; send `initialize`",
+    )
 }

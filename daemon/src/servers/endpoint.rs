@@ -1,13 +1,15 @@
 //! From a server's entry in the config to a way of reaching it. No error here quotes a secret.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use foldout_mcp::{Endpoint, Program, Remote};
 use http::header::AUTHORIZATION;
 use http::{HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
+use super::origin::Origin;
 use crate::app::App;
 use crate::config::ServerConfig;
 use crate::config::paths::Paths;
@@ -18,25 +20,36 @@ const OUR_VARIABLES: [&str; 5] =
 
 /// How to reach the configured server of this name. This reads its `envFile`, so it blocks.
 pub fn endpoint(app: &App, name: &str) -> anyhow::Result<Endpoint> {
-    let server = app.config.server(name)?;
+    endpoint_for(app, name, app.config.server(name)?, None)
+}
+
+/// How to reach `server` for the client at `origin`, or else for this process. This blocks.
+pub(super) fn endpoint_for(
+    app: &App,
+    name: &str,
+    server: &ServerConfig,
+    origin: Option<&Origin>,
+) -> anyhow::Result<Endpoint> {
     let Some(command) = server.command.clone() else {
-        return remote(&app.paths, server, name).map(Endpoint::Remote);
+        return remote_for(&app.paths, server, name, origin).map(Endpoint::Remote);
     };
-    let mut env = server.env_file.as_deref().map(read_env_file).transpose()?.unwrap_or_default();
+    // A shared process is no one client's.
+    let origin = origin.filter(|_| !server.shared);
+    let resolve = |path: &Path| origin.map_or_else(|| path.to_owned(), |origin| origin.resolve(path));
+    let env_file = server.env_file.as_deref().map(resolve);
+    let mut env = env_file.as_deref().map(read_env_file).transpose()?.unwrap_or_default();
     env.extend(server.env.clone());
-    let hidden_env = hidden_variables(app);
-    Ok(Endpoint::Program(Program {
-        command,
-        args: server.args.clone(),
-        env,
-        hidden_env,
-        cwd: server.cwd.clone(),
-    }))
+    let hidden_env = match origin {
+        Some(origin) => hidden_variables(app, origin.variables().iter().cloned()),
+        None => hidden_variables(app, std::env::vars_os()),
+    };
+    let cwd = server.cwd.as_deref().map(resolve).or_else(|| Some(origin?.directory().to_owned()));
+    Ok(Endpoint::Program(Program { command, args: server.args.clone(), env, hidden_env, cwd }))
 }
 
 /// The variables that no server may inherit: foldout's own, and any that holds one of the daemon's tokens.
-fn hidden_variables(app: &App) -> Vec<String> {
-    std::env::vars_os()
+fn hidden_variables(app: &App, inherited: impl Iterator<Item = (OsString, OsString)>) -> Vec<String> {
+    inherited
         .filter(|(_, value)| app.config.tokens.values().any(|token| value == token.as_str()))
         .filter_map(|(name, _)| name.into_string().ok())
         .chain(OUR_VARIABLES.map(String::from))
@@ -45,6 +58,15 @@ fn hidden_variables(app: &App) -> Vec<String> {
 
 /// How to reach `server` by its URL. `login_name` is what the user would give to `foldout login`.
 pub fn remote(paths: &Paths, server: &ServerConfig, login_name: &str) -> anyhow::Result<Remote> {
+    remote_for(paths, server, login_name, None)
+}
+
+fn remote_for(
+    paths: &Paths,
+    server: &ServerConfig,
+    login_name: &str,
+    origin: Option<&Origin>,
+) -> anyhow::Result<Remote> {
     let url = server.url.as_deref().context("it needs a `command` or a `url`")?;
     let url = Url::parse(url).context("its URL is not valid")?;
     ensure!(matches!(url.scheme(), "http" | "https"), "its URL must start with http:// or https://");
@@ -54,8 +76,8 @@ pub fn remote(paths: &Paths, server: &ServerConfig, login_name: &str) -> anyhow:
         headers.append(&name, secret(value).with_context(|| format!("its header {name}"))?);
     }
     if let Some(variable) = &server.bearer_token_env_var {
-        let token = std::env::var(variable)
-            .map_err(|_| anyhow!("it needs the variable {variable}, which is not set"))?;
+        let token = origin.map_or_else(|| std::env::var(variable).ok(), |origin| origin.variable(variable));
+        let token = token.with_context(|| format!("it needs the variable {variable}, which is not set"))?;
         headers.insert(AUTHORIZATION, secret(&format!("Bearer {token}"))?);
     }
     let login_hint = if headers.contains_key(AUTHORIZATION) {

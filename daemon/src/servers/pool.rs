@@ -4,14 +4,12 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use foldout_mcp::{Endpoint, Server, Sharing, Upstream};
+use foldout_mcp::{Server, Sharing, Upstream};
 use futures_util::future::join_all;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 
-use super::endpoint::endpoint;
-use crate::app::App;
-use crate::config::ServerConfig;
+use super::launch::{Launch, LaunchId, Launches};
 
 /// Stateless clients with the same key share their connections.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -21,45 +19,12 @@ pub struct PoolKey {
     pub capabilities: blake3::Hash,
 }
 
-/// How to start each enabled server of a config, by name.
-pub struct Launches(Vec<(String, Launch)>);
-
-struct Launch {
-    settings: LaunchSettings,
-    /// `Err` says why the server cannot be started.
-    endpoint: Result<Endpoint, String>,
-}
-
-/// A server is restarted if any of this changes.
-#[derive(PartialEq)]
-struct LaunchSettings {
-    config: ServerConfig,
-    message_bytes: usize,
-    /// A program's variables, with those of its `envFile`. `None` for a remote or unusable server.
-    variables: Option<Vec<(String, String)>>,
-}
-
-impl Launches {
-    /// This reads each `envFile`, so it blocks.
-    pub fn read(app: &App) -> Self {
-        let enabled = app.config.servers.iter().filter(|(_, config)| config.is_enabled());
-        Self(enabled.map(|(name, config)| (name.clone(), Launch::read(app, name, config))).collect())
-    }
-}
-
-impl Launch {
-    fn read(app: &App, name: &str, config: &ServerConfig) -> Self {
-        let endpoint = endpoint(app, name).map_err(|error| format!("{error:#}"));
-        let variables = match &endpoint {
-            Ok(Endpoint::Program(program)) => Some(program.env.clone()),
-            Ok(Endpoint::Remote(_)) | Err(_) => None,
-        };
-        let message_bytes = app.config.limits.message_bytes;
-        Self {
-            settings: LaunchSettings { config: config.without_models(), message_bytes, variables },
-            endpoint,
-        }
-    }
+/// Which clients use a connection that has several.
+#[derive(PartialEq, Eq, Hash)]
+enum Sharers {
+    /// Those of a `shared` server whose entry comes to the same launch for them. Only `${VAR}` can differ.
+    Alike(LaunchId),
+    Stateless(PoolKey),
 }
 
 #[derive(Default)]
@@ -70,10 +35,11 @@ pub struct Pool {
 }
 
 struct Entry {
-    settings: LaunchSettings,
+    id: LaunchId,
+    is_shared: bool,
     server: Arc<Server>,
-    /// The connections that have several clients. That of a `shared` server has no key.
-    shared: HashMap<Option<PoolKey>, Arc<Upstream>>,
+    /// The connections that have several clients.
+    shared: HashMap<Sharers, Arc<Upstream>>,
 }
 
 impl Entry {
@@ -81,8 +47,9 @@ impl Entry {
         if let Err(reason) = &launch.endpoint {
             tracing::warn!(server = name, "the server cannot be started: {reason}");
         }
-        let server = Server::new(name, launch.endpoint, launch.settings.message_bytes);
-        Self { settings: launch.settings, server, shared: HashMap::new() }
+        let id = launch.id();
+        let server = Server::new(name, launch.endpoint, launch.message_bytes);
+        Self { id, is_shared: launch.is_shared, server, shared: HashMap::new() }
     }
 }
 
@@ -93,7 +60,7 @@ impl Pool {
         let mut old = std::mem::take(&mut *entries);
         let mut has_new = false;
         for (name, launch) in launches.0 {
-            let kept = old.swap_remove(&name).filter(|entry| entry.settings == launch.settings);
+            let kept = old.swap_remove(&name).filter(|entry| entry.id == launch.id());
             has_new |= kept.is_none();
             let entry = kept.unwrap_or_else(|| Entry::new(&name, launch));
             entries.insert(name, entry);
@@ -127,18 +94,29 @@ impl Pool {
     pub(super) fn upstream(&self, name: &str, key: Option<&PoolKey>) -> Option<Arc<Upstream>> {
         let mut entries = self.entries.lock();
         let entry = entries.get_mut(name)?;
-        let key = match key {
-            _ if entry.settings.config.shared => None,
-            Some(key) => Some(key.clone()),
+        let sharers = match key {
+            _ if entry.is_shared => Sharers::Alike(entry.id),
+            Some(key) => Sharers::Stateless(key.clone()),
             None => return Some(self.new_upstream(&entry.server, Sharing::Dedicated)),
         };
         Some(
             entry
                 .shared
-                .entry(key)
+                .entry(sharers)
                 .or_insert_with(|| self.new_upstream(&entry.server, Sharing::Shared))
                 .clone(),
         )
+    }
+
+    /// The connection to the `shared` server of this name, for a client that would start it by `launch`.
+    pub(super) fn shared_upstream(&self, name: &str, launch: Launch) -> Option<Arc<Upstream>> {
+        let mut entries = self.entries.lock();
+        let entry = entries.get_mut(name)?;
+        let id = launch.id();
+        let server =
+            if id == entry.id { entry.server.clone() } else { entry.server.variant(launch.endpoint, None) };
+        let upstream = entry.shared.entry(Sharers::Alike(id));
+        Some(upstream.or_insert_with(|| self.new_upstream(&server, Sharing::Shared)).clone())
     }
 
     fn new_upstream(&self, server: &Arc<Server>, sharing: Sharing) -> Arc<Upstream> {

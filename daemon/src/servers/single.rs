@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use async_trait::async_trait;
-use foldout_mcp::{Caller, Message, Upstream, code};
+use foldout_mcp::{Caller, Kind, Message, Upstream, code};
 
+use super::attachment::Attachment;
 use super::backend::{Backend, Target};
-use super::connections::Connections;
+use super::connections::{Connections, refuse_probe};
 use super::list::{List, TOOLS};
 use crate::app::App;
 use crate::config::Toolset;
@@ -23,6 +24,11 @@ pub enum Single {
 
 impl Single {
     async fn forward(&self, request: Message, caller: &Caller) -> Option<Message> {
+        if let Self::Pooled(Connections::Attached(attachment), name) = self
+            && matches!(request.method(), "initialize" | "server/discover")
+        {
+            return Box::pin(shake_hands(attachment, name, request, caller)).await;
+        }
         match self.only_server() {
             Some(upstream) => upstream.reply_to(request, caller).await,
             None => Some(gone(&request)),
@@ -86,6 +92,26 @@ impl Backend for Single {
         }
         &[TOOLS]
     }
+}
+
+/// Passes on a handshake, by which a client that stays connected learns its server's own era.
+async fn shake_hands(
+    attachment: &Attachment,
+    name: &str,
+    request: Message,
+    caller: &Caller,
+) -> Option<Message> {
+    let Some(held) = attachment.get(name) else { return Some(gone(&request)) };
+    let is_probe = request.method() == "server/discover";
+    // A shared connection would answer in any era.
+    if is_probe && held.is_shared && !held.upstream.is_stateless(&request).await {
+        return Some(refuse_probe(&request));
+    }
+    let reply = held.upstream.reply_to(request.clone(), caller).await?;
+    if !is_probe && reply.kind() == Kind::Result {
+        attachment.begin_session(&request);
+    }
+    Some(reply)
 }
 
 fn gone(request: &Message) -> Message {

@@ -11,7 +11,8 @@ use tokio::sync::mpsc::{Receiver, Sender};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{Incoming, TransportEnd};
+use super::watchdog::Watchdog;
+use super::{Incoming, TransportEnd, Variables};
 use crate::budget::Throttle;
 use crate::{Lines, Message, write_line};
 
@@ -39,8 +40,10 @@ pub struct Program {
 }
 
 impl Program {
-    pub(super) fn start(&self, end: TransportEnd) -> Result<(), String> {
-        let mut child = self.spawn().map_err(|error| self.explain(&error))?;
+    /// `inherited` takes the place of this process's environment.
+    pub(super) fn start(&self, end: TransportEnd, inherited: Option<&Variables>) -> Result<(), String> {
+        let mut child = self.spawn(inherited).map_err(|error| self.explain(&error))?;
+        let watchdog = child.id().and_then(Watchdog::start);
         let stdin = child.stdin().take().ok_or("its stdin could not be opened")?;
         let stdout = child.stdout().take().ok_or("its stdout could not be opened")?;
         let TransportEnd { outgoing, incoming, stop, throttle, message_bytes } = end;
@@ -55,6 +58,9 @@ impl Program {
             let _bypass = throttle.bypass();
             writer.abort();
             clear_group(child.as_mut()).await;
+            if let Some(watchdog) = watchdog {
+                watchdog.dismiss();
+            }
             gone.cancel();
             reader.await.ok();
             let reason =
@@ -64,9 +70,12 @@ impl Program {
         Ok(())
     }
 
-    fn spawn(&self) -> std::io::Result<Box<dyn ChildWrapper>> {
-        let mut command = CommandWrap::with_new(self.executable(), |command| {
+    fn spawn(&self, inherited: Option<&Variables>) -> std::io::Result<Box<dyn ChildWrapper>> {
+        let mut command = CommandWrap::with_new(self.executable(inherited), |command| {
             command.args(&self.args).stdin(Stdio::piped()).stdout(Stdio::piped());
+            if let Some(inherited) = inherited {
+                command.env_clear().envs(inherited.iter().cloned());
+            }
             for name in &self.hidden_env {
                 command.env_remove(name);
             }
@@ -83,8 +92,16 @@ impl Program {
     }
 
     /// Windows does not find `npx.cmd` under the name `npx` by itself.
-    fn executable(&self) -> PathBuf {
-        let found = cfg!(windows).then(|| which::which(&self.command).ok()).flatten();
+    fn executable(&self, inherited: Option<&Variables>) -> PathBuf {
+        let found = match inherited {
+            _ if !cfg!(windows) => None,
+            Some(inherited) => {
+                let path = inherited.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH"));
+                let directory = self.cwd.clone().unwrap_or_default();
+                which::which_in(&self.command, path.map(|(_, value)| value), directory).ok()
+            }
+            None => which::which(&self.command).ok(),
+        };
         found.unwrap_or_else(|| self.command.clone().into())
     }
 

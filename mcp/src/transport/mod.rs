@@ -2,6 +2,11 @@
 
 mod child;
 mod remote;
+pub(crate) mod stream;
+mod watchdog;
+
+use std::ffi::OsString;
+use std::sync::Arc;
 
 use tokio::sync::mpsc::{self, Receiver, Sender};
 use tokio_util::sync::CancellationToken;
@@ -22,6 +27,16 @@ pub enum Endpoint {
     Program(Program),
     /// Streamable HTTP, or the legacy HTTP+SSE.
     Remote(Remote),
+}
+
+/// The whole environment of a process.
+pub(crate) type Variables = Arc<[(OsString, OsString)]>;
+
+/// What a connection is opened to.
+pub(crate) enum Destination {
+    /// With the environment to use in place of this process's.
+    Endpoint(Box<Endpoint>, Option<Variables>),
+    Stream(stream::Dial),
 }
 
 /// What a transport reports.
@@ -53,7 +68,7 @@ struct TransportEnd {
     message_bytes: usize,
 }
 
-impl Endpoint {
+impl Destination {
     pub(crate) fn open(&self, message_bytes: usize) -> Result<Link, String> {
         let (outgoing, from_us) = mpsc::channel(QUEUE);
         let (to_us, incoming) = mpsc::channel(QUEUE);
@@ -67,8 +82,11 @@ impl Endpoint {
             message_bytes,
         };
         match self {
-            Self::Program(program) => program.start(end)?,
-            Self::Remote(remote) => remote.start(end)?,
+            Self::Endpoint(endpoint, inherited) => match &**endpoint {
+                Endpoint::Program(program) => program.start(end, inherited.as_ref())?,
+                Endpoint::Remote(remote) => remote.start(end)?,
+            },
+            Self::Stream(dial) => stream::start(dial.clone(), end),
         }
         Ok(Link { outgoing, incoming, stop, throttle })
     }

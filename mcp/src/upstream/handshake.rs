@@ -83,6 +83,8 @@ pub fn as_stateless(request: Message, initialize: Option<&Message>) -> Message {
 pub struct Connection {
     pub peer: Arc<Peer>,
     pub era: Era,
+    /// The same connection from before its handshake, which would end it if it were dropped.
+    _ungreeted: Option<Arc<Self>>,
 }
 
 impl Drop for Connection {
@@ -93,7 +95,23 @@ impl Drop for Connection {
 
 impl Connection {
     pub fn start(server: &Arc<Server>, audience: &Arc<Audience>) -> Result<Self, Failure> {
-        Ok(Self { peer: Peer::open(server, audience)?, era: Era::Unknown })
+        Ok(Self { peer: Peer::open(server, audience)?, era: Era::Unknown, _ungreeted: None })
+    }
+
+    /// Shakes hands on a connection that has so far carried only a client's probe. If that fails it is
+    /// ended, since a server may keep to the era that it heard first.
+    pub async fn take_over(self: Arc<Self>, opening: &Opening) -> Option<Self> {
+        let greeting = async {
+            match opening {
+                Opening::Initialize(greeting) => initialize(&self.peer, greeting).await,
+                _ => greet(&self.peer, opening).await,
+            }
+        };
+        let Ok(Ok(era)) = timeout(START_TIME, greeting).await else {
+            self.peer.dismiss();
+            return None;
+        };
+        Some(Self { peer: self.peer.clone(), era, _ungreeted: Some(self) })
     }
 
     /// Starts the server and shakes hands. Each process is put in `latest`, so that it can be stopped.
@@ -166,7 +184,11 @@ async fn initialize(peer: &Peer, greeting: &Message) -> Result<Era, Failure> {
 async fn discover(peer: &Peer, greeting: &Message) -> Option<Era> {
     let probe = as_stateless(Message::request("server/discover", "{}"), Some(greeting));
     let reply = peer.request(probe, &Caller::nobody()).await.ok()?;
-    let versions = json::items(reply.find(&["supportedVersions"])?)?;
-    let is_stateless = versions.into_iter().filter_map(json::text).any(|version| *version >= *STATELESS);
-    is_stateless.then_some(Era::Stateless(reply))
+    offers_stateless(&reply).then_some(Era::Stateless(reply))
+}
+
+/// Whether `reply`, to `server/discover`, is that of a stateless server.
+pub fn offers_stateless(reply: &Message) -> bool {
+    let versions = reply.find(&["supportedVersions"]).and_then(json::items).unwrap_or_default();
+    versions.into_iter().filter_map(json::text).any(|version| *version >= *STATELESS)
 }

@@ -3,12 +3,13 @@
 mod audience;
 mod bridge;
 mod dispatch;
+mod follow;
 mod handshake;
 mod peer;
 mod server;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -67,6 +68,8 @@ type Opened = Result<Arc<Connection>, Failure>;
 pub struct Upstream {
     server: Arc<Server>,
     sharing: Sharing,
+    /// While it is set, the upstream acts as [`Sharing::Direct`].
+    is_following: AtomicBool,
     audience: Arc<Audience>,
     in_flight: AtomicUsize,
     /// The latest connection, from before its handshake.
@@ -77,6 +80,10 @@ pub struct Upstream {
 #[derive(Default)]
 struct State {
     connection: Option<Shared<BoxFuture<'static, Opened>>>,
+    /// A connection from while the upstream was following, for the next handshake to use.
+    ungreeted: Option<Shared<BoxFuture<'static, Opened>>>,
+    /// Whether a following upstream has passed on a probe that has not been refused.
+    may_be_stateless: bool,
     /// What a new connection must be told to take the place of the last: `initialize` and the log level.
     greeting: Option<Message>,
     log_level: Option<Message>,
@@ -93,6 +100,7 @@ impl Upstream {
         Arc::new(Self {
             server,
             sharing,
+            is_following: AtomicBool::new(false),
             audience,
             in_flight: AtomicUsize::new(0),
             peer: Arc::default(),
@@ -103,6 +111,10 @@ impl Upstream {
     /// The server that it connects to.
     pub fn server(&self) -> &Arc<Server> {
         &self.server
+    }
+
+    fn sharing(&self) -> Sharing {
+        if self.is_following.load(Ordering::Relaxed) { Sharing::Direct } else { self.sharing }
     }
 
     /// Lets `client` hear what the server says outside any request.
@@ -132,7 +144,10 @@ impl Upstream {
 
     /// Makes `initialize` the handshake of connections that are yet to be opened.
     pub fn remember(&self, initialize: Message) {
-        self.state.lock().greeting = Some(initialize);
+        let mut state = self.state.lock();
+        if state.greeting.replace(initialize).is_none() {
+            self.take_over(&mut state);
+        }
     }
 
     /// The server's reply to `request`, or an error reply that says why there is none. `None` if the
@@ -140,7 +155,7 @@ impl Upstream {
     pub async fn reply_to(&self, request: Message, caller: &Caller) -> Option<Message> {
         let id = request.id().to_owned();
         let is_handshake = request.method() == "initialize";
-        let is_probe = self.sharing == Sharing::Direct && request.method() == "server/discover";
+        let is_probe = self.sharing() == Sharing::Direct && request.method() == "server/discover";
         match self.request(request, caller).await {
             Ok(reply) => Some(reply),
             Err(Failure::Refused(reply)) if is_handshake => Some(reply.with_id(&id)),
@@ -164,6 +179,15 @@ impl Upstream {
         if self.in_flight.load(Ordering::Relaxed) > MOST_IN_FLIGHT {
             return Err(Failure::Unavailable(format!("it has {MOST_IN_FLIGHT} requests in flight already")));
         }
+        if self.is_following.load(Ordering::Relaxed)
+            && (request.method() == "initialize" || request.is_stateless())
+        {
+            return Box::pin(self.follow(request, caller)).await;
+        }
+        self.send(request, caller).await
+    }
+
+    async fn send(&self, request: Message, caller: &Caller) -> Result<Message, Failure> {
         let is_handshake = matches!(request.method(), "initialize" | "server/discover");
         let reply = match self.attempt(request.clone(), caller).await {
             Err(Failure::NotSent) => self.attempt(request, caller).await,
@@ -188,7 +212,7 @@ impl Upstream {
         {
             return self.change_session(&connection, request, caller).await;
         }
-        match (&connection.era, self.sharing) {
+        match (&connection.era, self.sharing()) {
             (Era::Sessions(_), Sharing::Shared) if request.method() == "tasks/list" => Ok(Message::error(
                 request.id(),
                 code::METHOD_NOT_FOUND,
@@ -227,7 +251,7 @@ impl Upstream {
         };
         if reply.kind() == Kind::Result {
             match method {
-                "initialize" => self.remember(request.clone()),
+                "initialize" => self.state.lock().greeting = Some(request.clone()),
                 "logging/setLevel" => self.state.lock().log_level = Some(request.clone()),
                 "resources/subscribe" => self.audience.set_subscribed(&caller.client, &uri, true),
                 _ => {}
@@ -258,7 +282,7 @@ impl Upstream {
     pub async fn notify(&self, notification: Message) {
         let Some(connection) = self.state.lock().connection.clone() else { return };
         let Ok(connection) = connection.await else { return };
-        let is_for_server = match (&connection.era, self.sharing) {
+        let is_for_server = match (&connection.era, self.sharing()) {
             (Era::Unknown, _) => true,
             (Era::Sessions(_), Sharing::Direct | Sharing::Dedicated) => {
                 notification.method() != "notifications/initialized"
@@ -278,8 +302,10 @@ impl Upstream {
 
     /// Begins to end the connection. A later request opens another.
     pub fn dismiss(&self) {
-        let connection = self.state.lock().connection.take();
-        drop(connection);
+        let mut state = self.state.lock();
+        let connections = (state.connection.take(), state.ungreeted.take());
+        drop(state);
+        drop(connections);
         if let Some(peer) = self.peer.lock().as_ref() {
             peer.dismiss();
         }
@@ -305,7 +331,7 @@ impl Upstream {
                 Some((None, opening)) => opening,
                 _ if state.is_stopped => return Err(Failure::Unavailable("it has been stopped".to_owned())),
                 _ => {
-                    let opening = self.open(&state, request);
+                    let opening = self.open(&mut state, request);
                     state.connection.insert(opening).clone()
                 }
             }
@@ -321,9 +347,10 @@ impl Upstream {
     }
 
     /// Opens a connection on a task of its own, so that a slow start outlasts an impatient request.
-    fn open(&self, state: &State, request: &Message) -> Shared<BoxFuture<'static, Opened>> {
+    fn open(&self, state: &mut State, request: &Message) -> Shared<BoxFuture<'static, Opened>> {
+        let ungreeted = state.ungreeted.take();
         let greeting = state.greeting.as_ref().filter(|_| request.method() != "initialize");
-        let opening = match (self.sharing, greeting) {
+        let opening = match (self.sharing(), greeting) {
             (Sharing::Direct, None) => Opening::Silent,
             (Sharing::Shared, _) => Opening::suiting(greeting.unwrap_or(request)).for_sharing(),
             _ => Opening::suiting(greeting.unwrap_or(request)),
@@ -335,9 +362,16 @@ impl Upstream {
         let audience = self.audience.clone();
         let latest = self.peer.clone();
         let task = AbortOnDropHandle::new(tokio::spawn(async move {
-            server.back_off().await?;
-            let connection = Connection::open(&server, &audience, opening, &latest).await;
-            let connection = connection.inspect_err(|failure| server.failed(&failure.to_string()))?;
+            let connection = if let Some(ungreeted) = ungreeted
+                && let Ok(ungreeted) = ungreeted.await
+                && let Some(connection) = ungreeted.take_over(&opening).await
+            {
+                connection
+            } else {
+                server.back_off().await?;
+                let connection = Connection::open(&server, &audience, opening, &latest).await;
+                connection.inspect_err(|failure| server.failed(&failure.to_string()))?
+            };
             for setting in settings.into_iter().filter(|_| matches!(connection.era, Era::Sessions(_))) {
                 let peer = connection.peer.clone();
                 tokio::spawn(async move { peer.request(setting, &Caller::nobody()).await });

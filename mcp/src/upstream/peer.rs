@@ -60,7 +60,8 @@ pub struct Pending {
 
 impl Peer {
     pub fn open(server: &Arc<Server>, audience: &Arc<Audience>) -> Result<Arc<Self>, Failure> {
-        let link = server.endpoint.clone().and_then(|endpoint| endpoint.open(server.message_bytes));
+        let destination = server.destination.as_ref().map_err(String::clone);
+        let link = destination.and_then(|destination| destination.open(server.message_bytes));
         let link = link.map_err(Failure::Unavailable)?;
         server.started();
         let peer = Arc::new(Self {

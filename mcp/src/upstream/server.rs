@@ -1,11 +1,16 @@
 //! A configured server, and how it has been doing.
 
+use std::ffi::OsString;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::{FutureExt, TryFutureExt};
 use parking_lot::Mutex;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::Instant;
 
+use crate::transport::Destination;
+use crate::transport::stream::{Dial, Duplex};
 use crate::{Endpoint, Failure};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
@@ -20,9 +25,11 @@ pub struct Server {
     /// What it is called in errors and logs.
     pub name: String,
     /// `Err` says why it cannot be started at all.
-    pub(super) endpoint: Result<Endpoint, String>,
+    pub(super) destination: Result<Destination, String>,
     pub(super) message_bytes: usize,
     record: Mutex<Record>,
+    /// The server that it is a [variant](Self::variant) of.
+    original: Option<Arc<Self>>,
 }
 
 /// How a server has been doing, over all its connections.
@@ -48,9 +55,51 @@ struct Record {
 }
 
 impl Server {
+    /// The notification by which the other end of a [stream](Self::over_stream) asks to be sent no more
+    /// requests. It still answers those that it gets. Internal: it may change in any release.
+    #[doc(hidden)]
+    pub const CLOSING: &str = "notifications/foldout/closing";
+
     /// A server whose messages may be `message_bytes` long. Nothing is started yet.
     pub fn new(name: &str, endpoint: Result<Endpoint, String>, message_bytes: usize) -> Arc<Self> {
-        Arc::new(Self { name: name.to_owned(), endpoint, message_bytes, record: Mutex::default() })
+        let destination = endpoint.map(|endpoint| Destination::Endpoint(Box::new(endpoint), None));
+        Arc::new(Self::at(name, destination, message_bytes))
+    }
+
+    /// A server that speaks as on stdio, on a stream that `dial` opens when there is something to send.
+    /// Internal: it may change in any release.
+    #[doc(hidden)]
+    pub fn over_stream<S, F>(
+        name: &str,
+        dial: impl Fn() -> F + Send + Sync + 'static,
+        message_bytes: usize,
+    ) -> Arc<Self>
+    where
+        S: AsyncRead + AsyncWrite + Send + Unpin + 'static,
+        F: Future<Output = Result<S, String>> + Send + 'static,
+    {
+        let dial: Dial =
+            Arc::new(move || dial().map_ok(|stream| Box::new(stream) as Box<dyn Duplex>).boxed());
+        Arc::new(Self::at(name, Ok(Destination::Stream(dial)), message_bytes))
+    }
+
+    /// This server as one client runs it, with `inherited` in place of this process's environment. It
+    /// counts in this one's health, and backs off by itself. Internal: it may change in any release.
+    #[doc(hidden)]
+    pub fn variant(
+        self: &Arc<Self>,
+        endpoint: Result<Endpoint, String>,
+        inherited: Option<Arc<[(OsString, OsString)]>>,
+    ) -> Arc<Self> {
+        let destination = endpoint.map(|endpoint| Destination::Endpoint(Box::new(endpoint), inherited));
+        Arc::new(Self {
+            original: Some(self.clone()),
+            ..Self::at(&self.name, destination, self.message_bytes)
+        })
+    }
+
+    fn at(name: &str, destination: Result<Destination, String>, message_bytes: usize) -> Self {
+        Self { name: name.to_owned(), destination, message_bytes, record: Mutex::default(), original: None }
     }
 
     /// How it has been doing.
@@ -59,19 +108,19 @@ impl Server {
     }
 
     pub(super) fn started(&self) {
-        let health = &mut self.record.lock().health;
-        health.running += 1;
-        health.starts += 1;
+        self.update_health(|health| {
+            health.running += 1;
+            health.starts += 1;
+        });
     }
 
     pub(super) fn stopped(&self) {
-        self.record.lock().health.running -= 1;
+        self.update_health(|health| health.running -= 1);
     }
 
     pub(super) fn replied(&self) {
-        let mut record = self.record.lock();
-        record.health.failures_in_a_row = 0;
-        record.next_start = None;
+        self.record.lock().next_start = None;
+        self.update_health(|health| health.failures_in_a_row = 0);
     }
 
     /// The first failure allows a new start at once. Each further one doubles the pause before it.
@@ -82,9 +131,18 @@ impl Server {
         let pause =
             earlier.checked_sub(1).map(|doublings| FIRST_BACKOFF * (1 << doublings.min(MAX_DOUBLINGS)));
         record.next_start = pause.map(|pause| Instant::now() + pause.min(MAX_BACKOFF));
-        record.health.failures += 1;
-        record.health.failures_in_a_row = earlier.saturating_add(1);
-        record.health.last_error = Some(reason.to_owned());
+        drop(record);
+        self.update_health(|health| {
+            health.failures += 1;
+            health.failures_in_a_row = earlier.saturating_add(1);
+            health.last_error = Some(reason.to_owned());
+        });
+    }
+
+    fn update_health(&self, change: impl Fn(&mut Health)) {
+        for server in std::iter::once(self).chain(self.original.as_deref()) {
+            change(&mut server.record.lock().health);
+        }
     }
 
     pub(super) async fn back_off(&self) -> Result<(), Failure> {

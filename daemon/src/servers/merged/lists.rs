@@ -26,19 +26,14 @@ enum Overdue {
     Arrived(Vec<String>),
 }
 
+#[derive(Default)]
 pub struct Lists {
     /// From what an item is called here to what its server calls it.
     names: Mutex<HashMap<ServerList, HashMap<String, String>>>,
     overdue: Arc<Mutex<HashMap<ServerList, Overdue>>>,
-    /// Told when an overdue list has come.
-    client: Option<Arc<Client>>,
 }
 
 impl Lists {
-    pub fn new(client: Option<Arc<Client>>) -> Self {
-        Self { names: Mutex::default(), overdue: Arc::default(), client }
-    }
-
     /// What `server` calls the item that is listed as `listed`.
     pub fn own_name(&self, server: &str, list: List, listed: &str) -> Option<String> {
         self.names.lock().get(&(server.to_owned(), list))?.get(listed).cloned()
@@ -58,10 +53,12 @@ impl Lists {
         upstreams: &[Arc<Upstream>],
         request: &Message,
         wait: Duration,
+        client: Option<&Arc<Client>>,
     ) -> Vec<String> {
         let request = request.sibling(list.method, "{}");
-        let fetches =
-            upstreams.iter().map(|upstream| self.fetch(list, upstream.clone(), request.clone(), wait));
+        let fetches = upstreams
+            .iter()
+            .map(|upstream| self.fetch(list, upstream.clone(), request.clone(), wait, client));
         let answers = join_all(fetches).await;
         let mut merged = Vec::new();
         let mut taken_uris = HashSet::new();
@@ -93,6 +90,7 @@ impl Lists {
         upstream: Arc<Upstream>,
         request: Message,
         wait: Duration,
+        client: Option<&Arc<Client>>,
     ) -> Option<Vec<String>> {
         let server = upstream.server().name.clone();
         let key = (server.clone(), list);
@@ -106,7 +104,7 @@ impl Lists {
             return items;
         }
         tracing::warn!(server, "left out of {}: it did not answer within limits.listMs", list.method);
-        self.await_in_background(key, fetching);
+        self.await_in_background(key, client, fetching);
         None
     }
 
@@ -122,11 +120,12 @@ impl Lists {
     fn await_in_background(
         &self,
         key: ServerList,
+        client: Option<&Arc<Client>>,
         fetching: impl Future<Output = Option<Vec<String>>> + Send + 'static,
     ) {
         let (_, list) = key;
         let overdue = self.overdue.clone();
-        let client = self.client.as_ref().map(Arc::downgrade);
+        let client = client.map(Arc::downgrade);
         overdue.lock().insert(key.clone(), Overdue::Awaited);
         tokio::spawn(async move {
             let Ok(Some(items)) = timeout(OVERDUE_TIMEOUT, fetching).await else {

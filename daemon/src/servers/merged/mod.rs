@@ -8,12 +8,12 @@ mod subscription;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use foldout_mcp::{Caller, Client, Kind, Message, Upstream, code, json, revision};
-use futures_util::future::join_all;
+use foldout_mcp::{Caller, Kind, Message, Upstream, code, json, revision};
+use futures_util::future::{join_all, try_join_all};
 use tokio::time::timeout;
 
 use super::backend::{Backend, Target};
-use super::connections::Connections;
+use super::connections::{Connections, refuse_probe};
 use super::list::{self, List, PROMPTS, RESOURCES, TEMPLATES, TOOLS};
 use crate::app::App;
 use crate::config::Toolset;
@@ -65,13 +65,13 @@ impl Backend for Merged {
         }
         let has_session = !request.is_stateless();
         match request.method() {
-            "initialize" if has_session => Some(handshake::initialized(&request)),
+            "initialize" if has_session => Some(self.initialize(&request)),
             "ping" if has_session => Some(request.answer("{}")),
             "logging/setLevel" if has_session => Some(self.set_log_level(app, &request)),
             "resources/subscribe" | "resources/unsubscribe" if has_session => {
                 self.about_resource(app, request, &["uri"], caller).await
             }
-            "server/discover" if !has_session => Some(handshake::discovered(&request)),
+            "server/discover" if !has_session => Some(self.discover(app, &request).await),
             "subscriptions/listen" if !has_session => {
                 subscription::listen(&self.connections.all(), &request, caller).await;
                 None
@@ -114,13 +114,38 @@ impl Backend for Merged {
 }
 
 impl Merged {
-    /// `client` is absent for stateless clients.
-    pub fn new(connections: Connections, client: Option<Arc<Client>>) -> Self {
-        Self { connections, lists: Lists::new(client) }
+    pub fn new(connections: Connections) -> Self {
+        Self { connections, lists: Lists::default() }
+    }
+
+    fn initialize(&self, request: &Message) -> Message {
+        if let Some(attachment) = self.connections.attachment() {
+            attachment.begin_session(request);
+        }
+        handshake::initialized(request)
+    }
+
+    /// A client that stays connected becomes stateless only if all servers are, since the others could not
+    /// ask it for roots or input.
+    async fn discover(&self, app: &App, probe: &Message) -> Message {
+        if self.connections.attachment().is_none() {
+            return handshake::discovered(probe);
+        }
+        let upstreams = self.connections.all();
+        let probes = upstreams
+            .iter()
+            .map(|upstream| async { upstream.is_stateless(probe).await.then_some(()).ok_or(()) });
+        match timeout(app.config.limits.list_timeout(), try_join_all(probes)).await {
+            Ok(Ok(_)) => handshake::discovered(probe),
+            Ok(Err(())) | Err(_) => refuse_probe(probe),
+        }
     }
 
     async fn gather(&self, app: &App, list: List, request: &Message) -> Vec<String> {
-        self.lists.gather(list, &self.connections.all(), request, app.config.limits.list_timeout()).await
+        let client = self.connections.session_client();
+        self.lists
+            .gather(list, &self.connections.all(), request, app.config.limits.list_timeout(), client)
+            .await
     }
 
     /// The tool or prompt that is listed as `name`, even if this client has not asked for the list.
@@ -130,7 +155,8 @@ impl Merged {
         if let Some(target) = self.listed(&candidates, list, name) {
             return Some(target);
         }
-        self.lists.gather(list, &candidates, request, app.config.limits.list_timeout()).await;
+        let client = self.connections.session_client();
+        self.lists.gather(list, &candidates, request, app.config.limits.list_timeout(), client).await;
         // An unlisted name goes to the server that it starts with: one that is down then says why, and one
         // that hides the tool still runs it.
         self.listed(&candidates, list, name).or_else(|| {

@@ -1,89 +1,114 @@
-//! Serves one client on this process's stdin and stdout.
+//! One client that sends and reads a message a line, on any pair of byte streams.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, bail};
-use foldout_mcp::{Caller, Client, Frame, Kind, Lines, Message, Upstream, json, write_line};
+use foldout_mcp::{Caller, Client, Frame, Kind, Lines, Message, json, write_line};
 use futures_util::future::{Either, join_all, ready};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::mpsc::{self, Receiver, Sender};
-use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
-use crate::app::{App, CurrentApp, LOCAL_OWNER};
-use crate::journal::Journal;
-use crate::platform;
-use crate::proxy::{Admission, Handler, Relay, Requester, Session, invalid, too_long};
-use crate::servers::Single;
+use crate::proxy::{Admission, Relay, Requester, invalid, too_long};
 
-/// How many messages may wait for the client to read them. Past that, the server waits.
-const QUEUE: usize = 16;
 /// How many of the client's messages may be in hand at once. Past that, the client waits.
 const MAX_IN_FLIGHT: usize = 4096;
 /// How long it waits before the message is refused, since the answer that frees the rest may be behind it.
 const ADMISSION_TIMEOUT: Duration = Duration::from_secs(10);
-/// How long requests have to finish once stdin has closed, as in `echo … | foldout wrap`.
-const DRAIN_TIMEOUT: Duration = Duration::from_secs(3);
-/// How long the server has to stop, and the client to read the last replies.
+/// How long the servers have to stop, and the client to read the last replies.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(6);
-/// How long the last records have to reach the store.
-const CLOSE_TIMEOUT: Duration = Duration::from_secs(3);
+/// How long the replies that the servers' end brings have to be written.
+const LAST_REPLIES_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Folds between the client and `upstream` until the client goes.
-pub async fn wrap(app: Arc<App>, upstream: Arc<Upstream>) -> anyhow::Result<()> {
-    let journal = Journal::default();
-    let backend = Box::new(Single::Wrapped(upstream.clone()));
-    let session =
-        Session::new(CurrentApp::new(app.clone()), journal.clone(), LOCAL_OWNER, backend, Arc::default());
-    let outcome = serve(session, &upstream, app.config.limits.message_bytes).await;
-    timeout(CLOSE_TIMEOUT, journal.close(&app)).await.ok();
-    outcome
+/// A client, and the messages that wait for it.
+pub struct Outbox {
+    pub client: Arc<Client>,
+    outlet: Sender<Message>,
+    messages: Receiver<Message>,
 }
 
-/// Starts `upstream`, has `handler` answer the client until that goes, and then stops `upstream`.
-pub async fn serve(
-    handler: Arc<dyn Handler>,
-    upstream: &Upstream,
-    message_bytes: usize,
-) -> anyhow::Result<()> {
-    let stop_requested = platform::stop_requested().context("cannot listen for signals")?;
-    let name = &upstream.server().name;
-    upstream.start().with_context(|| format!("cannot start server `{name}`"))?;
-
-    let (outlet, messages) = mpsc::channel(QUEUE);
-    let (prepared, lines) = mpsc::channel(1);
-    let connection = Connection {
-        relay: Relay::new(handler),
-        client: Client::on_stream(outlet.clone()),
-        outlet,
-        prepared,
-        tasks: TaskTracker::new(),
-        admission: Admission::new(MAX_IN_FLIGHT),
-        finished: CancellationToken::new(),
-    };
-    upstream.join(&connection.client);
-    let (stdin, stdout) = platform::stdio();
-    let reader = tokio::spawn(connection.clone().read(stdin, message_bytes));
-    let writer = tokio::spawn(connection.clone().write(stdout, messages, lines));
-
-    let never_answered = tokio::select! {
-        () = connection.end_of_input(reader) => false,
-        () = connection.outlet.closed() => false,
-        () = stop_requested => false,
-        () = platform::hung_up() => false,
-        () = upstream.stillborn() => true,
-    };
-    // A client that has stopped reading must not keep the process alive.
-    timeout(SHUTDOWN_TIMEOUT, connection.shut_down(upstream, writer)).await.ok();
-    connection.relay.cancel_all();
-    if never_answered {
-        let cause = upstream.server().health().last_error.unwrap_or_default();
-        bail!("server `{name}` never answered: {cause}");
+impl Outbox {
+    /// Past `capacity` waiting messages, the client's own servers wait.
+    pub fn new(capacity: usize) -> Self {
+        let (outlet, messages) = mpsc::channel(capacity);
+        Self { client: Client::on_stream(outlet.clone()), outlet, messages }
     }
-    Ok(())
+}
+
+/// Dropping it closes both streams.
+pub struct Conversation {
+    connection: Connection,
+    input_ended: CancellationToken,
+    _reader: AbortOnDropHandle<()>,
+    writer: AbortOnDropHandle<()>,
+}
+
+impl Conversation {
+    /// Has `relay` answer what comes on `input`.
+    pub fn start(
+        relay: Arc<Relay>,
+        outbox: Outbox,
+        input: impl AsyncRead + Send + Unpin + 'static,
+        output: impl AsyncWrite + Send + Unpin + 'static,
+        message_bytes: usize,
+    ) -> Self {
+        let Outbox { client, outlet, messages } = outbox;
+        let (prepared, lines) = mpsc::channel(1);
+        let connection = Connection {
+            relay,
+            client,
+            outlet,
+            prepared,
+            tasks: TaskTracker::new(),
+            admission: Admission::new(MAX_IN_FLIGHT),
+            finished: CancellationToken::new(),
+        };
+        let input_ended = CancellationToken::new();
+        let ending = input_ended.clone().drop_guard();
+        let reading = connection.clone().read(input, message_bytes);
+        let reader = AbortOnDropHandle::new(tokio::spawn(async move {
+            reading.await;
+            drop(ending);
+        }));
+        let writer = AbortOnDropHandle::new(tokio::spawn(connection.clone().write(output, messages, lines)));
+        Self { connection, input_ended, _reader: reader, writer }
+    }
+
+    pub async fn send(&self, message: Message) {
+        self.connection.send(message).await;
+    }
+
+    /// Ends when the client has sent its last message.
+    pub async fn end_of_input(&self) {
+        self.input_ended.cancelled().await;
+    }
+
+    /// Ends when the client can no longer be written to.
+    pub async fn end_of_output(&self) {
+        self.connection.outlet.closed().await;
+    }
+
+    /// Gives the requests in flight up to `time` to finish.
+    pub async fn drain(&self, time: Duration) {
+        self.connection.tasks.close();
+        timeout(time, self.connection.tasks.wait()).await.ok();
+    }
+
+    /// Awaits `stop_servers`, writes the replies that this brings, and cancels the requests that are left.
+    pub async fn finish(mut self, stop_servers: impl Future<Output = ()>) {
+        self.connection.admission.close();
+        let finishing = async {
+            stop_servers.await;
+            self.drain(LAST_REPLIES_TIMEOUT).await;
+            self.connection.finished.cancel();
+            (&mut self.writer).await.ok();
+        };
+        // A client that has stopped reading must not keep the conversation alive.
+        timeout(SHUTDOWN_TIMEOUT, finishing).await.ok();
+        self.connection.relay.cancel_all();
+    }
 }
 
 /// What the tasks that read from the client and write to it share.
@@ -101,8 +126,8 @@ struct Connection {
 }
 
 impl Connection {
-    async fn read(self, stdin: impl AsyncRead + Unpin, message_bytes: usize) {
-        let mut lines = Lines::new(stdin, message_bytes);
+    async fn read(self, input: impl AsyncRead + Unpin, message_bytes: usize) {
+        let mut lines = Lines::new(input, message_bytes);
         while let Some(line) = lines.next().await {
             if line.is_blank() {
                 continue;
@@ -124,14 +149,21 @@ impl Connection {
         let Some(permit) = self.admission.admit(ADMISSION_TIMEOUT).await else {
             return self.accept_without_permit(message).await;
         };
+        let is_endless = message.method() == "subscriptions/listen";
         let replying = self.relay.accept(message, self.requester());
         let outlet = self.outlet.clone();
-        self.tasks.spawn(async move {
+        let work = async move {
             if let Some(reply) = replying.await {
                 outlet.send(reply).await.ok();
             }
             drop(permit);
-        });
+        };
+        // A drain must not wait for what never ends.
+        if is_endless {
+            tokio::spawn(work);
+        } else {
+            self.tasks.spawn(work);
+        }
     }
 
     /// Refuses a request. Any other message may be what frees a permit, so it is handled in place.
@@ -172,7 +204,7 @@ impl Connection {
 
     async fn write(
         self,
-        mut stdout: impl AsyncWrite + Unpin,
+        mut output: impl AsyncWrite + Unpin,
         mut messages: Receiver<Message>,
         mut prepared: Receiver<String>,
     ) {
@@ -184,7 +216,7 @@ impl Connection {
                 () = self.finished.cancelled() => return,
             };
             if let Some(line) = line
-                && write_line(&mut stdout, line).await.is_err()
+                && write_line(&mut output, line).await.is_err()
             {
                 return;
             }
@@ -204,26 +236,5 @@ impl Connection {
             drop(permit);
         });
         None
-    }
-
-    /// Ends when stdin has closed, and the requests in flight have had their time.
-    async fn end_of_input(&self, reader: JoinHandle<()>) {
-        reader.await.ok();
-        self.drain().await;
-    }
-
-    /// Gives the requests in flight a little time to finish.
-    async fn drain(&self) {
-        self.tasks.close();
-        timeout(DRAIN_TIMEOUT, self.tasks.wait()).await.ok();
-    }
-
-    /// Stops the server, and writes the replies that this brings.
-    async fn shut_down(&self, upstream: &Upstream, writer: JoinHandle<()>) {
-        self.admission.close();
-        upstream.stop().await;
-        self.drain().await;
-        self.finished.cancel();
-        writer.await.ok();
     }
 }
