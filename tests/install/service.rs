@@ -60,6 +60,8 @@ fn a_launchd_agent_parses_and_is_loaded() {
         serde_json::from_slice(&python.output().expect("python runs").stdout).expect("a plist");
     assert_eq!(masked(&sandbox, &plist["ProgramArguments"].to_string()), r#"["/bin/foldout","serve"]"#);
     assert_eq!(plist["EnvironmentVariables"], json!({"FOLDOUT_HOME": sandbox.home(), "PATH": path}));
+    assert_eq!(plist["WorkingDirectory"], json!(sandbox.root()));
+    assert_eq!(plist["SoftResourceLimits"]["NumberOfFiles"], 10240);
     assert!(read(sandbox.root().join("calls")).contains("launchctl bootstrap gui/"));
 
     fs::write(plist["StandardErrorPath"].as_str().expect("a path"), "one\ntwo\n")

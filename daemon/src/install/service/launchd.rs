@@ -17,12 +17,14 @@ const TEMPLATE: &str = include_str!("../../../deploy/foldout.plist");
 const COMMAND_PLACEHOLDER: &str = "<string>/usr/local/bin/foldout</string><string>serve</string>";
 const VARIABLES_PLACEHOLDER: &str =
     "<key>PATH</key><string>/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin</string>";
+const DIRECTORY_PLACEHOLDER: &str = "<string>/</string>";
 const LOG_PLACEHOLDER: &str = "<string>/dev/null</string>";
 /// How many seconds launchd may take to end a job: a little over the agent's `ExitTimeOut`.
 const EXIT_SECONDS: usize = 45;
 
 pub struct Launchd {
     plist: PathBuf,
+    home: PathBuf,
     state: PathBuf,
 }
 
@@ -31,6 +33,7 @@ impl Launchd {
         let home = etcetera::home_dir().context("cannot find your home directory")?;
         Ok(Self {
             plist: home.join(format!("Library/LaunchAgents/{LABEL}.plist")),
+            home,
             state: paths.state.clone(),
         })
     }
@@ -64,6 +67,7 @@ impl Manager for Launchd {
             .map(|(name, value)| format!("<key>{name}</key>{}", xml_string(value)))
             .collect();
         let values = [
+            (DIRECTORY_PLACEHOLDER, xml_string(&self.home.to_string_lossy())),
             (COMMAND_PLACEHOLDER, command),
             (VARIABLES_PLACEHOLDER, variables.join("\n    ")),
             (LOG_PLACEHOLDER, xml_string(&self.log().to_string_lossy())),
