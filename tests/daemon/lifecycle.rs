@@ -7,8 +7,8 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixDatagram;
 
 use foldout_test_support::samples::{call, records, wait_call};
-use foldout_test_support::{PATIENCE, Sandbox, hello, http, is_running, sandbox, signal, wait_for};
-use serde_json::{Value, json};
+use foldout_test_support::{Daemon, PATIENCE, hello, http, sandbox, signal, wait_for};
+use serde_json::json;
 
 use crate::{config, pid, serve, tool_names, wait_for_end};
 
@@ -91,8 +91,34 @@ fn a_removed_server_runs_until_its_task_has_ended() {
 
 #[test]
 fn sigterm_lets_calls_in_flight_finish() {
+    lets_calls_in_flight_finish("TERM");
+}
+
+#[test]
+fn sighup_lets_calls_in_flight_finish() {
+    lets_calls_in_flight_finish("HUP");
+}
+
+#[test]
+fn sighup_stays_ignored_under_nohup() {
     let sandbox = sandbox!();
-    let mut daemon = serve(&sandbox, json!({}));
+    sandbox.configure(config(&sandbox, json!({})));
+    let mut command = sandbox.program("nohup");
+    command.arg(sandbox.binary()).args(["serve", "--listen", "127.0.0.1:0"]);
+    let daemon = Daemon::start(&sandbox, command);
+    signal(daemon.pid(), "HUP");
+    assert_eq!(daemon.session("/mcp/one").call("echo", json!({"text": "still here"})).text, "still here");
+    assert!(!sandbox.log().contains("stopping"));
+}
+
+fn lets_calls_in_flight_finish(signal_name: &str) {
+    let sandbox = sandbox!();
+    sandbox.configure(config(&sandbox, json!({})));
+    // The tests themselves may run under `nohup`.
+    let heed = "import os, signal, sys; signal.signal(signal.SIGHUP, signal.SIG_DFL); os.execv(sys.argv[1], sys.argv[1:])";
+    let mut command = sandbox.program("python3");
+    command.args(["-c", heed]).arg(sandbox.binary()).args(["serve", "--listen", "127.0.0.1:0"]);
+    let mut daemon = Daemon::start(&sandbox, command);
     let (session, own) = (daemon.session("/mcp/common"), daemon.session("/mcp/one"));
     let grandchild = own.call("spawn", json!({})).text.parse().unwrap();
     let mut listening = own.send("GET", "");
@@ -102,7 +128,7 @@ fn sigterm_lets_calls_in_flight_finish() {
     let mut calls: Vec<_> = (0..20).map(begin).collect();
     calls.iter_mut().for_each(|call| drop(call.event()));
 
-    signal(daemon.pid(), "TERM");
+    signal(daemon.pid(), signal_name);
     wait_for("the port to close", || TcpStream::connect(daemon.address).err());
     std::fs::rename(sandbox.put("draft", records(500, "x")), sandbox.files().join("rows")).unwrap();
     for mut call in calls {
@@ -151,51 +177,6 @@ fn the_daemon_takes_a_socket_from_systemd_and_reports_readiness() {
     signal(daemon.id(), "TERM");
     assert!(daemon.wait().unwrap().success());
     assert_eq!((notice[..length].trim_ascii(), status), (&b"READY=1"[..], 200));
-}
-
-/// Stops the daemon that `connect` started, even if the test fails.
-struct Started<'a>(&'a Sandbox);
-
-impl Started<'_> {
-    fn notice(&self) -> Option<Value> {
-        serde_json::from_slice(&std::fs::read(self.0.home().join("daemon.json")).ok()?).ok()
-    }
-
-    fn stop(&self) {
-        let pid = self.notice().and_then(|notice| notice["pid"].as_u64()?.try_into().ok());
-        if let Some(pid) = pid.filter(|&pid| is_running(pid)) {
-            signal(pid, "TERM");
-            wait_for_end(pid);
-        }
-    }
-}
-
-impl Drop for Started<'_> {
-    fn drop(&mut self) {
-        self.stop();
-    }
-}
-
-#[test]
-fn connect_starts_one_daemon_and_starts_it_again() {
-    let sandbox = sandbox!();
-    sandbox.put("rows", records(500, "x"));
-    sandbox.configure(config(&sandbox, json!({"listen": "127.0.0.1:0"})));
-    let daemon = Started(&sandbox);
-    let mut clients = [(); 3].map(|()| sandbox.client(sandbox.command(&["connect", "common"])));
-    let pids = clients.each_mut().map(|client| {
-        client.initialize();
-        pid(&client.call("process", json!({})))
-    });
-    assert_eq!(pids, [pids[0]; 3]);
-    let outline = clients[0].call("get", json!({"path": "rows"}));
-    assert!(sandbox.run(&["read", outline.handle(), "5"]).ok().contains("Ticket 5 of"));
-
-    daemon.stop();
-    for client in &mut clients {
-        assert!(client.read(outline.handle(), json!({"section": "6"})).body().contains("Ticket 6 of"));
-    }
-    assert!(sandbox.run(&["connect", "comon"]).err().contains("did you mean `common`"));
 }
 
 #[test]

@@ -3,13 +3,22 @@
 #![allow(clippy::unwrap_used)]
 
 mod access;
+mod connect;
+mod connect_eras;
+mod connect_lifecycle;
 mod eras;
 mod isolation;
 mod lifecycle;
+mod lists;
 mod merged;
+mod orphans;
+
+use std::process::Command;
 
 use foldout_test_support::samples::{call, stateless};
-use foldout_test_support::{Daemon, HttpSession, HttpStream, Reply, Sandbox, is_running, wait_for};
+use foldout_test_support::{
+    Client, Daemon, HttpSession, HttpStream, Reply, Sandbox, is_running, signal, wait_for,
+};
 use serde_json::{Value, json};
 
 /// The servers `one`, `common` (shared) and `modern` (stateless), with `extra` at the top level.
@@ -25,6 +34,59 @@ fn config(sandbox: &Sandbox, mut extra: Value) -> Value {
 fn serve(sandbox: &Sandbox, extra: Value) -> Daemon {
     sandbox.configure(config(sandbox, extra));
     sandbox.serve()
+}
+
+/// `foldout connect` with `args`, in the directory `project`, whose name is also in `FAKE_PROJECT`.
+fn connect_from(sandbox: &Sandbox, project: &str, args: &[&str]) -> Command {
+    let directory = sandbox.root().join(project);
+    std::fs::create_dir_all(&directory).unwrap();
+    let mut command = sandbox.command(&["connect"]);
+    command.args(args).current_dir(directory).env("FAKE_PROJECT", project);
+    command
+}
+
+/// A client of `command`, past its handshake.
+fn greeted(sandbox: &Sandbox, command: Command) -> Client {
+    let mut client = sandbox.client(command);
+    client.initialize();
+    client
+}
+
+/// Asserts that the fake server's `tool` reports the directory and variable of `project`, and gives its pid.
+#[track_caller]
+fn assert_runs_in(client: &mut Client, tool: &str, project: &str) -> u32 {
+    let reply = client.call(tool, json!({}));
+    assert!(reply.json()["cwd"].as_str().unwrap().ends_with(&format!("/{project}")), "{}", reply.text);
+    assert_eq!(reply.json()["env"]["FAKE_PROJECT"], project);
+    pid(&reply)
+}
+
+/// Stops the daemon that `connect` started, even if the test fails.
+struct Started<'a>(&'a Sandbox);
+
+impl Started<'_> {
+    fn pid(&self) -> Option<u32> {
+        let notice: Value =
+            serde_json::from_slice(&std::fs::read(self.0.home().join("daemon.json")).ok()?).ok()?;
+        notice["pid"].as_u64()?.try_into().ok()
+    }
+
+    fn stop(&self) {
+        self.end_by("TERM");
+    }
+
+    fn end_by(&self, signal_name: &str) {
+        if let Some(pid) = self.pid().filter(|&pid| is_running(pid)) {
+            signal(pid, signal_name);
+            wait_for_end(pid);
+        }
+    }
+}
+
+impl Drop for Started<'_> {
+    fn drop(&mut self) {
+        self.stop();
+    }
 }
 
 /// Sends a request as a client of 2026-07-28.

@@ -31,6 +31,12 @@ def main() -> None:
     parser.add_argument("--stateless", action="store_true", help="speak 2026-07-28 only")
     parser.add_argument("--fragile", action="store_true", help="exit on any request before initialize")
     parser.add_argument("--paged", action="store_true", help="list five tools a page")
+    parser.add_argument(
+        "--empty-cursor",
+        choices=["leads-on", "starts-again", "is-refused"],
+        help='with --paged: "" is the second page\'s cursor, or the last page gives it by mistake',
+    )
+    parser.add_argument("--list-gate", help="list no tools until there is a file of this name; it holds more")
     parser.add_argument("--mute", action="store_true", help="never answer")
     parser.add_argument("--tools", type=json.loads, default=[], help="more tools, which act like `get`")
     parser.add_argument("--http", choices=["streamable", "sse"], help="listen on loopback; print the port")

@@ -1,8 +1,10 @@
 """The protocol side of the fake server: one client's session."""
 
 import argparse
+import json
 import os
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +19,7 @@ CAPABILITIES = {
     "completions": {},
     "logging": {},
 }
+PAGE = 5
 INFO = {"name": "fake", "version": "1"}
 
 
@@ -25,6 +28,8 @@ class Options(argparse.Namespace):
     stateless: bool
     fragile: bool
     paged: bool
+    empty_cursor: str | None
+    list_gate: str | None
     mute: bool
     tools: list[Json]
     http: str | None
@@ -113,9 +118,23 @@ class Session:
 
     def list_tools(self, call: Call) -> None:
         tools = self.tools.definitions() + self.options.tools
-        start = int(call.params.get("cursor", 0))
-        end = start + 5 if self.options.paged else len(tools)
-        call.cacheable(tools=tools[start:end], **({"nextCursor": str(end)} if end < len(tools) else {}))
+        if self.options.list_gate:
+            gate = self.options.files / self.options.list_gate
+            while not (gate.exists() and gate.stat().st_size):
+                time.sleep(0.02)
+            tools += json.loads(gate.read_text())
+        empty = self.options.empty_cursor
+        cursor = call.params.get("cursor", "0")
+        if cursor == "" and empty == "is-refused":
+            call.error(-32602, "invalid cursor")
+            return
+        start = int(cursor or (PAGE if empty == "leads-on" else 0))
+        end = start + PAGE if self.options.paged else len(tools)
+        if end < len(tools):
+            more = {"nextCursor": "" if end == PAGE and empty == "leads-on" else str(end)}
+        else:
+            more = {"nextCursor": ""} if empty in ("starts-again", "is-refused") else {}
+        call.cacheable(tools=tools[start:end], **more)
 
     def read_resource(self, call: Call) -> None:
         uri = call.params["uri"]

@@ -18,6 +18,11 @@ CHANGES: dict[str, Json] = {
 }
 
 
+def readable(text: str | Path) -> str:
+    """With an escape for each byte that is not UTF-8."""
+    return os.fsencode(text).decode(errors="backslashreplace")
+
+
 class Tools:
     def __init__(self, files: Path) -> None:
         self.files = files
@@ -103,9 +108,11 @@ class Tools:
     def tool_process(self, call: Call) -> None:
         """The server's process id, directory and FAKE_* variables, as JSON."""
         variables = {
-            name: value for name, value in os.environ.items() if name.startswith(("FAKE_", "FOLDOUT_T"))
+            name: readable(value)
+            for name, value in os.environ.items()
+            if name.startswith(("FAKE_", "FOLDOUT_T"))
         }
-        call.text(json.dumps({"pid": os.getpid(), "cwd": str(Path.cwd()), "env": variables}))
+        call.text(json.dumps({"pid": os.getpid(), "cwd": readable(Path.cwd()), "env": variables}))
 
     def tool_wait(self, call: Call) -> None:
         """Reports progress, waits until there is a file at `path`, and gives it."""

@@ -186,7 +186,7 @@ impl Sessions {
         };
         let backend: Box<dyn Backend> = match &route.server {
             Some(name) => Box::new(Single::Pooled(connections, name.clone())),
-            None => Box::new(Merged::new(connections)),
+            None => Box::new(Merged::new(connections, &route.owner)),
         };
         let session = Session::new(self.app.clone(), journal, &route.owner, backend, latest);
         Arc::new(OpenSession {

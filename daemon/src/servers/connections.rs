@@ -7,6 +7,7 @@ use foldout_mcp::{Client, Message, Upstream, code};
 use parking_lot::Mutex;
 
 use super::attachment::Attachment;
+use super::launch::LaunchId;
 use super::origin::Origin;
 use super::pool::{Pool, PoolKey};
 
@@ -72,6 +73,17 @@ impl Connections {
         self.attachment()?.origin().map(Arc::as_ref)
     }
 
+    /// How the server of `upstream` is started, unless a reload has replaced it.
+    pub(super) fn launch_of(&self, upstream: &Arc<Upstream>) -> Option<LaunchId> {
+        match self {
+            Self::Pooled(pooled) => pooled.pool.launch_of(upstream.server()),
+            Self::Attached(attachment) => {
+                let held = attachment.get(&upstream.server().name)?;
+                Arc::ptr_eq(&held.upstream, upstream).then_some(held.id)
+            }
+        }
+    }
+
     /// The client, if it has a session.
     pub(super) fn session_client(&self) -> Option<&Arc<Client>> {
         match self {
@@ -110,9 +122,7 @@ impl Pooled {
     }
 
     fn is_current(&self, upstream: &Upstream) -> bool {
-        self.pool
-            .server(&upstream.server().name)
-            .is_some_and(|server| Arc::ptr_eq(&server, upstream.server()))
+        self.pool.launch_of(upstream.server()).is_some()
     }
 }
 

@@ -76,6 +76,12 @@ impl Pool {
         self.entries.lock().get(name).map(|entry| entry.server.clone())
     }
 
+    /// How `server` is started, unless a reload has replaced it.
+    pub(super) fn launch_of(&self, server: &Arc<Server>) -> Option<LaunchId> {
+        let entries = self.entries.lock();
+        entries.get(&server.name).filter(|entry| Arc::ptr_eq(&entry.server, server)).map(|entry| entry.id)
+    }
+
     /// Stops the servers that have had nothing to do for `time`. They start again when needed.
     pub fn stop_idle(&self, time: Duration) {
         for upstream in self.upstreams().into_iter().filter(|upstream| upstream.is_idle_for(time)) {

@@ -1,11 +1,15 @@
 //! All the daemon's servers as one.
 
+mod absence;
+mod fetcher;
 mod handshake;
+mod last_known;
 mod lists;
 mod names;
 mod subscription;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use foldout_mcp::{Caller, Kind, Message, Upstream, code, json, revision};
@@ -17,11 +21,20 @@ use super::connections::{Connections, refuse_probe};
 use super::list::{self, List, PROMPTS, RESOURCES, TEMPLATES, TOOLS};
 use crate::app::App;
 use crate::config::Toolset;
-use lists::Lists;
+use fetcher::{Fetcher, Listing, Order};
+use last_known::LastKnown;
+use lists::{Lists, MergedList};
+
+/// The log levels above `warning`.
+const ERROR_LEVELS: [&str; 4] = ["error", "critical", "alert", "emergency"];
 
 pub struct Merged {
     connections: Connections,
+    owner: String,
     lists: Lists,
+    fetcher: Arc<Fetcher>,
+    /// Whether the client has set a log level above `warning`.
+    wants_only_errors: AtomicBool,
 }
 
 #[async_trait]
@@ -47,7 +60,7 @@ impl Backend for Merged {
     }
 
     async fn tools(&self, app: &App, request: &Message) -> anyhow::Result<Vec<String>> {
-        Ok(self.gather(app, TOOLS, request).await)
+        Ok(self.gather(app, TOOLS, request).await.items)
     }
 
     async fn server_of(&self, app: &App, request: &Message) -> Option<Arc<Upstream>> {
@@ -60,8 +73,7 @@ impl Backend for Merged {
 
     async fn reply_to(&self, app: &App, request: Message, caller: &Caller) -> Option<Message> {
         if let Some(list) = list::ALL.into_iter().find(|list| list.method == request.method()) {
-            let items = self.gather(app, list, &request).await;
-            return Some(request.answer(&json::with("{}", &[list.key], &json::array(items))));
+            return Some(self.list(app, list, &request, caller).await);
         }
         let has_session = !request.is_stateless();
         match request.method() {
@@ -73,7 +85,8 @@ impl Backend for Merged {
             }
             "server/discover" if !has_session => Some(self.discover(app, &request).await),
             "subscriptions/listen" if !has_session => {
-                subscription::listen(&self.connections.all(), &request, caller).await;
+                let late_lists = self.fetcher.changes.subscribe();
+                subscription::listen(&self.connections.all(), late_lists, &request, caller).await;
                 None
             }
             "resources/read" => self.about_resource(app, request, &["uri"], caller).await,
@@ -114,8 +127,14 @@ impl Backend for Merged {
 }
 
 impl Merged {
-    pub fn new(connections: Connections) -> Self {
-        Self { connections, lists: Lists::default() }
+    pub fn new(connections: Connections, owner: &str) -> Self {
+        Self {
+            connections,
+            owner: owner.to_owned(),
+            lists: Lists::default(),
+            fetcher: Fetcher::new(),
+            wants_only_errors: AtomicBool::new(false),
+        }
     }
 
     fn initialize(&self, request: &Message) -> Message {
@@ -141,11 +160,46 @@ impl Merged {
         }
     }
 
-    async fn gather(&self, app: &App, list: List, request: &Message) -> Vec<String> {
-        let client = self.connections.session_client();
-        self.lists
-            .gather(list, &self.connections.all(), request, app.config.limits.list_timeout(), client)
-            .await
+    /// The reply to a request for `list`, which says what it lacks.
+    async fn list(&self, app: &App, list: List, request: &Message, caller: &Caller) -> Message {
+        let MergedList { items, absences } = self.gather(app, list, request).await;
+        let takes_warnings = !request.is_stateless() && !self.wants_only_errors.load(Ordering::Relaxed);
+        for absence in &absences {
+            absence.log(list);
+            if takes_warnings && let Some(warning) = absence.warning(list) {
+                caller.outlet().send(warning).await.ok();
+            }
+        }
+        absence::marked(request.answer(&json::with("{}", &[list.key], &json::array(items))), &absences)
+    }
+
+    async fn gather(&self, app: &App, list: List, request: &Message) -> MergedList {
+        self.gather_from(&self.connections.all(), app, list, request).await
+    }
+
+    async fn gather_from(
+        &self,
+        upstreams: &[Arc<Upstream>],
+        app: &App,
+        list: List,
+        request: &Message,
+    ) -> MergedList {
+        let fetches = upstreams.iter().map(|upstream| async {
+            let Some(launch) = self.connections.launch_of(upstream) else {
+                // A reload has just replaced it, and the client will be told.
+                return Listing::Current(Vec::new());
+            };
+            let order = Order {
+                list,
+                upstream: upstream.clone(),
+                request: request.sibling(list.method, "{}"),
+                last_known: LastKnown::new(app, &self.owner, &upstream.server().name, launch, list),
+                wait: app.config.limits.list_timeout(),
+                client: self.connections.session_client().map(Arc::downgrade).unwrap_or_default(),
+            };
+            self.fetcher.fetch(order).await
+        });
+        self.lists.merge(list, upstreams, join_all(fetches).await)
     }
 
     /// The tool or prompt that is listed as `name`, even if this client has not asked for the list.
@@ -155,8 +209,7 @@ impl Merged {
         if let Some(target) = self.listed(&candidates, list, name) {
             return Some(target);
         }
-        let client = self.connections.session_client();
-        self.lists.gather(list, &candidates, request, app.config.limits.list_timeout(), client).await;
+        self.gather_from(&candidates, app, list, request).await;
         // An unlisted name goes to the server that it starts with: one that is down then says why, and one
         // that hides the tool still runs it.
         self.listed(&candidates, list, name).or_else(|| {
@@ -230,6 +283,8 @@ impl Merged {
     }
 
     fn set_log_level(&self, app: &App, request: &Message) -> Message {
+        let level = request.find_text(&["level"]).unwrap_or_default();
+        self.wants_only_errors.store(ERROR_LEVELS.contains(&level.as_ref()), Ordering::Relaxed);
         for upstream in self.connections.all() {
             let request = request.clone();
             let setting = async move { upstream.request(request, &Caller::nobody()).await };
