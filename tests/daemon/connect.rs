@@ -122,6 +122,22 @@ fn a_large_environment_that_is_not_unicode_reaches_the_server_and_nothing_else()
 }
 
 #[test]
+fn a_remote_server_is_reached_through_its_clients_proxy() {
+    let sandbox = sandbox!();
+    // Each answers for any host, and so stands for a proxy and the server behind it.
+    let proxies = [(); 2].map(|()| RemoteServer::start(&sandbox, &["--http", "streamable"]));
+    sandbox
+        .configure(json!({"listen": "127.0.0.1:0", "servers": {"far": {"url": "http://far.invalid/mcp"}}}));
+    let _daemon = Started(&sandbox);
+    for proxy in &proxies {
+        let mut command = connect_from(&sandbox, "a", &["far"]);
+        command.env("http_proxy", format!("http://{}", proxy.address));
+        assert_eq!(greeted(&sandbox, command).call("echo", json!({"text": "through"})).text, "through");
+        assert!(proxy.requests().iter().any(|request| request["host"] == "far.invalid"));
+    }
+}
+
+#[test]
 fn a_configured_token_cannot_choose_where_a_server_runs() {
     let mut sandbox = sandbox!();
     sandbox.set_env("FAKE_TOKEN", "a-secret");
@@ -131,7 +147,8 @@ fn a_configured_token_cannot_choose_where_a_server_runs() {
     let mut local = greeted(&sandbox, connect_from(&sandbox, "a", &["one"]));
     assert_eq!(local.call("process", json!({})).json()["env"], json!({"FAKE_PROJECT": "a"}));
     let outline = local.call("get", json!({"path": "rows"}));
-    assert!(sandbox.run(&["read", "--owner", "a", outline.handle(), "5"]).ok().contains("Ticket 5 of"));
+    let read = json!({"result": outline.handle(), "section": "5"});
+    assert!(daemon.session_as("/mcp", "a-secret").call("read_section", read).body().contains("Ticket 5 of"));
 
     let mut command = connect_from(&sandbox, "b", &["one"]);
     command.env("FOLDOUT_TOKEN", "b-secret");

@@ -78,11 +78,6 @@ impl ServerConfig {
         !self.disabled && self.enabled != Some(false) && (self.command.is_some() || self.url.is_some())
     }
 
-    /// All that decides how the server is started.
-    pub fn without_models(&self) -> Self {
-        Self { model: None, tools: ToolRules::default(), ..self.clone() }
-    }
-
     pub(super) fn models(&self) -> impl Iterator<Item = &str> {
         self.tools.models().chain(self.model.as_deref())
     }

@@ -89,7 +89,8 @@ impl Attachment {
         let upstream = if is_shared {
             self.pool.shared_upstream(name, launch)?
         } else {
-            let inherited = self.origin.as_ref().map(|origin| origin.variables().clone());
+            let inherited =
+                self.origin.as_ref().and_then(|origin| origin.variables_for(launch.endpoint.as_ref().ok()?));
             let upstream = Upstream::following(self.pool.server(name)?.variant(launch.endpoint, inherited));
             upstream.join(&self.client);
             upstream

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
+use foldout_mcp::Endpoint;
 use serde::{Deserialize, Serialize};
 
 /// A client's directory and environment. It holds secrets, so it has no `Debug`.
@@ -31,6 +32,15 @@ impl Origin {
 
     pub(super) fn variables(&self) -> &Arc<[(OsString, OsString)]> {
         &self.variables
+    }
+
+    /// The environment in which to reach `endpoint`, unless that is the daemon's. A remote server takes
+    /// only its proxies from it.
+    pub(super) fn variables_for(&self, endpoint: &Endpoint) -> Option<Arc<[(OsString, OsString)]>> {
+        let is_proxy = |name: &OsString| name.to_ascii_uppercase().as_encoded_bytes().ends_with(b"_PROXY");
+        let lacks_proxies =
+            matches!(endpoint, Endpoint::Remote(_)) && !self.variables.iter().any(|(name, _)| is_proxy(name));
+        (!(lacks_proxies && self.falls_back)).then(|| self.variables.clone())
     }
 
     /// The variables that are Unicode.

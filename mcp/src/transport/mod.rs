@@ -84,7 +84,7 @@ impl Destination {
         match self {
             Self::Endpoint(endpoint, inherited) => match &**endpoint {
                 Endpoint::Program(program) => program.start(end, inherited.as_ref())?,
-                Endpoint::Remote(remote) => remote.start(end)?,
+                Endpoint::Remote(remote) => remote.start(end, inherited.as_ref())?,
             },
             Self::Stream(dial) => stream::start(dial.clone(), end),
         }

@@ -18,7 +18,7 @@ use super::refusal::Refusal;
 use crate::budget::Throttle;
 use crate::headers::{self, ParamHeaders};
 use crate::message::id_key;
-use crate::transport::Incoming;
+use crate::transport::{Incoming, Variables};
 use crate::{Capped, Failure, Frame, Kind, Message, code, json};
 
 const EVENT_STREAM: &str = "text/event-stream";
@@ -66,13 +66,14 @@ impl Awaited {
 impl Exchange {
     pub fn new(
         remote: &Remote,
+        inherited: Option<&Variables>,
         incoming: Sender<Incoming>,
         stop: CancellationToken,
         throttle: Throttle,
         message_bytes: usize,
     ) -> Result<Self, String> {
         Ok(Self {
-            http: Http::new(remote)?,
+            http: Http::new(remote, inherited)?,
             url: remote.url.clone(),
             is_legacy: remote.legacy,
             incoming,

@@ -12,8 +12,10 @@ use url::Url;
 
 use super::Remote;
 use super::oauth::{Tokens, login_advice};
+use super::proxy::with_proxies_of;
 use super::refusal::{REASON_BYTES, Refusal, excerpt, read_start, without_secrets};
 use crate::Failure;
+use crate::transport::Variables;
 
 const CONNECT_TIME: Duration = Duration::from_secs(15);
 const MOST_REDIRECTS: usize = 5;
@@ -53,22 +55,28 @@ pub fn builder(url: &Url) -> ClientBuilder {
     builder
 }
 
-/// A client for the MCP server at `url`.
-pub fn client(url: &Url, headers: HeaderMap) -> Result<Client, String> {
+/// A client for the MCP server at `url`. `inherited` takes the place of this process's environment.
+pub fn client(url: &Url, headers: HeaderMap, inherited: Option<&Variables>) -> Result<Client, String> {
     let origin = url.origin();
     // The headers hold secrets that are meant for this origin alone.
     let redirects = Policy::custom(move |attempt| {
         let is_safe = attempt.url().origin() == origin && attempt.previous().len() <= MOST_REDIRECTS;
         if is_safe { attempt.follow() } else { attempt.stop() }
     });
-    builder(url).default_headers(headers).redirect(redirects).build().map_err(describe)
+    let builder = match inherited {
+        Some(inherited) if !url.host_str().is_some_and(is_loopback) => {
+            with_proxies_of(inherited, builder(url))
+        }
+        _ => builder(url),
+    };
+    builder.default_headers(headers).redirect(redirects).build().map_err(describe)
 }
 
 impl Http {
-    pub fn new(remote: &Remote) -> Result<Self, String> {
+    pub fn new(remote: &Remote, inherited: Option<&Variables>) -> Result<Self, String> {
         let credentials = remote.credentials.clone().filter(|_| !remote.headers.contains_key(AUTHORIZATION));
         Ok(Self {
-            client: client(&remote.url, remote.headers.clone())?,
+            client: client(&remote.url, remote.headers.clone(), inherited)?,
             tokens: credentials.map(Tokens::new),
             login_hint: remote.login_hint.clone(),
             secrets: secrets_of(remote),

@@ -4,6 +4,7 @@ mod events;
 mod exchange;
 mod http;
 mod oauth;
+mod proxy;
 mod refusal;
 
 use std::collections::HashMap;
@@ -17,7 +18,7 @@ use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::timeout;
 use url::Url;
 
-use super::{Incoming, TransportEnd};
+use super::{Incoming, TransportEnd, Variables};
 use crate::message::id_key;
 use crate::{Kind, Message};
 use exchange::Exchange;
@@ -45,10 +46,16 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub(super) fn start(&self, end: TransportEnd) -> Result<(), String> {
+    pub(super) fn start(&self, end: TransportEnd, inherited: Option<&Variables>) -> Result<(), String> {
         let TransportEnd { mut outgoing, incoming, stop, throttle, message_bytes } = end;
-        let exchange =
-            Arc::new(Exchange::new(self, incoming.clone(), stop.clone(), throttle, message_bytes)?);
+        let exchange = Arc::new(Exchange::new(
+            self,
+            inherited,
+            incoming.clone(),
+            stop.clone(),
+            throttle,
+            message_bytes,
+        )?);
         tokio::spawn(async move {
             let mut tasks = JoinSet::new();
             stop.run_until_cancelled(send_all(&exchange, &mut outgoing, &mut tasks)).await;

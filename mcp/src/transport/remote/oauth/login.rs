@@ -164,7 +164,7 @@ async fn discover(
 
 /// The library asks with a GET, which many servers answer with 405 and no challenge.
 async fn challenge_to_a_post(url: &Url) -> Option<String> {
-    let request = client(url, HeaderMap::new()).ok()?.post(url.clone()).timeout(PING_TIME).body(PING);
+    let request = client(url, HeaderMap::new(), None).ok()?.post(url.clone()).timeout(PING_TIME).body(PING);
     let request = request
         .header(CONTENT_TYPE, "application/json")
         .header(ACCEPT, "application/json, text/event-stream");
