@@ -14,24 +14,44 @@ from .questions import Question
 Script = Generator[tuple[str, dict[str, Any]], str, bool]
 
 
-def foldout(question: Question, outline: str) -> Script:
-    handle = re.findall(r"result=(\w+)", outline)[0]
+def find(question: Question) -> dict[str, str]:
+    """The arguments that put the question into the first call."""
+    if question.kind in ("count", "extreme") and question.key:
+        return {"find": f"jq {over_any_records(question)}"}
+    return {"find": f'"{question.subject}"' if question.kind == "count" else question.subject}
+
+
+def foldout(question: Question, first_reply: str) -> Script:
+    handle = re.findall(r"result=(\w+)", first_reply)[0]
 
     def read(**arguments: Any) -> tuple[str, dict[str, Any]]:
         return "read_section", {"result": handle, **arguments}
 
+    if "# No answer to find" in first_reply and question.kind not in ("count", "extreme"):
+        return True
     if question.kind in ("count", "extreme") and question.key:
-        program = _count(question) if question.kind == "count" else _extreme(question)
-        yield read(jq=f"{_path_of_records(outline)} | {program}")
-        yield read(jq=f'[.. | objects | select(has("{question.key}"))] | {program}')
+        yield read(jq=f"{_path_of_records(first_reply)} | {_program(question)}")
+        yield read(jq=over_any_records(question))
     elif question.kind == "count":
         yield read(search=f'"{question.subject}"', max_bytes=500)
     else:
-        hits = re.findall(r"^\[([\d.-]+)\]", (yield read(search=question.subject)), re.MULTILINE)
+        has_hits = " view=matches" in first_reply.partition("\n")[0]
+        matches = first_reply if has_hits else (yield read(search=question.subject))
+        hits = re.findall(r"^\[([\d.-]+)\]", matches, re.MULTILINE)
         if not hits:
             return True
-        yield read(section=hits[0])
+        for hit in hits:
+            yield read(section=hit)
     return False
+
+
+def over_any_records(question: Question) -> str:
+    """A jq program that needs no knowledge of where the records are."""
+    return f'[.. | objects | select(has("{question.key}"))] | {_program(question)}'
+
+
+def _program(question: Question) -> str:
+    return _count(question) if question.kind == "count" else _extreme(question)
 
 
 def _path_of_records(outline: str) -> str:

@@ -23,9 +23,11 @@ class Question:
     count: int = 0
 
     def is_answered_by(self, reply: str) -> bool:
+        # A reply that found nothing quotes the query, which must not pass for evidence.
+        reply = re.sub(r"(?m)^# No answer to find .*", "", reply)
         if self.kind == "count":
             number = f"(?:{self.count}|{self.count:,})"
-            alone = rf"\]\n{number}$"
+            alone = rf"(?:^|\]\n){number}(?:\n|$)"
             beside_value = rf"\b{re.escape(self.subject)}\W{{1,4}}(?:value\W+)?{number}(?![\d%]|,\d)"
             as_total = rf'\]\n{number} lines\b|"count": {number}\b'
             return bool(re.search(f"{alone}|{beside_value}|{as_total}", reply))

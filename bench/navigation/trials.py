@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
 from rs_bpe.bpe import openai
 
 from ..common.client import Client
+from . import shell
 from .agents import Script
 from .questions import Document, Question
 
@@ -15,6 +17,9 @@ MAX_FOLLOW_UPS = 2
 TRUNCATION_TOKENS = 1000
 PAGE_CHARACTERS = 20_000
 TOKENIZER = openai.o200k_base()
+
+Agent = Callable[[Question, str], Script]
+Caller = Client | shell.SavedFile
 
 
 @dataclass(frozen=True)
@@ -33,25 +38,37 @@ def tokens(text: str) -> int:
 
 
 def through_proxy(
-    command: list[str], agent: Callable[[Question, str], Script], document: Document, path: Path
+    command: list[str],
+    agent: Agent,
+    document: Document,
+    path: Path,
+    ask: Callable[[Question], dict[str, str]] | None = None,
 ) -> Iterator[Trial]:
+    """`ask` gives the arguments with which a question goes into the first call."""
     with Client(command, path.parent, patience=20) as client:
         try:
-            first = client.call("get", path=str(path))
+            outline = "" if ask else client.call("get", path=str(path))
         except TimeoutError:
             yield from (Trial(document.name, question, False, 0, 0) for question in document.questions)
             return
         for question in document.questions:
-            replies = [first]
-            answered = question.is_answered_by(first) or _follow_up(
-                client, agent(question, first), question, replies
-            )
-            yield Trial(
-                document.name, question, answered, len(replies) - 1, sum(map(tokens, replies)), (*replies,)
-            )
+            first = client.call("get", path=str(path), **ask(question)) if ask else outline
+            yield _trial(client, agent, document, question, first)
 
 
-def _follow_up(client: Client, script: Script, question: Question, replies: list[str]) -> bool:
+def through_shell(document: Document, path: Path) -> Iterator[Trial]:
+    saved = shell.SavedFile(path)
+    agent = partial(shell.agent, path.suffix)
+    return (_trial(saved, agent, document, question, saved.preview()) for question in document.questions)
+
+
+def _trial(client: Caller, agent: Agent, document: Document, question: Question, first: str) -> Trial:
+    replies = [first]
+    answered = question.is_answered_by(first) or _follow_up(client, agent(question, first), question, replies)
+    return Trial(document.name, question, answered, len(replies) - 1, sum(map(tokens, replies)), (*replies,))
+
+
+def _follow_up(client: Caller, script: Script, question: Question, replies: list[str]) -> bool:
     try:
         tool, arguments = next(script)
         while len(replies) <= MAX_FOLLOW_UPS:

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..common.commands import INSTALLED
-from . import analysis, folding, reading, relay
+from . import analysis, asking, folding, reading, relay
 
 PARTS = {
     "stdio": relay.stdio,
@@ -17,6 +17,8 @@ PARTS = {
     "burst": folding.burst,
     "sections": reading.sections,
     "search": reading.searches,
+    "find": asking.find,
+    "shell": asking.shell,
     "analysis": analysis.strategies,
 }
 
