@@ -1,7 +1,7 @@
 //! What is folded, and what is left as it is.
 
 use foldout_test_support::samples::records;
-use foldout_test_support::{Client, Reply, Sandbox, hello, sandbox};
+use foldout_test_support::{Client, Reply, Sandbox, sandbox};
 use serde_json::{Value, json};
 
 use crate::tool;

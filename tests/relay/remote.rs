@@ -194,3 +194,29 @@ fn a_refused_handshake_keeps_its_reason_on_both_transports() {
         assert!(error.contains("(Retry-After: 5 s): not today"), "{error}");
     }
 }
+
+#[test]
+fn a_certificate_that_the_client_was_told_to_trust_is_trusted() {
+    let sandbox = sandbox!();
+    let new_certificate = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test \
+        -config /dev/null -addext subjectAltName=IP:127.0.0.1";
+    let mut openssl = sandbox.program("openssl");
+    let made =
+        openssl.args(new_certificate.split_whitespace()).current_dir(sandbox.files()).output().unwrap();
+    assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
+    let server =
+        RemoteServer::start(&sandbox, &["--http", "streamable", "--tls", sandbox.files().to_str().unwrap()]);
+    let hello_with = |variable: &str, file: &str| {
+        let mut command = sandbox.command(&["wrap", "--url", &format!("https://{}/mcp", server.address)]);
+        command.env(variable, sandbox.files().join(file));
+        let mut client = sandbox.client(command);
+        let id = client.begin("initialize", hello("tests"));
+        client.finish(id)
+    };
+    for variable in ["NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"] {
+        assert!(hello_with(variable, "cert.pem")["result"].is_object(), "{}", sandbox.log());
+    }
+    let refusal = hello_with("NODE_EXTRA_CA_CERTS", "absent.pem");
+    assert!(refusal["error"]["message"].as_str().unwrap().contains("certificate"), "{refusal}");
+    assert!(sandbox.log().contains("that NODE_EXTRA_CA_CERTS names are not used"));
+}

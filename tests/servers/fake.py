@@ -41,6 +41,7 @@ def main() -> None:
     parser.add_argument("--tools", type=json.loads, default=[], help="more tools, which act like `get`")
     parser.add_argument("--http", choices=["streamable", "sse"], help="listen on loopback; print the port")
     parser.add_argument("--oauth", action="store_true", help="with --http, require an OAuth token")
+    parser.add_argument("--tls", type=Path, help="with --http, a folder with cert.pem and key.pem")
     parser.add_argument("--conformance", action="store_true", help="offer the conformance suite's fixtures")
     options = parser.parse_args(namespace=Options())
     kind = ConformanceSession if options.conformance else Session

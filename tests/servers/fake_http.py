@@ -7,6 +7,7 @@ becomes the request's id.
 
 import json
 import queue
+import ssl
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
@@ -150,5 +151,9 @@ class Handler(BaseHTTPRequestHandler):
 
 def serve_http(options: Options, new_session: Callable[[], Session]) -> None:
     server = Server(options, new_session)
+    if options.tls:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(options.tls / "cert.pem", options.tls / "key.pem")
+        server.socket = context.wrap_socket(server.socket, server_side=True)
     print(server.server_port, flush=True)
     server.serve_forever()

@@ -34,6 +34,7 @@ class Options(argparse.Namespace):
     tools: list[Json]
     http: str | None
     oauth: bool
+    tls: Path | None
     conformance: bool
 
 

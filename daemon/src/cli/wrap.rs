@@ -55,8 +55,7 @@ pub async fn run(paths: Paths, args: Args) -> anyhow::Result<()> {
             ..Program::default()
         }),
         None => {
-            // A query or a password in the URL must stay out of errors.
-            let url = args.url.as_deref().filter(|url| !url.contains(['?', '@'])).unwrap_or("<its URL>");
+            let url = args.url.as_deref().filter(|url| can_be_in_advice(url)).unwrap_or("<its URL>");
             Endpoint::Remote(servers::remote(&paths, &server, url).context("cannot use the server")?)
         }
     };
@@ -123,6 +122,11 @@ fn optional_header(line: &str) -> anyhow::Result<Option<(String, String)>> {
 fn split_header(line: &str) -> anyhow::Result<(&str, &str)> {
     let (name, value) = line.split_once(':').context("write each --header as \"Name: value\"")?;
     Ok((name.trim(), value))
+}
+
+/// A query or a password must stay out of errors, and the command that they advise must be safe to paste.
+fn can_be_in_advice(url: &str) -> bool {
+    url.chars().all(|c| c.is_alphanumeric() || "-_.:/~%${}".contains(c))
 }
 
 /// The name of the config's entry for the same command or URL as `server`.

@@ -10,9 +10,6 @@ use super::secrets::{self, UrlParts};
 use super::{daemon_server, obstacle, rewrite};
 use crate::install::launch::Launch;
 
-/// Variables that name more certificates to a client, but not to foldout.
-const CLIENT_CA_VARIABLES: [&str; 2] = ["NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"];
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
     Wrap,
@@ -134,9 +131,7 @@ impl Case<'_> {
         };
         let name = config.add(self.server.name(), &server)?;
         let login = entry::may_need_login(original).then(|| login_note(&name));
-        let mut decision = Decision::change(rewrite::connected(original, &name, self.launch, start), login);
-        decision.notes.extend(certificate_note(original));
-        Ok(decision)
+        Ok(Decision::change(rewrite::connected(original, &name, self.launch, start), login))
     }
 
     /// `reason` is why it does not move to the daemon.
@@ -145,7 +140,6 @@ impl Case<'_> {
             rewrite::wrapped(original, self.server.name(), self.launch, &self.draft.place.client.start);
         let mut decision = Decision::change(wrapped, reason.map(|reason| format!("wrapped, since {reason}")));
         decision.notes.extend(url_login_note(original));
-        decision.notes.extend(certificate_note(original));
         decision
     }
 }
@@ -163,13 +157,4 @@ fn url_login_note(original: &Entry) -> Option<String> {
     let UrlParts { scheme, authority, .. } = UrlParts::of(url).filter(|url| url.user.is_none())?;
     let note = login_note(&format!("'{scheme}://{authority}${{REST}}'"));
     Some(format!("{note} with the rest of its URL in the variable REST"))
-}
-
-fn certificate_note(original: &Entry) -> Option<String> {
-    entry::url(original).filter(|url| url.starts_with("https:"))?;
-    let ours = std::env::var_os("SSL_CERT_FILE");
-    let name = CLIENT_CA_VARIABLES
-        .iter()
-        .find(|name| std::env::var_os(name).is_some_and(|file| Some(file) != ours))?;
-    Some(format!("foldout does not read {name}, so if it needs those certificates, add them to the system's"))
 }

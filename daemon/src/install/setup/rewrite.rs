@@ -17,7 +17,8 @@ const HIDDEN_URL_FLAG: &str = "--url-from-env";
 pub const PROXY_VARIABLES: [&str; 6] =
     ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "https_proxy", "http_proxy", "all_proxy"];
 /// What else it may take to reach a remote server.
-const NETWORK_VARIABLES: [&str; 4] = ["NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR"];
+const NETWORK_VARIABLES: [&str; 5] =
+    ["NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "CODEX_CA_CERTIFICATE"];
 /// Keys besides its URL and headers that a client takes only for a remote server.
 const REMOTE_KEYS: [&str; 2] = ["oauth", "oauth_resource"];
 

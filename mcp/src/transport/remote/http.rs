@@ -7,7 +7,7 @@ use foldout_base::net::is_loopback;
 use http::header::AUTHORIZATION;
 use http::{HeaderMap, Method, StatusCode};
 use reqwest::redirect::Policy;
-use reqwest::{Client, ClientBuilder, RequestBuilder, Response};
+use reqwest::{Certificate, Client, ClientBuilder, RequestBuilder, Response};
 use url::Url;
 
 use super::Remote;
@@ -23,6 +23,8 @@ const MOST_REDIRECTS: usize = 5;
 const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
 /// A shorter segment of a path is a word.
 const SHORTEST_KEY_IN_PATH: usize = 16;
+/// Where clients are told of more root certificates. A server that they could reach must stay reachable.
+const CERTIFICATE_VARIABLES: [&str; 2] = ["NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE"];
 
 pub struct Http {
     client: Client,
@@ -49,10 +51,21 @@ pub fn builder(url: &Url) -> ClientBuilder {
         builder = builder.no_proxy();
         if url.scheme() == "http" {
             // Loading the system's certificates takes longer than all the rest of starting.
-            builder = builder.tls_certs_only([]);
+            return builder.tls_certs_only([]);
         }
     }
-    builder
+    builder.tls_certs_merge(CERTIFICATE_VARIABLES.into_iter().flat_map(certificates_named_by))
+}
+
+/// A file that cannot be read gives none, since most servers do not need it.
+fn certificates_named_by(variable: &str) -> Vec<Certificate> {
+    let Some(file) = std::env::var_os(variable).filter(|file| !file.is_empty()) else { return Vec::new() };
+    let bundle = std::fs::read(file).map_err(|error| error.to_string());
+    let certificates = bundle.and_then(|bundle| Certificate::from_pem_bundle(&bundle).map_err(describe));
+    certificates.unwrap_or_else(|error| {
+        tracing::warn!("the certificates that {variable} names are not used: {error}");
+        Vec::new()
+    })
 }
 
 /// A client for the MCP server at `url`. `inherited` takes the place of this process's environment.
