@@ -110,6 +110,12 @@ impl Detector for Commits {
     }
 }
 
+/// The author and date of the commit that `text` starts with.
+pub fn byline(text: &str) -> String {
+    let Commit { author, date, .. } = Commit::read(text);
+    join_facts([author, date], ", ")
+}
+
 fn commits(source: &str, history: &Section, budget: &Budget) -> Vec<Section> {
     let is_one_line_each = oneline_hash(&plain_start(first_line(history.text(source)))).is_some();
     let hash_in = if is_one_line_each { oneline_hash } else { heading_hash };

@@ -131,7 +131,7 @@ pub static TYPES: &[ContentType] = &[
         hints: HintRule::Trusted,
         clues: &[Evidence::Layout.clue(commits::sniff)],
         detector: &commits::Commits,
-        traits: Traits::LOG,
+        traits: Traits { byline: Some(commits::byline), ..Traits::LOG },
         example: commits::EXAMPLE,
     },
     ContentType {
@@ -142,7 +142,7 @@ pub static TYPES: &[ContentType] = &[
         hints: HintRule::Trusted,
         clues: &[Evidence::Layout.clue(diff::sniff)],
         detector: &diff::Diff,
-        traits: Traits { has_named_sections: true, has_paragraphs: true, ..Traits::NONE },
+        traits: Traits { has_named_sections: true, has_paragraphs: true, is_patch: true, ..Traits::NONE },
         example: diff::EXAMPLE,
     },
     ContentType {
@@ -153,7 +153,11 @@ pub static TYPES: &[ContentType] = &[
         hints: HintRule::Trusted,
         clues: &[Evidence::Layout.clue(html::sniff_page), Evidence::Tags.clue(html::sniff_fragment)],
         detector: &Document(html::Html),
-        traits: Traits { readable_text: |text| Cow::Owned(html::html_text(text)), ..Traits::DOCUMENT },
+        traits: Traits {
+            readable_text: |text| Cow::Owned(html::html_text(text)),
+            readable_blocks: Some(html::readable_blocks),
+            ..Traits::DOCUMENT
+        },
         example: html::EXAMPLE,
     },
     ContentType {

@@ -1,6 +1,7 @@
 //! What the layers above may ask about a content type, so that they never ask which type it is.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 /// How outlines, search and jq should treat the sections of one content type.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +39,15 @@ pub struct Traits {
     pub is_hierarchy: bool,
     /// A section's text as a person would read it, without markup that only gets in the way.
     pub readable_text: fn(&str) -> Cow<'_, str>,
+    /// For markup that search shows as its text: where each block is, and what a person would read of it.
+    pub readable_blocks: Option<fn(&str) -> ReadableBlocks>,
+    /// Who wrote a section and when, if its text says so.
+    pub byline: Option<fn(&str) -> String>,
+    /// Its lines are those of other files, and the header of each hunk says which.
+    pub is_patch: bool,
 }
+
+type ReadableBlocks = Vec<(Range<usize>, String)>;
 
 /// The piece of a section that search ranks and shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +79,9 @@ impl Traits {
         titles_repeat_text: false,
         is_hierarchy: false,
         readable_text: as_written,
+        readable_blocks: None,
+        byline: None,
+        is_patch: false,
     };
 
     pub(crate) const PROSE: Self = Self {

@@ -1,8 +1,12 @@
-//! The reply to a search: counts, notes, then one page of hits.
+//! The reply to a search: counts, notes, then one page of hits. Several searches share the first page.
 
-use std::fmt::Write;
+mod counts;
+mod layout;
+mod page;
 
-use foldout_detectors::{clip, count, one_line, thousands};
+use foldout_detectors::{clip, one_line};
+use layout::{Layout, MIN_HIT_BYTES, Space};
+use page::Page;
 
 use super::header::Header;
 use super::pages::no_such_page;
@@ -10,24 +14,20 @@ use super::reply::Shown;
 use super::writer::Writer;
 use crate::error::Error;
 use crate::tree::Span;
-use crate::views::search::{Counts, Hit, Matches, WordCount};
+use crate::views::search::{Finding, Matches, Seen};
 
-/// The most for one hit: among many, and as one of a very few.
-const HIT_BYTES: usize = 760;
-const ROOMY_HIT_BYTES: usize = 1000;
-const VERY_FEW: usize = 2;
-/// What a hit on a later page is expected to take, at least and at most.
-const MIN_TYPICAL_HIT_BYTES: usize = 90;
-const MAX_TYPICAL_HIT_BYTES: usize = HIT_BYTES * 3 / 4;
-/// Later hits are allowed one part in this many more than the first ones took.
-const SLACK_SHARE: usize = 8;
-/// No hit is shorter, which bounds how many must be put in order.
-const MIN_HIT_BYTES: usize = 16;
-/// Kept for `page=` in the header and "; showing 20" after the counts.
-const RESERVED_BYTES: usize = 72;
+/// Kept for `page=` in the header, and after the counts of each search for what it is showing.
+const PAGE_BYTES: usize = 20;
+const SHOWING_BYTES: usize = 38;
 /// A note takes at most one part in this many of the room.
 const NOTE_SHARE: usize = 4;
-const WORD_BYTES: usize = 40;
+const QUERY_BYTES: usize = 60;
+/// A page may grow to this share of its usual size, within the limit on a reply, if it then has every hit.
+const STRETCH_PERCENT: usize = 175;
+/// Each search after the first adds this share of a page, within the limit on a reply.
+const FURTHER_SEARCH_PERCENT: usize = 40;
+/// What the hits are laid out for when there is no limit.
+const UNLIMITED_PAGE_BYTES: usize = 2_000;
 
 /// How many hits can be on the pages up to the one that is asked for.
 pub(super) fn max_hits(writer: &Writer<'_, '_>) -> usize {
@@ -40,151 +40,129 @@ pub(super) fn render(writer: &Writer<'_, '_>, matches: &Matches<'_>) -> Result<S
         _ => Header::new(&writer.context.tree.document.handle, "matches"),
     };
     header.flag("untrusted", matches.scope.iter().any(Span::is_untrusted));
-    let totals = totals(&matches.counts);
-    let room = header.room_within(writer.budget.hits).saturating_sub(totals.len() + RESERVED_BYTES);
-    let columns = matches.columns().map(|columns| format!("Columns: {}", one_line(&columns.join(", "))));
-    let notes = by_word(&matches.counts).into_iter().chain(columns);
-    let notes: String = notes.map(|note| format!("\n{}", clip(&note, room / NOTE_SHARE))).collect();
-    let room = room.saturating_sub(notes.len());
-
-    // The first page takes the strong hits while they fit. Later ones take a fixed number, judged by the
-    // first, so that their count is known without making every hit.
-    let strong = if writer.request.all { matches.found.len() } else { matches.strong };
-    let first = Page::first(matches, strong, room);
-    let on_first = first.hits.len();
-    let per_page = first.hits_per_later_page(room);
-    let pages = 1 + (matches.total - on_first).div_ceil(per_page);
+    let sheet = Sheet::new(writer, matches, &header);
+    let mut parts = sheet.first_page();
+    let pages = 1 + parts.iter().map(Part::later_pages).sum::<usize>();
     let number = writer.request.page.unwrap_or(1);
-    let page = match number {
-        1 => first,
-        _ if number > pages => return Err(no_such_page(number, pages)),
-        _ => Page::later(matches, on_first + (number - 2) * per_page, per_page, room),
-    };
+    if number > 1 {
+        parts = vec![sheet.later_page(parts, number - 2).ok_or_else(|| no_such_page(number, pages))?];
+    }
     if pages > 1 {
         header.set_page(number, pages);
     }
-    let showing = match page.hits.len() {
-        0 => String::new(),
-        shown if shown == matches.total => "; showing all".into(),
-        shown if number == 1 && shown == strong => format!("; showing the best {}", thousands(shown)),
-        shown => format!("; showing {}", thousands(shown)),
-    };
-    let mut shown = Shown::new(&header, format!("{totals}{showing}{notes}{}", page.text));
-    for hit in page.hits {
-        for place in hit.rows.iter().chain([&hit.detail]).flat_map(|row| &row.shows) {
-            shown.add_range(place);
-        }
-        shown.reply.sections.push(hit.section);
+    let texts: Vec<String> = parts.iter().map(|part| part.text(number == 1)).collect();
+    let body = texts.join("\n");
+    let mut shown = Shown::new(&header, clip(&body, header.room_within(writer.budget.reply)).into_owned());
+    for hit in parts.iter().flat_map(|part| &part.page.sections) {
+        hit.places().for_each(|place| shown.add_range(place));
+        shown.reply.sections.push(hit.section.clone());
     }
     Ok(shown)
 }
 
-#[derive(Default)]
-struct Page {
-    hits: Vec<Hit>,
-    text: String,
+/// What a reply has of one search.
+struct Part<'a> {
+    finding: &'a Finding,
+    totals: String,
+    /// Each with the line end before it.
+    notes: String,
+    summary: Vec<String>,
+    page: Page,
+    per_later_page: usize,
 }
 
-impl Page {
-    fn first(matches: &Matches<'_>, strong: usize, room: usize) -> Self {
-        let is_roomy = strong <= VERY_FEW;
-        let hit_room = if is_roomy {
-            (room / strong.max(1)).min(ROOMY_HIT_BYTES.max(room / 2))
-        } else {
-            HIT_BYTES.min(room)
-        };
-        let mut hits = matches.hits();
-        let mut page = Self::default();
-        for &found in &matches.found[..strong] {
-            let hit = hits.get(found, hit_room, is_roomy);
-            if !page.hits.is_empty() && page.text.len() + written(&hit, page.hits.last()).len() > room {
-                break;
+impl Part<'_> {
+    fn later_pages(&self) -> usize {
+        (self.finding.total - self.page.hits).div_ceil(self.per_later_page)
+    }
+
+    fn text(&self, is_first: bool) -> String {
+        let showing = counts::showing(self.finding, self.page.hits, is_first);
+        let summary: String = self.summary.iter().flat_map(|line| ["\n", line]).collect();
+        format!("{}{showing}{}{summary}{}", self.totals, self.notes, self.page.text())
+    }
+}
+
+/// Shares out the room of a reply.
+struct Sheet<'a, 'd> {
+    matches: &'a Matches<'d>,
+    /// For a page with one search on it, and the most that any page may take.
+    usual: usize,
+    limit: usize,
+    is_unlimited: bool,
+}
+
+impl<'a, 'd> Sheet<'a, 'd> {
+    fn new(writer: &Writer<'_, '_>, matches: &'a Matches<'d>, header: &Header) -> Self {
+        let room = |bytes: usize| header.room_within(bytes).saturating_sub(PAGE_BYTES);
+        let is_unlimited = writer.request.all;
+        let usual = if is_unlimited { UNLIMITED_PAGE_BYTES } else { room(writer.budget.hits) };
+        Self { matches, usual, limit: room(writer.budget.reply), is_unlimited }
+    }
+
+    /// What one search leaves of its share goes to those after it.
+    fn first_page(&self) -> Vec<Part<'a>> {
+        let findings = &self.matches.findings;
+        let further = self.usual / 100 * FURTHER_SEARCH_PERCENT * findings.len().saturating_sub(1);
+        let mut usual = (self.usual + further).min(self.limit);
+        let mut limit = self.limit;
+        let mut seen = Seen::default();
+        let mut columns =
+            self.matches.columns().map(|columns| format!("Columns: {}", one_line(&columns.join(", "))));
+        let mut parts = Vec::new();
+        for (at, finding) in findings.iter().enumerate() {
+            let left = findings.len() - at;
+            let fair = (self.usual + further).min(self.limit) / findings.len();
+            let share = (usual / left).clamp(fair.min(self.usual), self.usual).min(limit / left);
+            let totals = match findings.len() {
+                1 => counts::totals(finding),
+                _ => format!(
+                    "Search {} — {}",
+                    clip(&one_line(&finding.query), QUERY_BYTES.min(share / NOTE_SHARE)),
+                    counts::totals(finding)
+                ),
+            };
+            let notes = counts::by_word(&finding.counts).into_iter().chain(columns.take());
+            let notes: String = notes.map(|note| format!("\n{}", clip(&note, share / NOTE_SHARE))).collect();
+            let taken = totals.len() + notes.len() + SHOWING_BYTES;
+            let (page, summary) =
+                Layout::new(self.matches, finding, self.space(share, limit / left, taken)).first(&seen);
+            let later = Layout::new(self.matches, finding, self.space(self.usual, self.limit, taken));
+            let per_later_page = later.hits_per_later_page(&page);
+            seen = page.seen.clone();
+            let part = Part { finding, totals, notes, summary, page, per_later_page };
+            let bytes = part.text(true).len() + 1;
+            usual = usual.saturating_sub(bytes);
+            limit = limit.saturating_sub(bytes);
+            parts.push(part);
+        }
+        parts
+    }
+
+    /// The later pages of each search follow those of the one before. `index` counts them from 0.
+    fn later_page(&self, firsts: Vec<Part<'a>>, mut index: usize) -> Option<Part<'a>> {
+        for first in firsts {
+            if index >= first.later_pages() {
+                index -= first.later_pages();
+                continue;
             }
-            page.push(hit, room);
+            let start = first.page.hits + index * first.per_later_page;
+            let space =
+                self.space(self.usual, self.limit, first.totals.len() + first.notes.len() + SHOWING_BYTES);
+            let page =
+                Layout::new(self.matches, first.finding, space).later(start..start + first.per_later_page);
+            return Some(Part { page, summary: Vec::new(), ..first });
         }
-        page
+        None
     }
 
-    fn later(matches: &Matches<'_>, skipped: usize, length: usize, room: usize) -> Self {
-        let on_page: Vec<_> = matches.found.iter().skip(skipped).take(length).collect();
-        let mut hits = matches.hits();
-        let mut page = Self::default();
-        for (at, &&found) in on_page.iter().enumerate() {
-            let share = (room - page.text.len()) / (on_page.len() - at);
-            page.push(hits.get(found, share.min(HIT_BYTES), false), share);
+    /// What is left for hits when the lines above them have `taken` theirs.
+    fn space(&self, usual: usize, limit: usize, taken: usize) -> Space {
+        let stretched = (usual / 100 * STRETCH_PERCENT).max(usual).min(limit);
+        Space {
+            usual: usual.saturating_sub(taken),
+            stretched: stretched.saturating_sub(taken),
+            is_unlimited: self.is_unlimited,
         }
-        page
     }
-
-    fn hits_per_later_page(&self, room: usize) -> usize {
-        let typical =
-            (self.text.len() / self.hits.len().max(1)).clamp(MIN_TYPICAL_HIT_BYTES, MAX_TYPICAL_HIT_BYTES);
-        (room / (typical + typical / SLACK_SHARE)).max(1)
-    }
-
-    fn push(&mut self, hit: Hit, room: usize) {
-        self.text.push_str(&clip(&written(&hit, self.hits.last()), room));
-        self.hits.push(hit);
-    }
-}
-
-/// The text of `hit`, from the line end before it. It shares the head of `previous` if that is the same.
-fn written(hit: &Hit, previous: Option<&Hit>) -> String {
-    let is_bare = hit.trail.is_empty() && hit.detail.text.is_empty();
-    let continued = previous.filter(|previous| !is_bare && head(previous) == head(hit));
-    let mut text = if continued.is_some() { String::new() } else { format!("\n{}", head(hit)) };
-    let mut last_line =
-        continued.filter(|previous| !previous.is_continued).and_then(|hit| hit.rows.last()?.line);
-    let is_one_line = is_bare && hit.rows.len() == 1 && !hit.is_continued;
-    for row in &hit.rows {
-        if last_line.zip(row.line).is_some_and(|(last, line)| line != last + 1) {
-            text.push_str("\n…");
-        }
-        text.push(if is_one_line { ' ' } else { '\n' });
-        if let Some(line) = row.line {
-            _ = write!(text, "L{line}: ");
-        }
-        text.push_str(&row.text);
-        last_line = row.line;
-    }
-    if hit.is_continued {
-        text.push_str("\n…");
-    }
-    text
-}
-
-fn head(hit: &Hit) -> String {
-    let parts = [&format!("[{}]", hit.id), &hit.trail, &hit.detail.text];
-    parts.into_iter().filter(|part| !part.is_empty()).map(String::as_str).collect::<Vec<_>>().join(" ")
-}
-
-fn totals(counts: &Counts) -> String {
-    let matching = count(counts.matching, counts.noun);
-    match counts.lines {
-        Some(0) => "0 lines match".into(),
-        Some(lines) => format!("{} in {matching}", count(lines, "line")),
-        None => matching,
-    }
-}
-
-fn by_word(counts: &Counts) -> Option<String> {
-    if counts.words.is_empty() {
-        return None;
-    }
-    let words: Vec<String> = counts.words.iter().map(word_count).collect();
-    let together = match counts.with_all_words {
-        None => String::new(),
-        Some(0) => "; no hit has them all".into(),
-        Some(hits) => format!("; {} with all", thousands(hits)),
-    };
-    Some(format!("By word: {}{together}", words.join(", ")))
-}
-
-fn word_count(WordCount { word, hits, near }: &WordCount) -> String {
-    let mut text = format!("{} {}", clip(&one_line(word), WORD_BYTES), thousands(*hits));
-    if !near.is_empty() {
-        let near: Vec<_> = near.iter().map(|word| clip(word, WORD_BYTES)).collect();
-        _ = write!(text, " (near: {})", near.join(", "));
-    }
-    text
 }

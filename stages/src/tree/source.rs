@@ -69,13 +69,6 @@ impl Source {
         newline.map_or(self.text.len(), |at| start + at + 1)
     }
 
-    /// Where a line is, without its line end.
-    pub fn line(&self, line: usize) -> Range<usize> {
-        let start = self.line_start(line);
-        let text = self.slice(&(start..self.line_start(line + 1)));
-        start..start + text.trim_end_matches(['\r', '\n']).len()
-    }
-
     fn newlines(&self) -> &[usize] {
         self.newlines_before_stride.get_or_init(|| {
             let totals = self.text.as_bytes().chunks(STRIDE).scan(0, |total, chunk| {

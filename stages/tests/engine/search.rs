@@ -37,14 +37,19 @@ async fn pages_of_a_phrase_show_every_line_once_and_in_order() {
     let text = log(0..9000);
     let folded = Folded::new(&text).await;
     let first = folded.ask(search("\"IN 7 ms\"")).await;
-    assert!(first.body.starts_with("100 lines in "), "{first}");
+    assert!(first.body.starts_with("100 lines; showing "), "{first}");
     let pages: usize =
         header(&first, "page").and_then(|page| page.strip_prefix("1/")?.parse().ok()).expect("pages");
     let mut shown = Vec::new();
     for page in 1..=pages {
         let reply = folded.ask(Query { page: Some(page), ..search("\"IN 7 ms\"") }).await;
         assert!(reply.to_string().len() <= 2000);
-        shown.extend(reply.body.lines().filter_map(|line| Some(line.split_once(": ")?.1.to_owned())));
+        shown.extend(
+            reply
+                .body
+                .lines()
+                .filter_map(|line| Some(line.strip_prefix('[')?.split_once(": ")?.1.to_owned())),
+        );
     }
     assert_eq!(shown, text.lines().filter(|line| line.ends_with("in 7 ms")).collect::<Vec<_>>());
 }
@@ -74,7 +79,7 @@ async fn a_definition_outranks_its_uses_and_an_identifier_its_parts() {
 #[tokio::test]
 async fn a_class_comes_with_its_first_members_and_an_error_with_its_trace() {
     let body = Folded::new(&python(60)).await.body(search("Class17")).await;
-    assert!(ids(&body) == ["19"] && body.contains("def load(") && body.ends_with("\n…"), "{body}");
+    assert!(ids(&body) == ["19"] && body.contains("def load("), "{body}");
 
     let trace =
         "2025-03-04T01:00:00Z ERROR quota exceeded\n    at spend (wallet.js:7)\n    at pay (shop.js:9)\n";
@@ -118,7 +123,7 @@ async fn every_byte_is_searched() {
 async fn a_section_narrows_the_search() {
     let folded = Folded::new(&manual(6).replace("### Topic", "Zebra.\n\n### Topic")).await;
     let body = folded.body(Query { section: Some("Chapter 4".into()), ..search("/Zebra/") }).await;
-    assert!(body.starts_with("3 lines in 3 sections") && body.contains("Chapter 4 > Topic 4.1"), "{body}");
+    assert!(body.starts_with("3 lines; showing all") && body.contains("Chapter 4 > Topic 4.1"), "{body}");
 }
 
 #[tokio::test]
@@ -150,8 +155,8 @@ async fn a_regex_that_can_span_lines_reads_each_byte_once() {
     // Stretching each match to the end of the text would take many times the limit on a search.
     let text = log(0..60_000) + "the end\n";
     let folded = Folded::new(&text).await;
-    assert!(folded.body(search("/request.*ms/s")).await.starts_with("60,000 lines in"));
-    assert!(folded.body(search("/request.*the end/s")).await.starts_with("1 line in"));
+    assert!(folded.body(search("/request.*ms/s")).await.starts_with("60,000 lines;"));
+    assert!(folded.body(search("/request.*the end/s")).await.starts_with("1 line;"));
 }
 
 #[tokio::test]
@@ -168,7 +173,7 @@ async fn a_search_of_huge_code_parses_only_around_its_best_hits() {
     let definition = folded.body(search("step_77")).await;
     assert!(definition.contains("[1.78] ") && definition.contains("L309: def step_77("), "{definition}");
     let calls = folded.body(search("\"return step_77(\"")).await;
-    assert!(calls.starts_with("12 lines in 12 sections; showing all"), "{calls}");
+    assert!(calls.starts_with("12 lines; showing all"), "{calls}");
     assert_eq!(splits.load(Ordering::Relaxed), 1);
     for id in ids(&calls) {
         let read = folded.body(section(id)).await;

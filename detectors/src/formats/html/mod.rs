@@ -33,6 +33,35 @@ pub fn html_text(html: &str) -> String {
     passages.map(|passage| passage.text).collect::<Vec<_>>().join("\n")
 }
 
+/// The blocks of `html` that have text, with that text. Together they cover all from the first on.
+pub fn readable_blocks(html: &str) -> Vec<(Range<usize>, String)> {
+    let mut starts = vec![0];
+    let mut is_in_row = false;
+    for token in tokens(html, &Budget::unlimited()) {
+        match token {
+            Token::Open { name, start } if name == "tr" || (!is_in_row && passage_kind(&name).is_some()) => {
+                is_in_row = name == "tr";
+                starts.push(start);
+            }
+            Token::Close { name } if name == "tr" || name == "table" => is_in_row = false,
+            _ => {}
+        }
+    }
+    starts.push(html.len());
+    let mut blocks: Vec<(Range<usize>, String)> = Vec::new();
+    for pair in starts.windows(2) {
+        let passages = tokens::passages(html.get(pair[0]..pair[1]).unwrap_or_default());
+        let texts: Vec<String> =
+            passages.into_iter().map(|passage| passage.text).filter(|text| !text.is_empty()).collect();
+        match blocks.last_mut() {
+            _ if !texts.is_empty() => blocks.push((pair[0]..pair[1], texts.join(" "))),
+            Some((last, _)) => last.end = pair[1],
+            None => {}
+        }
+    }
+    blocks
+}
+
 /// Where a block starts.
 struct Cut {
     start: usize,

@@ -72,6 +72,8 @@ const MIN_ENTRIES_FOR_RARITIES: usize = 500;
 /// A template is common if it has more entries than this, and more than one in this many.
 const FEW_ENTRIES: usize = 2;
 const ENTRIES_PER_COMMON: usize = 500;
+/// A few templates describe a set of lines if they have this much of it.
+const COVERED_PERCENT: usize = 80;
 /// A run's verdict is among this many last entries.
 const VERDICT_ENTRIES: usize = 8;
 /// A longer entry is split into its lines.
@@ -262,12 +264,33 @@ fn templates(source: &str, entries: &[Section], budget: &Budget) -> Templates {
         budget.sections(entries).enumerate().filter(|(_, entry)| severity_of(entry) == Severity::Normal)
     {
         let line = readable(non_blank_lines(entry.text(source)).next().unwrap_or_default());
-        let start = timestamp(&line)
-            .filter(|timestamp| timestamp.start <= 1)
-            .map_or(0, |timestamp| timestamp.end + timestamp.start);
-        templates.add(line.get(start..).unwrap_or(&line), number);
+        templates.add(after_time(&line), number);
     }
     templates
+}
+
+/// The `most` commonest templates of log lines, with how many each has. Lines that differ in a word share
+/// one only if too many would otherwise be left over.
+pub fn line_templates<'a>(lines: impl Iterator<Item = &'a str> + Clone, most: usize) -> Vec<(String, usize)> {
+    let commonest = |mut templates: Templates| {
+        let mut total = 0;
+        for line in lines.clone() {
+            templates.add(after_time(&readable(line)), total);
+            total += 1;
+        }
+        templates.list.sort_by_key(|template| Reverse(template.count));
+        templates.list.truncate(most);
+        let covered: usize = templates.list.iter().map(|template| template.count).sum();
+        (templates.list, covered * 100 >= total * COVERED_PERCENT)
+    };
+    let (strict, are_enough) = commonest(Templates::strict());
+    let templates = if are_enough { strict } else { commonest(Templates::default()).0 };
+    templates.iter().map(|template| (template.pattern(), template.count)).collect()
+}
+
+fn after_time(line: &str) -> &str {
+    let leading = timestamp(line).filter(|timestamp| timestamp.start <= 1);
+    line.get(leading.map_or(0, |timestamp| timestamp.end + timestamp.start)..).unwrap_or(line)
 }
 
 /// The commonest templates, with their counts.

@@ -48,12 +48,18 @@ impl Template {
 #[derive(Default)]
 pub struct Templates {
     pub list: Vec<Template>,
+    /// Lines that differ in a fixed word get a template each.
+    is_strict: bool,
     /// The template of each masked line seen so far, by its hash.
     by_shape: HashMap<u64, usize>,
     by_length: [Vec<usize>; MAX_TOKENS + 1],
 }
 
 impl Templates {
+    pub fn strict() -> Self {
+        Self { is_strict: true, ..Self::default() }
+    }
+
     /// Counts `line` and gives the index of its template, unless there are too many to tell apart.
     pub fn add(&mut self, line: &str, number: usize) -> Option<usize> {
         let mut hasher = foldhash::quality::FixedState::default().build_hasher();
@@ -80,8 +86,10 @@ impl Templates {
     fn place(&mut self, line: &str, number: usize) -> usize {
         let tokens: Vec<&str> = tokens(line).collect();
         let peers = &mut self.by_length[tokens.len()];
-        if let Some(&index) =
-            peers.iter().take(MAX_COMPARISONS).find(|&&index| self.list[index].fits(&tokens))
+        if let Some(&index) = peers
+            .iter()
+            .take(MAX_COMPARISONS)
+            .find(|&&index| !self.is_strict && self.list[index].fits(&tokens))
         {
             let template = &mut self.list[index];
             for (own, other) in template.tokens.iter_mut().zip(tokens) {

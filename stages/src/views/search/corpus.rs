@@ -4,13 +4,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::clean::cleaned;
-use crate::tree::{Id, Node, Place, Source, Tree};
+use crate::tree::{Id, Place, Source};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum UnitKind {
     /// A line of a log, tree or table.
     Line,
-    /// A definition, a heading's text, a paragraph.
+    /// A paragraph or bullet, or whole sentences of one.
+    Passage,
+    /// A definition, an element, a hunk.
     Text,
     /// An element of a JSON array.
     Record,
@@ -33,8 +35,6 @@ pub(super) struct Unit {
     start: usize,
     title_start: usize,
     anchor: AnchorId,
-    /// The same for units of one section.
-    pub section: u32,
     pub kind: UnitKind,
 }
 
@@ -42,6 +42,8 @@ pub(super) struct Unit {
 pub(super) struct Anchor {
     pub source: Arc<Source>,
     pub id: Id,
+    /// The part of the source that is searched.
+    pub scope: Range<usize>,
     /// The section is code that was cut without being parsed.
     pub is_unparsed: bool,
 }
@@ -55,6 +57,24 @@ pub(crate) struct Found {
     pub(super) unit: usize,
     /// Where in the corpus a pattern matched. A ranked hit is its whole unit.
     pub(super) offset: Option<usize>,
+    pub(super) subject: Subject,
+}
+
+impl Found {
+    pub(super) fn at(unit: usize, offset: usize) -> Self {
+        Self { unit, offset: Some(offset), subject: Subject::Match }
+    }
+}
+
+/// What a hit is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject {
+    /// The place that matches.
+    Match,
+    /// The definition or heading that its unit opens, which the query names.
+    Unit,
+    /// The record or value at this depth of the tree that holds it, which the query names.
+    Section { depth: usize },
 }
 
 #[derive(Default)]
@@ -63,7 +83,6 @@ pub(super) struct Corpus {
     pub units: Vec<Unit>,
     titles: String,
     anchors: Vec<Anchor>,
-    sections: u32,
 }
 
 impl Corpus {
@@ -72,21 +91,9 @@ impl Corpus {
         AnchorId(self.anchors.len() as u32 - 1)
     }
 
-    /// The units that are added next are of a new section.
-    pub fn start_section(&mut self) {
-        self.sections += 1;
-    }
-
     pub fn add_unit(&mut self, anchor: AnchorId, range: Range<usize>, kind: UnitKind, title: &str) {
         let text = cleaned(self.anchors[anchor.0 as usize].source.slice(&range), kind.is_json());
-        self.units.push(Unit {
-            range,
-            start: self.text.len(),
-            title_start: self.titles.len(),
-            anchor,
-            section: self.sections,
-            kind,
-        });
+        self.units.push(Unit { range, start: self.text.len(), title_start: self.titles.len(), anchor, kind });
         self.text.push_str(&text);
         self.titles.push_str(title);
     }
@@ -121,15 +128,22 @@ impl Corpus {
         Place::new(&self.anchor_of(unit).source, self.units[unit].range.clone())
     }
 
-    /// Where `range` of the corpus, which is in or near `unit`, lies in that unit's source. It is off by
-    /// whatever cleaning took out of the unit before it.
-    pub fn place_in_source(&self, unit: usize, range: &Range<usize>) -> Place {
-        let source = &self.anchor_of(unit).source;
+    /// Where `offset` of the corpus, which is in or after `unit`, lies in that unit's source. In JSON it is
+    /// off by the escapes before it.
+    pub fn offset_in_source(&self, unit: usize, offset: usize) -> usize {
+        let text = &self.anchor_of(unit).source.text;
         let unit = &self.units[unit];
-        let moved = |offset: usize| {
-            source.text.floor_char_boundary((unit.range.start + offset).saturating_sub(unit.start))
-        };
-        Place::new(source, moved(range.start)..moved(range.end))
+        let before = self.text.as_bytes().get(unit.start..offset).unwrap_or_default();
+        let written = &text.as_bytes()[unit.range.start..];
+        if unit.kind.is_json() || written.starts_with(before) {
+            return text.floor_char_boundary(unit.range.start + before.len());
+        }
+        // Colours were taken out, so the source has the same bytes with others between them.
+        let mut rest = written[..unit.range.len()].iter();
+        for byte in before {
+            _ = rest.position(|other| other == byte);
+        }
+        text.floor_char_boundary(unit.range.end - rest.len())
     }
 
     /// The unit that holds `offset` of the text.
@@ -141,26 +155,7 @@ impl Corpus {
         self.units.iter().map(|unit| unit.start).collect()
     }
 
-    /// The smallest section that holds a unit. Unparsed code is not looked into.
-    pub fn node_of<'d>(&self, tree: Tree<'d>, unit: usize) -> Node<'d> {
-        let anchor = self.anchor_of(unit);
-        let holder = tree.root().descendant(anchor.id.steps()).unwrap_or_else(|| tree.root());
-        if anchor.is_unparsed {
-            return holder;
-        }
-        let range = &self.units[unit].range;
-        let text = anchor.source.slice(range);
-        let trimmed = range.end - text.trim_start().len()..range.start + text.trim_end().len();
-        let smallest = holder.locate(&anchor.source, if trimmed.is_empty() { range } else { &trimmed });
-        // A line is best read with the entry or paragraph that it is in, which `locate` may have passed.
-        smallest.lineage().find(|node| !is_all_of_its_parent(node)).unwrap_or(&smallest).clone()
-    }
-
     pub fn heap_bytes(&self) -> usize {
         self.text.len() + self.titles.len() + size_of_val(&*self.units) + size_of_val(&*self.anchors)
     }
-}
-
-fn is_all_of_its_parent(node: &Node<'_>) -> bool {
-    node.parent().is_some_and(|parent| parent.depth() > 0 && parent.text().trim() == node.text().trim())
 }

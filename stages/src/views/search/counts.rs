@@ -1,61 +1,79 @@
 //! How many hits there are, and of what.
 
+use foldout_base::words::is_unspaced;
+
 use super::cache::Searchable;
 use super::corpus::{Corpus, Found, UnitKind};
 use super::rank::Ranking;
 use super::terms::Term;
 use crate::work::Job;
 
-const MAX_LISTED_WORDS: usize = 10;
-/// Of a phrase that is nowhere, only words of at least this many bytes are looked up.
-const MIN_PHRASE_WORD_BYTES: usize = 4;
+/// Of a longer query, only the words that are nowhere are listed, and no more than this.
+const MAX_LISTED_WORDS: usize = 4;
 
 pub(crate) struct Counts {
-    /// How many of `noun` match.
-    pub matching: usize,
-    /// `line`, `record` or `section`.
+    /// What one hit is, such as `line`, `record` or `passage`.
     pub noun: &'static str,
-    /// For a phrase or regex: on how many lines it matches, unless it does and the text is all one line.
-    pub lines: Option<usize>,
+    pub totals: Totals,
     /// Each word's own count, so that absence shows.
     pub words: Vec<WordCount>,
     /// For several words: how many hits have them all.
     pub with_all_words: Option<usize>,
 }
 
+pub(crate) enum Totals {
+    /// The hits alone.
+    Hits,
+    /// Of a phrase or regex: the hits, and on how many lines they are if those are more.
+    Places { lines: Option<usize> },
+    /// Of a name.
+    Uses { definitions: usize, definition_noun: &'static str, uses: usize, lesser: usize },
+}
+
 pub(crate) struct WordCount {
     pub word: String,
     pub hits: usize,
+    /// For a name that is nowhere: how many hits have all of its parts.
+    pub with_parts: usize,
     /// For a word that is nowhere, those that are spelt nearly like it.
     pub near: Vec<String>,
 }
 
-/// The hits of a pattern that matches at `starts`: one for each line, or for each record of JSON.
+impl Counts {
+    pub(super) fn new(noun: &'static str, totals: Totals) -> Self {
+        Self { noun, totals, words: Vec::new(), with_all_words: None }
+    }
+}
+
+/// The hits of a pattern that matches at `starts`: one for each line or passage, or for each record of JSON.
 pub(super) fn of_pattern(job: &Job, corpus: &Corpus, starts: &[usize]) -> (Vec<Found>, Counts) {
     let starts = if corpus.units.is_empty() { &[] } else { starts };
     let mut found: Vec<Found> = Vec::new();
-    let mut sections = 0;
+    let mut lines = 0;
+    let mut previous_offset = None;
     for &offset in starts {
         job.check();
         let unit = corpus.unit_at(offset);
         let previous = found.last().map(|hit| hit.unit);
-        if previous.is_none_or(|previous| corpus.units[previous].section != corpus.units[unit].section) {
-            sections += 1;
+        if previous_offset.replace(offset).is_none_or(|previous| corpus.text[previous..offset].contains('\n'))
+        {
+            lines += 1;
         }
         if previous != Some(unit) || !corpus.units[unit].kind.is_json() {
-            found.push(Found { unit, offset: Some(offset) });
+            found.push(Found::at(unit, offset));
         }
     }
-    let are_records = found.iter().all(|hit| corpus.units[hit.unit].kind == UnitKind::Record);
-    let is_one_line = found.first().is_some_and(|hit| corpus.anchor_of(hit.unit).source.line_count() == 1);
-    let counts = Counts {
-        matching: sections,
-        noun: if are_records { "record" } else { "section" },
-        lines: (!is_one_line).then_some(starts.len()),
-        words: Vec::new(),
-        with_all_words: None,
+    let kinds = found.iter().map(|hit| corpus.units[hit.unit].kind);
+    let is_json = kinds.clone().any(UnitKind::is_json);
+    let noun = match noun(kinds) {
+        "line" if lines < found.len() => "place",
+        _ if lines == found.len() && !is_json => "line",
+        "section" if !is_json => "place",
+        noun => noun,
     };
-    (found, counts)
+    let is_one_line = found.first().is_some_and(|hit| corpus.anchor_of(hit.unit).source.line_count() == 1);
+    let lines = (!is_one_line && lines > found.len()).then_some(lines);
+    (found, Counts::new(noun, Totals::Places { lines }))
 }
 
 pub(super) fn of_words(job: &Job, searchable: &Searchable, terms: &[Term], ranking: &Ranking) -> Counts {
@@ -66,38 +84,27 @@ pub(super) fn of_words(job: &Job, searchable: &Searchable, terms: &[Term], ranki
         noun(ranking.hits.iter().map(|hit| units[hit.unit].kind))
     };
     let wholes: Vec<_> = terms.iter().zip(&ranking.counts).filter(|(term, _)| term.whole.is_none()).collect();
-    let listed = wholes.iter().take(MAX_LISTED_WORDS);
-    Counts {
-        matching: ranking.hits.len(),
-        noun,
-        lines: None,
-        words: listed.map(|&(term, &hits)| word_count(job, searchable, &term.text, hits)).collect(),
-        with_all_words: (wholes.len() > 1).then_some(ranking.with_all_words),
-    }
+    let are_all_listed = (2..=MAX_LISTED_WORDS).contains(&wholes.len());
+    // A pair of characters from a longer query is seldom a word.
+    let is_missed =
+        |term: &Term, hits| hits == 0 && (ranking.hits.is_empty() || !term.text.starts_with(is_unspaced));
+    let listed = wholes.iter().filter(|(term, (hits, _))| are_all_listed || is_missed(term, *hits));
+    let words = listed.take(MAX_LISTED_WORDS).map(|&(term, &(hits, with_parts))| {
+        let is_worth_mending =
+            hits + with_parts == 0 && (wholes.len() <= MAX_LISTED_WORDS || ranking.hits.is_empty());
+        let near = if is_worth_mending { searchable.index(job).near(job, &term.text) } else { Vec::new() };
+        WordCount { word: term.text.clone(), hits, with_parts, near }
+    });
+    let with_all_words = (wholes.len() > 1).then_some(ranking.with_all_words);
+    Counts { noun, totals: Totals::Hits, words: words.collect(), with_all_words }
 }
 
-/// For a phrase that is nowhere: which of its words are missing.
-pub(super) fn missing_words(job: &Job, searchable: &Searchable, phrase: &str) -> Vec<WordCount> {
-    phrase
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| word.len() >= MIN_PHRASE_WORD_BYTES)
-        .take(MAX_LISTED_WORDS)
-        .filter(|word| searchable.index(job).matches(job, word).is_empty())
-        .map(|word| word_count(job, searchable, word, 0))
-        .collect()
-}
-
-fn word_count(job: &Job, searchable: &Searchable, word: &str, hits: usize) -> WordCount {
-    let near = if hits == 0 { searchable.index(job).near(job, word) } else { Vec::new() };
-    WordCount { word: word.into(), hits, near }
-}
-
-fn noun(mut kinds: impl Iterator<Item = UnitKind> + Clone) -> &'static str {
-    if kinds.clone().all(|kind| kind == UnitKind::Line) {
-        "line"
-    } else if kinds.all(|kind| kind == UnitKind::Record) {
-        "record"
-    } else {
-        "section"
+fn noun(mut kinds: impl Iterator<Item = UnitKind>) -> &'static str {
+    let first = kinds.next();
+    match first.filter(|&first| kinds.all(|kind| kind == first)) {
+        Some(UnitKind::Line) => "line",
+        Some(UnitKind::Record) => "record",
+        Some(UnitKind::Passage) => "passage",
+        _ => "section",
     }
 }

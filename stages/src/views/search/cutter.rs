@@ -9,6 +9,7 @@ use foldout_detectors::{Role, Section, bare_label};
 use super::clean::cleaned;
 use super::corpus::{Anchor, AnchorId, Corpus, UnitKind};
 use super::scope::without_overlaps;
+use super::{passages, strings};
 use crate::tree::{Level, Node, Source, Span};
 use crate::work::Job;
 
@@ -54,7 +55,7 @@ struct Within<'a> {
 impl Cutter<'_> {
     /// Adds `range`, which is all of `span` unless another span overlaps it.
     fn add_span(&mut self, span: &Span<'_>, range: Range<usize>) {
-        let within = self.enter(span.source());
+        let within = self.enter(span.source(), span.range());
         let is_one_section = matches!(span, Span::Node(_)) || (span.is_raw() && !span.node().is_string());
         if is_one_section && range == span.range() {
             return self.add_node(within, span.node());
@@ -66,11 +67,11 @@ impl Cutter<'_> {
         self.add_children(within, &parent, run.start + before..run.start + up_to_end, range);
     }
 
-    fn enter<'s>(&mut self, source: &'s Arc<Source>) -> Within<'s> {
+    fn enter<'s>(&mut self, source: &'s Arc<Source>, scope: Range<usize>) -> Within<'s> {
         let id = source.string.clone().unwrap_or_default();
         Within {
             source,
-            anchor: self.corpus.add_anchor(Anchor { source: source.clone(), id, is_unparsed: false }),
+            anchor: self.corpus.add_anchor(Anchor { source: source.clone(), id, scope, is_unparsed: false }),
         }
     }
 
@@ -97,7 +98,12 @@ impl Cutter<'_> {
     /// Starts a unit at each line that looks like a definition, so that it still ranks by its name.
     fn add_unparsed_code(&mut self, node: &Node<'_>) {
         let (source, content) = node.content();
-        let anchor = Anchor { source: source.clone(), id: node.id().clone(), is_unparsed: true };
+        let anchor = Anchor {
+            source: source.clone(),
+            id: node.id().clone(),
+            scope: content.range.clone(),
+            is_unparsed: true,
+        };
         let within = Within { source, anchor: self.corpus.add_anchor(anchor) };
         let mut start = content.range.start;
         let mut title = "";
@@ -105,7 +111,6 @@ impl Cutter<'_> {
         for (next_start, next_title) in likely_definitions(&source.text, content.range.clone()).chain([last])
         {
             if next_start > start {
-                self.corpus.start_section();
                 self.add_pieces(within, start..next_start, UnitKind::Text, title);
             }
             start = next_start;
@@ -138,20 +143,29 @@ impl Cutter<'_> {
     fn add_by_parts(&mut self, within: Within<'_>, node: &Node<'_>) {
         let key = node.section().outer_start()..node.section().range.start;
         self.add_gap(within, key.clone(), &cleaned(within.source.slice(&key), true));
-        if node.is_string() {
-            let decoded = self.enter(node.content().0);
-            self.corpus.end_line();
-            self.add_node(decoded, node);
-            self.corpus.end_line();
-        } else {
-            self.add_node(within, node);
+        if !node.is_string() {
+            return self.add_node(within, node);
         }
+        let entry = node.section().range.clone();
+        let margins =
+            node.outer_traits().items_span_lines.then(|| strings::margins(&within.source.text, entry));
+        let [before, after] = margins.unwrap_or_default();
+        self.add_gap(within, before, "");
+        let (source, content) = node.content();
+        let decoded = self.enter(source, content.range.clone());
+        self.corpus.end_line();
+        self.add_node(decoded, node);
+        self.corpus.end_line();
+        self.add_gap(within, after, "");
     }
 
     fn add_leaf(&mut self, within: Within<'_>, section: &Section, title: &str) {
         let range = section.outer_start()..section.range.end;
-        self.corpus.start_section();
-        match traits(&section.format).search_unit {
+        let traits = traits(&section.format);
+        match traits.search_unit {
+            SearchUnit::Passages if traits.is_prose && traits.readable_blocks.is_none() => {
+                self.add_passages(within, range, title);
+            }
             SearchUnit::Lines => self.add_lines(within, range),
             SearchUnit::Records if range.len() <= MAX_UNCUT_JSON_BYTES => {
                 let kind = if section.lead > 0 { UnitKind::Member } else { UnitKind::Record };
@@ -161,6 +175,12 @@ impl Cutter<'_> {
                 self.add_pieces(within, range, UnitKind::Text, title)
             }
         }
+    }
+
+    fn add_passages(&mut self, within: Within<'_>, range: Range<usize>, mut title: &str) {
+        passages::for_each(&within.source.text, range, !title.is_empty(), |passage| {
+            self.add_pieces(within, passage, UnitKind::Passage, std::mem::take(&mut title));
+        });
     }
 
     fn add_lines(&mut self, within: Within<'_>, range: Range<usize>) {
@@ -189,7 +209,6 @@ impl Cutter<'_> {
         if can_join && !text.contains(char::is_alphanumeric) {
             self.corpus.text.push_str(text);
         } else {
-            self.corpus.start_section();
             self.add_pieces(within, range, UnitKind::Gap, title);
         }
     }

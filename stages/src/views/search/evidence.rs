@@ -25,7 +25,7 @@ pub(super) struct Candidate {
     /// The terms that follow the one before them.
     pub adjacent: TermSet,
     /// The terms that it has evidence of: those found, and those that only a prefix matches.
-    touched: TermSet,
+    pub touched: TermSet,
     first_evidence: usize,
     /// How much of its title the query makes up.
     pub title_coverage: f32,

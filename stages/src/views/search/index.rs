@@ -17,6 +17,9 @@ const USUAL_BYTES_PER_TOKEN: usize = 6;
 const MIN_FUZZY_BYTES: usize = 4;
 /// A word of this length may be two edits from another, and a shorter word one.
 const TWO_EDITS_FROM_BYTES: usize = 6;
+/// Words are akin if they start with this many of the same characters, and so much of the longer one.
+const MIN_SHARED_CHARS: usize = 5;
+const MIN_SHARED_PERCENT: usize = 60;
 const MAX_NEAR_WORDS: usize = 3;
 /// How much of a stem is looked for in the word list, before the words that hold it are stemmed.
 const CLUE_BYTES: usize = 4;
@@ -81,7 +84,7 @@ pub(super) enum WordMatch {
     Stem,
     /// It is a part of an identifier.
     Part,
-    /// One starts with the other. That helps a hit's rank, but makes no hit.
+    /// They start alike. That helps a hit's rank, but makes no hit.
     Prefix,
 }
 
@@ -198,13 +201,31 @@ impl Wanted<'_> {
         if stem(known) == self.stem {
             return Some(WordMatch::Stem);
         }
-        if parts(spelling).iter().any(|part| stem(&folded(part)) == self.stem) {
+        let parts = parts(spelling);
+        if parts.iter().any(|part| stem(&folded(part)) == self.stem) || self.is_run_of(&parts, known) {
             return Some(WordMatch::Part);
         }
         let can_be_prefix = !is_number(self.folded) && known.len().min(self.folded.len()) >= MIN_FUZZY_BYTES;
         let is_prefix = known.starts_with(self.folded) || self.folded.starts_with(known);
-        (can_be_prefix && is_prefix).then_some(WordMatch::Prefix)
+        (can_be_prefix && (is_prefix || are_akin(known, self.folded))).then_some(WordMatch::Prefix)
     }
+
+    /// Whether it is several of `parts` in a row, as `createVolume` is of `CreateVolumeRequest`.
+    fn is_run_of(&self, parts: &[&str], known: &str) -> bool {
+        let Some(start) = known.find(self.folded) else { return false };
+        let mut ends = parts.iter().scan(0, |end, part| {
+            *end += folded(part).len();
+            Some(*end)
+        });
+        (start == 0 || ends.any(|end| end == start)) && ends.any(|end| end == start + self.folded.len())
+    }
+}
+
+/// Finds forms of one word in languages that have no stemmer here, and those that a stemmer misses.
+fn are_akin(one: &str, other: &str) -> bool {
+    let shared = one.chars().zip(other.chars()).take_while(|(a, b)| a == b && a.is_alphabetic()).count();
+    shared >= MIN_SHARED_CHARS
+        && shared * 100 >= one.chars().count().max(other.chars().count()) * MIN_SHARED_PERCENT
 }
 
 fn is_number(word: &str) -> bool {

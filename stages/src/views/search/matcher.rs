@@ -6,10 +6,17 @@ use foldhash::HashMap;
 use foldout_base::words::for_each_word;
 
 use super::terms::{Term, TermSet, members, only};
+use crate::views::snippet::line_around;
 use crate::work::Pattern;
 
 /// No more matches of a pattern are looked at in one hit.
 const MAX_MATCHES: usize = 500;
+/// How far around a known start a pattern is matched again, to find its end.
+const MATCH_MARGIN_BYTES: usize = 1000;
+/// Words this near each other on a line are one place.
+const PLACE_BYTES: usize = 200;
+/// How many more places that match just like the best are worth showing.
+const MAX_REPEATS: usize = 8;
 
 pub(super) enum Matcher {
     /// A pattern counts as one term.
@@ -22,14 +29,21 @@ pub(super) enum Matcher {
     },
 }
 
-struct Match {
-    range: Range<usize>,
-    terms: TermSet,
+#[derive(Clone)]
+pub(super) struct Match {
+    pub range: Range<usize>,
+    pub terms: TermSet,
 }
 
 impl Matcher {
     pub fn terms_in(&self, text: &str) -> TermSet {
         self.matches(text).iter().fold(0, |all, found| all | found.terms)
+    }
+
+    /// Whether `text` has a word of the query just as it is spelt there.
+    pub fn has_as_spelt(&self, text: &str) -> bool {
+        let Self::Words { terms, .. } = self else { return true };
+        self.matches(text).iter().any(|found| terms.iter().any(|term| term.text == text[found.range.clone()]))
     }
 
     /// How telling it is to have these terms.
@@ -40,19 +54,43 @@ impl Matcher {
         }
     }
 
-    /// The stretch of one line, at most `width` long unless it is one match, that has most of the query.
-    /// Among equals, the shortest, and then the first.
-    pub fn best_place(&self, text: &str, width: usize) -> Option<Range<usize>> {
+    /// The best place in `text`, then each that adds a term, then a few more that are as good as the best.
+    pub fn telling_places(&self, text: &str) -> Vec<Range<usize>> {
         let matches = self.matches(text);
-        let stretches = (0..matches.len()).map(|first| stretch(text, &matches[first..], width));
-        let best = stretches.min_by(|a, b| {
-            self.weigh(b.terms).total_cmp(&self.weigh(a.terms)).then(a.range.len().cmp(&b.range.len()))
-        });
-        best.map(|stretch| stretch.range)
+        let places: Vec<Match> =
+            (0..matches.len()).map(|first| stretch(text, &matches[first..], PLACE_BYTES)).collect();
+        let mut chosen: Vec<&Match> = Vec::new();
+        let mut covered: TermSet = 0;
+        while let Some(best) = places
+            .iter()
+            .filter(|place| place.terms & !covered != 0)
+            .min_by(|a, b| self.weigh(b.terms & !covered).total_cmp(&self.weigh(a.terms & !covered)))
+        {
+            chosen.push(best);
+            covered |= best.terms;
+        }
+        let Some(&best) = chosen.first() else { return Vec::new() };
+        let repeats = places.iter().filter(|place| place.terms == best.terms && place.range != best.range);
+        chosen.into_iter().chain(repeats.take(MAX_REPEATS)).map(|place| place.range.clone()).collect()
+    }
+
+    /// The match that starts at `offset` of `text`. It runs past its line only if it must.
+    pub fn match_at(&self, text: &str, offset: usize) -> Range<usize> {
+        let start = text.floor_char_boundary(offset.saturating_sub(MATCH_MARGIN_BYTES));
+        let window = &text[start..text.floor_char_boundary(offset + MATCH_MARGIN_BYTES)];
+        let line = line_around(window, offset - start);
+        let length_in = |range: Range<usize>| {
+            let at = (offset - start).checked_sub(range.start)?;
+            let matches = self.matches(&window[range.clone()]);
+            let found = matches.into_iter().find(|found| found.range.contains(&at))?;
+            Some(window[range][at..found.range.end].trim_end().len())
+        };
+        let length = length_in(line.clone()).or_else(|| length_in(line.start..window.len()));
+        offset..text.ceil_char_boundary(offset + length.unwrap_or_default().max(1))
     }
 
     /// In order.
-    fn matches(&self, text: &str) -> Vec<Match> {
+    pub fn matches(&self, text: &str) -> Vec<Match> {
         let (terms, spellings) = match self {
             Self::Words { terms, spellings, .. } => (terms, spellings),
             Self::Pattern(pattern) => {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldout_base::words::{folded, for_each_word, is_stop_word, is_unspaced, is_word_char, parts};
 
+use super::tuning::RANKING;
 use crate::error::Error;
 use crate::work::Pattern;
 
@@ -17,9 +18,57 @@ const REGEX_FLAGS: &str = "gims";
 /// More letters than this after a slash are the end of a path.
 const MAX_REGEX_FLAGS: usize = 3;
 
+/// In a question these say as little as stop words do, though each could be a keyword. They are folded.
+const QUESTION_WORDS: &[&str] = &[
+    "about",
+    "am",
+    "been",
+    "could",
+    "many",
+    "much",
+    "need",
+    "please",
+    "should",
+    "some",
+    "their",
+    "they",
+    "want",
+    "we",
+    "would",
+    "you",
+    "your", // English
+    "wann",
+    "warum",
+    "welche",
+    "welchem",
+    "welchen",
+    "welcher",
+    "welches",
+    "wer",
+    "wie",
+    "viele",
+    "wo", // German
+    "где",
+    "как",
+    "какая",
+    "какие",
+    "какое",
+    "какои",
+    "каком",
+    "когда",
+    "кто",
+    "почему",
+    "сколько",
+    "что", // Russian
+];
+/// Each takes a pass over the text, and a share of the reply.
+const MAX_SEARCHES: usize = 12;
+
 pub(super) enum Query {
     /// Found in document order.
-    Pattern(Pattern),
+    Regex(Pattern),
+    /// Likewise, with the words to look for if it is nowhere.
+    Phrase(Pattern, Vec<Term>),
     /// Ranked.
     Words(Vec<Term>),
 }
@@ -39,6 +88,27 @@ struct Whole<'a> {
     parts: Vec<&'a str>,
 }
 
+/// The searches in `query`, one a line. A single phrase or regex may run over lines.
+pub(super) fn searches(query: &str) -> Result<Vec<&str>, Error> {
+    let is_enclosed =
+        |mark: char| query.starts_with(mark) && query.ends_with(mark) && query.matches(mark).count() == 2;
+    if is_enclosed('"') || is_enclosed('/') {
+        return Ok(vec![query]);
+    }
+    let mut searches: Vec<&str> = Vec::new();
+    for line in query.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        if !searches.contains(&line) {
+            searches.push(line);
+        }
+        if searches.len() > MAX_SEARCHES {
+            return Err(Error::BadQuery(format!(
+                "Each line is a search, and a call takes {MAX_SEARCHES} at most. Join some in a regex, as in /one|two/."
+            )));
+        }
+    }
+    Ok(searches)
+}
+
 impl Query {
     pub fn parse(query: &str) -> Result<Self, Error> {
         if let Some((pattern, flags)) = query.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'))
@@ -46,18 +116,22 @@ impl Query {
             && flags.len() <= MAX_REGEX_FLAGS
             && flags.chars().all(|flag| REGEX_FLAGS.contains(flag))
         {
-            return regex(pattern, flags).map(Self::Pattern);
+            return regex(pattern, flags).map(Self::Regex);
         }
         let query = query.replace(['“', '”'], "\"");
         if let Some(phrase) = query.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'))
             && !phrase.trim().is_empty()
             && !phrase.contains('"')
         {
-            return literal(phrase).map(Self::Pattern);
+            return Self::phrase(phrase);
         }
         // `"state": "open"` is a piece of JSON, quotes and all.
         let terms = if query.contains("\":") { Vec::new() } else { terms(&query)? };
-        if terms.is_empty() { literal(&query).map(Self::Pattern) } else { Ok(Self::Words(terms)) }
+        if terms.is_empty() { Self::phrase(&query) } else { Ok(Self::Words(terms)) }
+    }
+
+    fn phrase(text: &str) -> Result<Self, Error> {
+        Ok(Self::Phrase(literal(text)?, terms(&text.replace('"', " "))?))
     }
 }
 
@@ -101,7 +175,11 @@ fn literal(phrase: &str) -> Result<Pattern, Error> {
 
 fn terms(query: &str) -> Result<Vec<Term>, Error> {
     let mut wholes = wholes(query);
-    let is_telling = |whole: &Whole<'_>| !is_stop_word(&folded(whole.text));
+    let is_question = wholes.len() > RANKING.max_keywords as usize;
+    let is_telling = |whole: &Whole<'_>| {
+        let word = folded(whole.text);
+        !(is_stop_word(&word) || is_question && QUESTION_WORDS.contains(&word.as_str()))
+    };
     if wholes.iter().any(is_telling) {
         wholes.retain(is_telling);
     }

@@ -1,0 +1,183 @@
+//! A hit in JSON: the whole value if it is small, else the fields that match and those that tell it apart.
+
+use std::ops::Range;
+
+use foldout_base::lines::head;
+use foldout_detectors::{Step, clip, one_line};
+
+use super::facts;
+use super::json::{as_text, step, whole};
+use super::markup::AS_TEXT;
+use super::quote::quote;
+use super::room::Room;
+use super::row::Row;
+use crate::tree::{Node, Place};
+use crate::views::search::clean::cleaned;
+use crate::views::search::corpus::{Found, Subject};
+use crate::views::search::matcher::Matcher;
+use crate::views::search::terms::TermSet;
+
+/// A value this short is shown whole, not searched for the field that matches: in a list of hits, and else.
+const TINY_BYTES: usize = 240;
+const SMALL_BYTES: usize = 400;
+/// The same for one of its fields.
+const SHORT_FIELD_BYTES: usize = 160;
+const MAX_FIELDS: usize = 60;
+/// In a longer value, no field is looked for. It is a hit by its name alone.
+const MAX_SEARCHED_BYTES: usize = 100_000;
+const NAME_BYTES: usize = 60;
+/// How much a record that is not named has for its other fields, at least and at most. In a list of hits it
+/// has none, unless only its title matches.
+const FACTS_BYTES: Range<usize> = 200..360;
+
+struct Field {
+    row: Row,
+    terms: TermSet,
+    /// Among fields that match alike, the lowest comes first.
+    rank: (bool, bool),
+}
+
+/// The value on one line, if it is small enough.
+pub(super) fn small(node: &Node<'_>, room: Room) -> Option<Row> {
+    let limit = room.at_least(if room.is_brief() { TINY_BYTES } else { SMALL_BYTES });
+    whole(node, limit).map(|json| Row::unnumbered(json, vec![node.place()]))
+}
+
+/// The rows of a value that is not small.
+pub(super) fn rows(node: &Node<'_>, found: Found, matcher: &Matcher, room: Room) -> Vec<Row> {
+    let is_named = found.subject != Subject::Match;
+    if node.is_string() {
+        let room = if is_named { room } else { Room { wish: room.wish / 2, ..room } };
+        return vec![field(node, ".", None, matcher, room).row];
+    }
+    let mut fields = Vec::new();
+    if node.bytes() <= MAX_SEARCHED_BYTES {
+        let room = Room { wish: room.wish / 2, most: room.most * 2 / 3 };
+        Finder { matcher, room, fields: &mut fields }.find(node, "", "");
+    }
+    // The trail shows the title. A hit that was found by one place must show that place all the same.
+    let in_title = if found.offset.is_none() { matcher.terms_in(&node.label().title) } else { 0 };
+    let mut rows = best_fields(fields, matcher, in_title, room, is_named);
+    let spent: usize = rows.iter().map(|row| row.text.len() + 1).sum();
+    let spare = match (is_named, room.is_brief()) {
+        (true, _) => room.at_least(spent + FACTS_BYTES.start).saturating_sub(spent),
+        (false, true) if !rows.is_empty() => return rows,
+        (false, _) => room.at_least(spent + FACTS_BYTES.start).saturating_sub(spent).min(FACTS_BYTES.end),
+    };
+    rows.extend(facts::rows(node, &rows, spare, is_named));
+    rows
+}
+
+/// Each field that adds a term to those that are `covered`, then others while the wish allows.
+fn best_fields(
+    mut fields: Vec<Field>,
+    matcher: &Matcher,
+    mut covered: TermSet,
+    room: Room,
+    is_named: bool,
+) -> Vec<Row> {
+    let in_title = covered;
+    // Stable, so that fields which match alike stay in their order.
+    fields
+        .sort_by(|a, b| matcher.weigh(b.terms).total_cmp(&matcher.weigh(a.terms)).then(a.rank.cmp(&b.rank)));
+    let mut rows = Vec::new();
+    let mut spent = 0;
+    for Field { row, terms, rank: (_, is_link) } in fields {
+        let limit = match terms & !covered {
+            0 if is_link || (is_named && terms & !in_title == 0) => 0,
+            0 => room.wish * 2 / 3,
+            _ if rows.is_empty() => usize::MAX,
+            _ => room.most,
+        };
+        if spent + row.text.len() < limit {
+            spent += row.text.len() + 1;
+            covered |= terms;
+            rows.push(row);
+        }
+    }
+    rows
+}
+
+struct Finder<'a> {
+    matcher: &'a Matcher,
+    room: Room,
+    fields: &'a mut Vec<Field>,
+}
+
+impl Finder<'_> {
+    /// `owner` is the name of the nearest record below the hit's own that `node` is in, if any.
+    fn find(&mut self, node: &Node<'_>, path: &str, owner: &str) {
+        let small = whole(node, self.room.at_least(SHORT_FIELD_BYTES)).filter(|_| !path.is_empty());
+        if small.is_some() || node.is_string() || node.children().len() == 0 {
+            return self.add(node, path, owner, small);
+        }
+        let label = node.label();
+        let is_record = !path.is_empty() && label.step == Some(Step::Item) && !label.title.is_empty();
+        let inner_owner = if is_record { &label.title } else { owner };
+        let level = node.children();
+        let found_before = self.fields.len();
+        for index in node.all_children() {
+            if self.fields.len() >= MAX_FIELDS {
+                break;
+            }
+            node.job().check();
+            let text = cleaned(level.source.slice(&level.range_of(&(index..index + 1))), true);
+            if self.matcher.terms_in(&text) != 0 {
+                self.find(&node.child(index), &format!("{path}{}", step(node, index)), inner_owner);
+            }
+        }
+        // Only the key matched, or a phrase runs across fields.
+        if self.fields.len() == found_before && !path.is_empty() {
+            if let Some(json) = whole(node, self.room.at_least(SMALL_BYTES)) {
+                return self.add(node, path, owner, Some(json));
+            }
+            let facts = facts::rows(node, &[], self.room.at_least(TINY_BYTES), false);
+            let texts: Vec<&str> = facts.iter().map(|row| row.text.as_str()).collect();
+            let text = format!("{}: {}", heading(path, owner), texts.join(", "));
+            let shows = facts.iter().flat_map(|row| row.shows.clone()).collect();
+            self.fields.push(Field {
+                row: Row::unnumbered(text, shows),
+                terms: self.matcher.terms_in(path),
+                rank: (false, false),
+            });
+        }
+    }
+
+    fn add(&mut self, node: &Node<'_>, path: &str, owner: &str, json: Option<String>) {
+        let mut field = field(node, &heading(path, owner), json, self.matcher, self.room);
+        field.terms |= self.matcher.terms_in(path);
+        // A pattern may have matched the key and the value together.
+        field.terms |= TermSet::from(matches!(self.matcher, Matcher::Pattern(_)));
+        self.fields.push(field);
+    }
+}
+
+/// `json` is all of the value, if that is short.
+fn field(node: &Node<'_>, name: &str, json: Option<String>, matcher: &Matcher, room: Room) -> Field {
+    let text = cleaned(head(node.text(), MAX_SEARCHED_BYTES), !node.is_string());
+    let terms = matcher.terms_in(&text);
+    let rank = (!matcher.has_as_spelt(&text), text.starts_with("http") || text.contains("\"http"));
+    let room = room.less(name.len());
+    let readable = || as_text(&text).filter(|readable| matcher.terms_in(readable) == terms);
+    let row = if let Some(json) = json {
+        Row::unnumbered(format!("{name}: {json}"), vec![node.place()])
+    } else if let Some(readable) = readable() {
+        let (quote, _) = quote(&readable, &matcher.telling_places(&readable), room.less(AS_TEXT.len()));
+        Row::unnumbered(format!("{name}: \"{}\" {AS_TEXT}", one_line(&quote)), Vec::new())
+    } else {
+        let (quote, range) = quote(&text, &matcher.telling_places(&text), room);
+        let (source, content) = node.content();
+        let in_source = |offset: usize| source.text.floor_char_boundary(content.range.start + offset);
+        let shows = Place::new(source, in_source(range.start)..in_source(range.end));
+        Row::unnumbered(format!("{name}: \"{}\"", one_line(&quote)), vec![shows])
+    };
+    Field { row, terms, rank }
+}
+
+fn heading(path: &str, owner: &str) -> String {
+    match (path, owner) {
+        ("", _) => ".".into(),
+        (_, "") => path.into(),
+        _ => format!("{path} (in {})", one_line(&clip(owner, NAME_BYTES))),
+    }
+}
