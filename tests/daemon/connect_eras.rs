@@ -93,10 +93,10 @@ fn a_client_and_a_server_with_no_era_in_common_are_bridged() {
 
     let unprobed = sandbox.client(connect_from(&sandbox, "a", &["one"]));
     let (refused, _) = probing(&sandbox, &["one"]);
-    for mut client in [unprobed, refused] {
-        assert_eq!(call_stateless(&mut client, "echo", text.clone()).result["resultType"], "complete");
-        assert!(
-            call_stateless(&mut client, "received", json!({})).text.contains("notifications/initialized")
-        );
+    let (merged, _) = probing(&sandbox, &[]);
+    for (mut client, prefix) in [(unprobed, ""), (refused, ""), (merged, "one__")] {
+        let [echo, received] = ["echo", "received"].map(|tool| format!("{prefix}{tool}"));
+        assert_eq!(call_stateless(&mut client, &echo, text.clone()).result["resultType"], "complete");
+        assert!(call_stateless(&mut client, &received, json!({})).text.contains("notifications/initialized"));
     }
 }

@@ -180,13 +180,13 @@ impl Sessions {
         mailbox: Receiver<Message>,
         latest: Arc<LatestResults>,
     ) -> Arc<OpenSession> {
-        let journal = match connections.origin() {
-            Some(origin) => self.journal.for_client(origin.text_variables()),
-            None => self.journal.clone(),
-        };
         let backend: Box<dyn Backend> = match &route.server {
             Some(name) => Box::new(Single::Pooled(connections, name.clone())),
             None => Box::new(Merged::new(connections, &route.owner)),
+        };
+        let journal = match backend.origin() {
+            Some(origin) => self.journal.for_client(origin.text_variables()),
+            None => self.journal.clone(),
         };
         let session = Session::new(self.app.clone(), journal, &route.owner, backend, latest);
         Arc::new(OpenSession {

@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use foldout_mcp::{Caller, Message, Upstream};
 
 use super::list::List;
+use super::origin::Origin;
 use crate::app::App;
 use crate::config::Toolset;
 
@@ -27,6 +28,11 @@ pub trait Backend: Send + Sync {
 
     /// The server, if there is exactly one.
     fn only_server(&self) -> Option<Arc<Upstream>>;
+
+    /// The directory and environment of a client in another process, if it has passed them.
+    fn origin(&self) -> Option<&Origin> {
+        None
+    }
 
     /// The error reply to `request`, if it cannot be served whatever its method.
     fn refusal(&self, _request: &Message) -> Option<Message> {

@@ -69,7 +69,7 @@ impl Connections {
     }
 
     /// The client's directory and environment, if it has passed them.
-    pub fn origin(&self) -> Option<&Origin> {
+    pub(super) fn origin(&self) -> Option<&Origin> {
         self.attachment()?.origin().map(Arc::as_ref)
     }
 

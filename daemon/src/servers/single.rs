@@ -10,6 +10,7 @@ use super::attachment::Attachment;
 use super::backend::{Backend, Target};
 use super::connections::{Connections, refuse_probe};
 use super::list::{List, TOOLS};
+use super::origin::Origin;
 use crate::app::App;
 use crate::config::Toolset;
 
@@ -50,6 +51,13 @@ impl Backend for Single {
         match self {
             Self::Wrapped(upstream) => Some(upstream.clone()),
             Self::Pooled(connections, name) => connections.get(name),
+        }
+    }
+
+    fn origin(&self) -> Option<&Origin> {
+        match self {
+            Self::Wrapped(_) => None,
+            Self::Pooled(connections, _) => connections.origin(),
         }
     }
 

@@ -37,8 +37,9 @@ impl Upstream {
             "server/discover" => {
                 // Requests may follow before the reply has come.
                 self.state.lock().may_be_stateless = true;
+                let mut probe = Probe { upstream: self, is_accepted: false };
                 let reply = self.send(request, caller).await;
-                self.state.lock().may_be_stateless = reply.as_ref().is_ok_and(offers_stateless);
+                probe.is_accepted = reply.as_ref().is_ok_and(offers_stateless);
                 reply
             }
             "initialize" => self.initialize_or_bridge(request, caller).await,
@@ -77,5 +78,17 @@ impl Upstream {
         if self.is_following.swap(false, Ordering::Relaxed) {
             state.ungreeted = state.connection.take();
         }
+    }
+}
+
+/// A probe in flight. One that is given up counts as refused.
+struct Probe<'a> {
+    upstream: &'a Upstream,
+    is_accepted: bool,
+}
+
+impl Drop for Probe<'_> {
+    fn drop(&mut self) {
+        self.upstream.state.lock().may_be_stateless = self.is_accepted;
     }
 }

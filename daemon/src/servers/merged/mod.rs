@@ -19,6 +19,7 @@ use tokio::time::timeout;
 use super::backend::{Backend, Target};
 use super::connections::{Connections, refuse_probe};
 use super::list::{self, List, PROMPTS, RESOURCES, TEMPLATES, TOOLS};
+use super::origin::Origin;
 use crate::app::App;
 use crate::config::Toolset;
 use fetcher::{Fetcher, Listing, Order};
@@ -49,6 +50,10 @@ impl Backend for Merged {
 
     fn only_server(&self) -> Option<Arc<Upstream>> {
         None
+    }
+
+    fn origin(&self) -> Option<&Origin> {
+        self.connections.origin()
     }
 
     fn refusal(&self, request: &Message) -> Option<Message> {
