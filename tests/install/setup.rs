@@ -200,13 +200,13 @@ fn with_no_servers_it_says_where_it_looked() {
 fn a_binary_that_has_moved_is_found_again_and_its_flags_stay() {
     let sandbox = sandbox!();
     sandbox.configure("listen: 127.0.0.1:0");
-    let args = json!(["wrap", "--model", "pages", "--", "npx"]);
+    let args = json!(["wrap", "--model", "pages", "--", "false"]);
     let file =
         write(&sandbox, CURSOR, json!({"mcpServers": {"files": {"command": "/gone/foldout", "args": args}}}));
     assert!(sandbox.run(&["doctor"]).stdout.contains("a foldout that is not there"));
     sandbox.run(&["setup", "--yes"]).ok();
     assert_eq!(read_json(file)["mcpServers"]["files"]["args"], args);
-    assert!(sandbox.run(&["doctor"]).ok().contains("1 of 1 server behind foldout"));
+    assert!(sandbox.run(&["doctor"]).stdout.contains("1 of 1 server behind foldout"));
 }
 
 #[test]

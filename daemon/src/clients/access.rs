@@ -7,20 +7,32 @@ pub struct Access {
     pub user: &'static [UserFile],
     /// The same for one project, from that project's directory.
     pub project: &'static [&'static str],
-    /// An administrator's files, which are only read.
+    /// Files that are only read, such as an administrator's.
     pub managed: &'static [UserFile],
     pub servers: Option<ServerLists>,
+    pub switches: &'static [Switch],
     pub tools: &'static [ToolRules],
 }
 
 impl Access {
-    pub const NONE: Self = Self { user: &[], project: &[], managed: &[], servers: None, tools: &[] };
+    pub const NONE: Self =
+        Self { user: &[], project: &[], managed: &[], servers: None, switches: &[], tools: &[] };
 }
 
 /// The keys of two lists, whose items each have a `serverName`, a `serverCommand` or a `serverUrl`.
 pub struct ServerLists {
     pub allowed: &'static str,
     pub denied: &'static str,
+}
+
+/// One way to switch a server off from outside its entry. Each has the keys that lead to it, joined by dots.
+pub enum Switch {
+    /// A list of the names that are off.
+    Excluded(&'static str),
+    /// A list of the only names that are on.
+    Only(&'static str),
+    /// A map from a name to its `enabled`.
+    Flags(&'static str),
 }
 
 /// One way to allow or enable single tools.

@@ -10,7 +10,7 @@ mod row;
 mod start;
 mod table;
 
-pub use access::{NameLists, Naming, ServerLists, ToolRules};
+pub use access::{NameLists, Naming, ServerLists, Switch, ToolRules};
 pub use files::{ConfigFiles, EntryForm, Syntax, UserFile};
 pub use hook::Hook;
 pub use quirks::Quirks;

@@ -12,6 +12,10 @@ pub struct Start {
     pub expands_tilde: bool,
     /// Whether it starts a server in the `cwd` of its entry.
     pub follows_cwd: bool,
+    /// Keys for which it refuses the whole file, in an entry that has a command.
+    pub refused_with_command: &'static [&'static str],
+    /// The same in an entry that has a URL.
+    pub refused_with_url: &'static [&'static str],
 }
 
 /// Which of a client's own variables a server gets.
@@ -55,6 +59,8 @@ impl Start {
         references: References::None,
         expands_tilde: false,
         follows_cwd: true,
+        refused_with_command: &[],
+        refused_with_url: &[],
     };
 
     /// Whether a server gets the client's `variable`. `named` is its entry's `env_vars`.

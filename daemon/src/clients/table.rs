@@ -1,6 +1,6 @@
 //! The known clients. To add one, add its row.
 
-use super::access::{Access, NameLists, Naming, ServerLists, ToolRules};
+use super::access::{Access, NameLists, Naming, ServerLists, Switch, ToolRules};
 use super::files::{ConfigFiles, EntryForm, Root, Syntax, UserFile};
 use super::hook::{Hook, HookedTool, SavedOutput};
 use super::quirks::{OtherModels, Quirks, Scripts};
@@ -86,6 +86,7 @@ pub static ALL: &[Client] = &[
                 UserFile::new(Root::Home, &[".claude"], "remote-settings.json").moved_by("CLAUDE_CONFIG_DIR"),
             ],
             servers: Some(ServerLists { allowed: "allowedMcpServers", denied: "deniedMcpServers" }),
+            switches: &[Switch::Excluded("disabledMcpServers"), Switch::Excluded("disabledMcpjsonServers")],
             tools: &[ToolRules::Lists(NameLists {
                 naming: Naming { prefix: "mcp__", separator: "__", punctuation: "_-" },
                 allowed: &["permissions.allow"],
@@ -193,7 +194,22 @@ pub static ALL: &[Client] = &[
             project: &[".codex/config.toml"],
             ..ConfigFiles::USUAL
         },
-        start: Start { inherited: Inherited::OnlyAndNamed(CODEX_VARIABLES), ..Start::USUAL },
+        start: Start {
+            inherited: Inherited::OnlyAndNamed(CODEX_VARIABLES),
+            refused_with_command: &[
+                "url",
+                "auth",
+                "bearer_token",
+                "bearer_token_env_var",
+                "env_http_headers",
+                "http_headers",
+                "http_headers_helper",
+                "oauth",
+                "oauth_resource",
+            ],
+            refused_with_url: &["args", "bearer_token", "cwd", "env", "env_vars"],
+            ..Start::USUAL
+        },
         access: Access {
             project: &[".codex/config.toml"],
             tools: &[
@@ -222,6 +238,12 @@ pub static ALL: &[Client] = &[
         },
         access: Access {
             user: &[UserFile::new(Root::HomeOr("GEMINI_CLI_HOME"), &[".gemini", "policies"], "*.toml")],
+            managed: &[UserFile::new(
+                Root::HomeOr("GEMINI_CLI_HOME"),
+                &[".gemini"],
+                "mcp-server-enablement.json",
+            )],
+            switches: &[Switch::Excluded("mcp.excluded"), Switch::Only("mcp.allowed"), Switch::Flags("")],
             tools: &[
                 ToolRules::InEntry { enabled: "includeTools", disabled: Some("excludeTools") },
                 ToolRules::Lists(NameLists {

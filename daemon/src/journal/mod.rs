@@ -19,6 +19,7 @@ pub use event::{
     CallDetails, Delivered, Event, OWN_SERVER, OpenCall, Outcome, SHELL_SERVER, SectionRead, Started,
     ToolsListed,
 };
+pub use secrets::mask;
 use sink::Sink;
 
 /// How long an event may wait for others to share its batch.

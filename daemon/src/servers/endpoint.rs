@@ -104,7 +104,7 @@ fn secret(value: &str) -> anyhow::Result<HeaderValue> {
     Ok(value)
 }
 
-fn read_env_file(path: &Path) -> anyhow::Result<Vec<(String, String)>> {
+pub fn read_env_file(path: &Path) -> anyhow::Result<Vec<(String, String)>> {
     let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(parse_env_file(&text))
 }

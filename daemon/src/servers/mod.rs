@@ -9,16 +9,15 @@ mod list;
 mod merged;
 mod origin;
 mod pool;
-mod probe;
 mod single;
 
 pub use attachment::Attachment;
 pub use backend::{Backend, Target};
 pub use connections::Connections;
-pub use endpoint::{credentials_file, endpoint, remote};
+pub use endpoint::{credentials_file, endpoint, read_env_file, remote};
 pub use launch::Launches;
+pub use list::TOOLS;
 pub use merged::Merged;
 pub use origin::Origin;
 pub use pool::{Pool, PoolKey};
-pub use probe::probe;
 pub use single::Single;

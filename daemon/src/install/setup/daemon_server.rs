@@ -17,9 +17,7 @@ pub fn from_entry(original: &Entry, start: &Start, project: Option<&Path>) -> Re
     if let Some(reason) = needs_client(original) {
         return Err(reason);
     }
-    if original.get("enabled").is_some_and(|on| on == false)
-        || original.get("disabled").is_some_and(|off| off == true)
-    {
+    if entry::is_switched_off(original) {
         return Err("it is switched off, and the daemon would serve it");
     }
     let server = match entry::url(original) {

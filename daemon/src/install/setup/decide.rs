@@ -64,7 +64,8 @@ impl Case<'_> {
         })
     }
 
-    fn obstacle(&self, original: &Entry) -> Option<String> {
+    /// Why foldout cannot stand in front of `original`.
+    pub fn obstacle(&self, original: &Entry) -> Option<String> {
         let in_lists = || {
             let lists = self.draft.place.client.access.servers.as_ref()?;
             obstacle::in_lists(lists, original, &self.server.entry, &Vec::from_iter(self.relevant_drafts()))

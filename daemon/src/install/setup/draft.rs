@@ -10,7 +10,8 @@ use super::document::{Addition, Document, Server};
 use super::edit::Grant;
 use super::entry::{self, Entry};
 use super::ledger::Ledger;
-use super::places::{Place, Role};
+use super::places::{self, Place, Role};
+use crate::clients::Client;
 use crate::install::launch::Launch;
 
 pub struct Draft {
@@ -111,4 +112,32 @@ impl Draft {
     pub fn text(&self) -> String {
         self.document.text()
     }
+}
+
+/// The files of one client, and why any of those that list its servers cannot be used. `places` are
+/// those that list any client's servers.
+pub fn open_all(
+    client: &'static Client,
+    places: &[Place],
+    ledger: &Ledger,
+    launch: &Launch,
+) -> anyhow::Result<(Vec<Draft>, Vec<String>)> {
+    let places: Vec<_> = places.iter().filter(|place| place.client.name == client.name).cloned().collect();
+    let mut drafts = Vec::new();
+    let mut failures = Vec::new();
+    for place in &places {
+        match Draft::open(place, ledger, launch) {
+            Ok(draft) => drafts.extend(draft),
+            Err(error) => failures.push(format!("{error:#}")),
+        }
+    }
+    let projects = drafts.iter().flat_map(|draft| places::known_projects(&draft.settings, client)).collect();
+    for place in places::rule_places(client, projects, &places, ledger)? {
+        match Draft::open(&place, ledger, launch) {
+            Ok(draft) => drafts.extend(draft),
+            // The client cannot use such a file either.
+            Err(error) => tracing::warn!("{error:#}"),
+        }
+    }
+    Ok((drafts, failures))
 }

@@ -13,6 +13,8 @@ pub type Entry = Map<String, Value>;
 pub const URL_KEYS: [&str; 3] = ["httpUrl", "url", "serverUrl"];
 pub const HEADER_KEYS: [&str; 4] = ["headers", "http_headers", "env_http_headers", "bearer_token_env_var"];
 pub const PROCESS_KEYS: [&str; 6] = ["command", "args", "env", "env_vars", "envFile", "cwd"];
+/// The keys that name the machine on which the client starts a server.
+const MACHINE_KEYS: [&str; 2] = ["environment_id", "experimental_environment"];
 
 /// A header whose value is `prefix` and then the value of an environment variable.
 pub struct VariableHeader<'a> {
@@ -91,6 +93,15 @@ pub fn is_dangling(entry: &Entry) -> bool {
 /// Whether it says how to reach a server, and does not only add to an entry in another file.
 pub fn is_complete(entry: &Entry) -> bool {
     command(entry).or(url(entry)).is_some()
+}
+
+pub fn is_switched_off(entry: &Entry) -> bool {
+    entry.get("enabled").is_some_and(|on| on == false) || entry.get("disabled").is_some_and(|off| off == true)
+}
+
+/// Whether the client starts it on another machine.
+pub fn runs_elsewhere(entry: &Entry) -> bool {
+    MACHINE_KEYS.iter().any(|key| entry.get(*key).is_some_and(|machine| machine != "local"))
 }
 
 pub fn is_sandboxed(entry: &Entry) -> bool {

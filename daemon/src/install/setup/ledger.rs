@@ -43,12 +43,15 @@ enum Original {
 }
 
 impl Ledger {
+    /// One that knows of no change.
+    pub fn empty(paths: &Paths) -> Self {
+        Self { version: VERSION, files: BTreeMap::new(), state: paths.state.clone() }
+    }
+
     pub fn load(paths: &Paths) -> anyhow::Result<Self> {
         let state = paths.state.clone();
         let file = state.join(FILE_NAME);
-        let Some(text) = read(&file)? else {
-            return Ok(Self { version: VERSION, files: BTreeMap::new(), state });
-        };
+        let Some(text) = read(&file)? else { return Ok(Self::empty(paths)) };
         match serde_json::from_str::<Self>(&text) {
             Ok(ledger) if ledger.version == VERSION => Ok(Self { state, ..ledger }),
             _ => bail!("{} is damaged or from a newer foldout; upgrade, or move it away", file.display()),

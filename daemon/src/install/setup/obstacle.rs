@@ -23,8 +23,6 @@ const SIGN_IN_KEYS: [&str; 9] = [
 /// The values of `type` that foldout speaks.
 const TRANSPORTS: [&str; 7] =
     ["stdio", "local", "remote", "http", "streamable-http", "streamableHttp", "sse"];
-/// The keys that name the machine on which the client starts a server.
-const MACHINE_KEYS: [&str; 2] = ["environment_id", "experimental_environment"];
 
 /// Why foldout cannot stand in front of `entry`.
 pub fn in_entry(entry: &Entry) -> Option<&'static str> {
@@ -39,7 +37,7 @@ pub fn in_entry(entry: &Entry) -> Option<&'static str> {
         || entry.get("env").is_some_and(|env| !env.is_object())
     {
         Some("its `args` is not a list, or its `env` not a map")
-    } else if MACHINE_KEYS.iter().any(|key| entry.get(*key).is_some_and(|machine| machine != "local")) {
+    } else if entry::runs_elsewhere(entry) {
         Some("the client starts it on another machine")
     } else if entry.get("dev").is_some_and(|dev| dev.get("debug").is_some()) {
         Some("the client attaches a debugger to its command")

@@ -6,7 +6,7 @@ use anyhow::bail;
 
 use super::daemon_config::DaemonConfig;
 use super::decide::{Case, Decision, Goal};
-use super::draft::Draft;
+use super::draft::{self, Draft};
 use super::edit::{Change, Edit};
 use super::ledger::Ledger;
 use super::places::{self, Place, Role};
@@ -78,7 +78,8 @@ struct Planner<'a> {
 impl Planner<'_> {
     /// Plans the changes to one client's files. `places` are those that list any client's servers.
     fn client(&mut self, client: &'static Client, places: &[Place]) -> anyhow::Result<()> {
-        let mut drafts = self.open(client, places)?;
+        let (mut drafts, failures) = draft::open_all(client, places, self.ledger, &self.launch)?;
+        self.plan.failures.extend(failures);
         let mut index = 0;
         while index < drafts.len() {
             match self.servers(&mut drafts, index) {
@@ -97,28 +98,6 @@ impl Planner<'_> {
             self.plan.changes.push(self.change(draft));
         }
         Ok(())
-    }
-
-    fn open(&mut self, client: &'static Client, places: &[Place]) -> anyhow::Result<Vec<Draft>> {
-        let places: Vec<_> =
-            places.iter().filter(|place| place.client.name == client.name).cloned().collect();
-        let mut drafts = Vec::new();
-        for place in &places {
-            match Draft::open(place, self.ledger, &self.launch) {
-                Ok(draft) => drafts.extend(draft),
-                Err(error) => self.plan.failures.push(format!("{error:#}")),
-            }
-        }
-        let projects =
-            drafts.iter().flat_map(|draft| places::known_projects(&draft.settings, client)).collect();
-        for place in places::rule_places(client, projects, &places, self.ledger)? {
-            match Draft::open(&place, self.ledger, &self.launch) {
-                Ok(draft) => drafts.extend(draft),
-                // The client cannot use such a file either.
-                Err(error) => tracing::warn!("{error:#}"),
-            }
-        }
-        Ok(drafts)
     }
 
     /// Decides on each server in the file at `index`.

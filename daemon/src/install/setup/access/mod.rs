@@ -7,11 +7,11 @@ mod lists;
 mod patterns;
 mod policies;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::document::Addition;
+use super::document::{Addition, Server};
 use super::draft::Draft;
 use super::entry;
 use super::places::Role;
@@ -43,36 +43,61 @@ impl Subject<'_> {
     }
 }
 
+/// What keeps one server's `read_section` out of the agent's reach.
+#[derive(Default)]
+pub struct ReaderAccess {
+    /// The rules that it needs, each with its file.
+    pub missing: Vec<(PathBuf, Addition)>,
+    /// A file in which the user has denied it.
+    pub denied_in: Option<PathBuf>,
+}
+
 /// Adds what the servers behind foldout need to `drafts`, which are the files of one client.
 pub fn grant(drafts: &mut [Draft], launch: &Launch) {
-    let servers = drafts.iter().flat_map(|draft| &draft.servers);
-    let names: Vec<_> = servers.map(|server| server.name().to_owned()).collect();
     for home in 0..drafts.len() {
         if drafts[home].place.role != Role::Servers {
             continue;
         }
         for server in drafts[home].servers.clone() {
             if entry::is_ours(&server.entry, launch) {
-                let project = drafts[home].project_of(&server).map(Path::to_owned);
-                let subject = Subject { name: server.name(), names: &names };
-                grant_to(&subject, home, project.as_deref(), drafts, launch);
+                grant_to(&server, home, drafts, launch);
             }
         }
     }
 }
 
 /// `home` is the index of the file that lists the server.
-fn grant_to(subject: &Subject, home: usize, project: Option<&Path>, drafts: &mut [Draft], launch: &Launch) {
+fn grant_to(server: &Server, home: usize, drafts: &mut [Draft], launch: &Launch) {
+    let name = server.name();
+    let access = of(server, &drafts[home], drafts, launch);
+    for (file, addition) in access.missing {
+        if let Some(draft) = drafts.iter_mut().find(|draft| draft.place.file == file) {
+            draft.grant(name, addition);
+        }
+    }
+    if let Some(file) = access.denied_in {
+        let file = file.display();
+        drafts[home]
+            .say(&format!("{name}: {file} denies {READER}, so the agent can unfold only with `section`"));
+    }
+}
+
+/// How the rules in `drafts` treat the reader of `server`, which `home` lists.
+pub fn of(server: &Server, home: &Draft, drafts: &[Draft], launch: &Launch) -> ReaderAccess {
+    let servers = drafts.iter().flat_map(|draft| &draft.servers);
+    let names: Vec<_> = servers.map(|server| server.name().to_owned()).collect();
+    let subject = &Subject { name: server.name(), names: &names };
+    let project = home.project_of(server);
     let is_relevant = |draft: &Draft| {
         draft.applies_to(project) && is_behind_foldout(draft, subject.name, launch) != Some(false)
     };
     let files: Vec<_> = (0..drafts.len()).filter(|&file| is_relevant(&drafts[file])).collect();
     let mut findings = Vec::new();
-    for (kind, rules) in drafts[home].place.client.access.tools.iter().enumerate() {
+    for (kind, rules) in home.place.client.access.tools.iter().enumerate() {
         findings.extend(files.iter().map(|&file| (kind, file, examine(rules, &drafts[file], subject))));
     }
     let here = std::env::current_dir().ok();
-    let mut granted = Vec::new();
+    let mut missing = Vec::new();
     for (kind, file, finding) in &findings {
         let Finding::Needs(additions) = finding else { continue };
         // What another project rules out does not count there.
@@ -83,18 +108,13 @@ fn grant_to(subject: &Subject, home: usize, project: Option<&Path>, drafts: &mut
             objects && drafts[*other].applies_to(scope)
         });
         if !is_ruled_out {
-            granted.extend(additions.iter().map(|addition| (*file, addition.clone())));
+            missing.extend(
+                additions.iter().map(|addition| (drafts[*file].place.file.clone(), addition.clone())),
+            );
         }
     }
-    for (file, addition) in granted {
-        drafts[file].grant(subject.name, addition);
-    }
-    if let Some((_, file, _)) = findings.iter().find(|(_, _, finding)| matches!(finding, Finding::Denied)) {
-        let file = drafts[*file].place.file.display().to_string();
-        let name = subject.name;
-        drafts[home]
-            .say(&format!("{name}: {file} denies {READER}, so the agent can unfold only with `section`"));
-    }
+    let denial = findings.iter().find(|(_, _, finding)| matches!(finding, Finding::Denied));
+    ReaderAccess { missing, denied_in: denial.map(|(_, file, _)| drafts[*file].place.file.clone()) }
 }
 
 fn examine(rules: &ToolRules, draft: &Draft, subject: &Subject) -> Finding {
