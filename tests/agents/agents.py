@@ -1,9 +1,10 @@
 """The real agents: how each is configured, how it is run, and how it frames a tool's result.
 
-Each has four servers, for all projects:
+Each has five servers, for all projects:
 
 - `whole` is `server.py`, with every tool allowed.
 - `single` is the same, with only `read` allowed.
+- `ruled` is like `single`, but by the agent's other way to allow one tool.
 - `files` is the official file server.
 - `remote` is `remote.py`, with headers that come from the environment.
 """
@@ -22,7 +23,7 @@ PROMPT = "Do the tasks."
 SETTING = {"SETTING": "from the entry"}
 # The agents' own limits on a server's start are too short for a busy machine.
 START_SECONDS = 120
-LOCAL_SERVERS = ("whole", "single", "files")
+LOCAL_SERVERS = ("whole", "single", "ruled", "files")
 
 
 def program(name: str) -> str:
@@ -71,7 +72,8 @@ class Agent(ABC):
 
     def settings(self, file: Path) -> Json:
         """What one of the files from `configure` holds, without what the agent itself keeps there."""
-        settings: Json = json.loads(file.read_text())
+        parse = tomllib.loads if file.suffix == ".toml" else json.loads
+        settings: Json = parse(file.read_text())
         return settings
 
 
@@ -84,8 +86,12 @@ class ClaudeCode(Agent):
         servers["remote"] = {"type": "http"} | remote_entry(sandbox, "${%s}")
         allowed = ["mcp__whole", "mcp__single__read", "mcp__files", "mcp__remote"]
         permissions = {"allow": allowed, "defaultMode": "default"}
+        trusted = {str(project): {"hasTrustDialogAccepted": True} for project in projects}
+        # Where it keeps the answer "always allow".
+        local_files = [project / ".claude/settings.local.json" for project in projects]
         return [
-            sandbox.write(".claude.json", {"mcpServers": servers}),
+            *(sandbox.write(file, {"permissions": {"allow": ["mcp__ruled__read"]}}) for file in local_files),
+            sandbox.write(".claude.json", {"mcpServers": servers, "projects": trusted}),
             sandbox.write(".claude/settings.json", {"permissions": permissions}),
         ]
 
@@ -140,6 +146,8 @@ default_tools_approval_mode = "approve"
 
 {self.entry(sandbox, "single")}
 enabled_tools = ["read"]
+
+{self.entry(sandbox, "ruled")}
 default_tools_approval_mode = "prompt"
 tools.read.approval_mode = "approve"
 
@@ -177,7 +185,7 @@ startup_timeout_sec = {START_SECONDS}"""
         return re.sub(r"\A(Script \w+\n)?Wall time.*\nOutput:\n+", "", shown)
 
     def settings(self, file: Path) -> Json:
-        servers: Json = tomllib.loads(file.read_text())["mcp_servers"]
+        servers: Json = super().settings(file)["mcp_servers"]
         return servers
 
 
@@ -195,11 +203,16 @@ class GeminiCli(Agent):
             "mcpServers": {
                 "whole": server_entry(sandbox, "whole") | {"trust": True},
                 "single": server_entry(sandbox, "single") | {"trust": True, "includeTools": ["read"]},
+                "ruled": server_entry(sandbox, "ruled"),
                 "files": server_entry(sandbox, "files") | {"trust": True},
                 "remote": remote_entry(sandbox, "${%s}") | {"type": "http", "trust": True},
             },
         }
-        return [sandbox.write(".gemini/settings.json", settings)]
+        policy = '[[rule]]\nmcpName = "ruled"\ntoolName = "read"\ndecision = "allow"\npriority = 100\n'
+        return [
+            sandbox.write(".gemini/settings.json", settings),
+            sandbox.write(".gemini/policies/tools.toml", policy),
+        ]
 
     def command(self) -> list[str]:
         return [program("gemini"), "--model", "gemini-2.5-pro", "--prompt", PROMPT]
@@ -240,6 +253,7 @@ class Opencode(Agent):
             "snapshot": False,
             "provider": {"mock": provider},
             "mcp": servers,
+            "tools": {"ruled_*": False, "ruled_read": True},
             "permission": {"whole_*": "allow", "single_*": "deny", "single_read": "allow"},
         }
         return [sandbox.write(".config/opencode/opencode.json", config)]

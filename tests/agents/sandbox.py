@@ -57,8 +57,8 @@ class Sandbox:
             "SHELL": "/bin/bash",
         }
 
-    def write(self, path: str, content: str | Json) -> Path:
-        """Writes an owner-only file, whose path is relative to the home."""
+    def write(self, path: str | Path, content: str | Json) -> Path:
+        """Writes an owner-only file, at a path that is absolute or starts at the home."""
         file = self.home / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch(mode=0o600)

@@ -67,12 +67,14 @@ def common(project: Path, writes_scripts: bool) -> Tasks:
         "where": Call("whole", "where", {}),
         "small": Call("whole", "read", {"path": "small.txt"}),
         "small from single": Call("single", "read", {"path": "small.txt"}),
+        "small from ruled": Call("ruled", "read", {"path": "small.txt"}),
         "small from files": Call("files", "read_text_file", {"path": str(project / "small.txt")}),
         "remote": Call("remote", "where", {}),
         "medium": Call("whole", "read", {"path": "medium.log"}),
         "missing": Call("whole", "read", {"path": "missing.txt"}),
         "allowed write": Call("whole", "touch", {"path": "allowed"}),
         "forbidden write": Call("single", "touch", {"path": "forbidden"}),
+        "forbidden by rule": Call("ruled", "touch", {"path": "forbidden"}),
         "large": Call("whole", "read", {"path": "manual.md"}),
     }
     scripts: Tasks = {
@@ -94,6 +96,8 @@ def behind_foldout(project: Path, writes_scripts: bool) -> Tasks:
         "unfolded by whole": unfolding("whole", "folded by whole", section=f"Chapter {MIDDLE}"),
         "folded by single": Call("single", "read", large | asking),
         "unfolded by single": unfolding("single", "folded by single", search="password"),
+        "folded by ruled": Call("ruled", "read", large | asking),
+        "unfolded by ruled": unfolding("ruled", "folded by ruled", search="password"),
         "folded by files": Call("files", "read_text_file", {"path": str(project / "manual.md")} | asking),
         "unfolded by files": unfolding("files", "folded by files", search="password"),
     }

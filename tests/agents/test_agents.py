@@ -12,7 +12,7 @@ from http import HTTPStatus
 from typing import ClassVar
 
 import tasks
-from agents import AGENTS, SETTING
+from agents import AGENTS, LOCAL_SERVERS, SETTING
 from apis import Json
 from sandbox import HANG_SECONDS, Sandbox
 from user import User, Visit
@@ -76,8 +76,10 @@ class Shared:
         def test_only_allowed_tools_run(self) -> None:
             for visit in self.visits:
                 self.assertEqual(visit.seen["small from single"], tasks.small(visit.project.name))
+                self.assertEqual(visit.seen["small from ruled"], tasks.small(visit.project.name))
                 self.assertEqual(visit.seen["allowed write"], "made allowed")
                 self.assertNotIn("made forbidden", visit.seen["forbidden write"])
+                self.assertNotIn("made forbidden", visit.seen["forbidden by rule"])
 
         @for_scripts
         def test_a_script_gets_the_whole_result(self) -> None:
@@ -130,7 +132,7 @@ class Shared:
         @for_plain_calls
         def test_a_large_result_is_an_outline(self) -> None:
             for visit in self.visits:
-                for server in ("whole", "single", "files"):
+                for server in LOCAL_SERVERS:
                     self.assertRegex(visit.seen[f"folded by {server}"], OUTLINE)
                     self.assertIn("Use section parameter", visit.seen[f"folded by {server}"])
 
@@ -140,6 +142,7 @@ class Shared:
 
         def test_read_section_works_where_one_tool_is_allowed(self) -> None:
             self.assert_shows_the_password("unfolded by single")
+            self.assert_shows_the_password("unfolded by ruled")
 
         def test_a_call_can_ask_for_a_section(self) -> None:
             self.assert_shows_the_password("section")
@@ -148,8 +151,8 @@ class Shared:
             self.assert_shows_the_password("find")
 
         def test_doctor_finds_every_server_sound(self) -> None:
-            for server in ("whole", "single", "files", "remote"):
-                self.assertRegex(self.doctor_report, rf"(?m)^ok .* server {server}: \d+ tools")
+            for server in (*LOCAL_SERVERS, "remote"):
+                self.assertRegex(self.doctor_report, rf"(?m)^ok .* server {server}: \d+ tools; the server alone")
 
         def test_undo_restores_servers_and_permissions(self) -> None:
             self.assertEqual(self.settings_after_undo, self.settings_before)

@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.message import Message
 from http import HTTPStatus
@@ -30,6 +30,11 @@ class Response:
 @contextmanager
 def serving(port: int, respond: Callable[[Request], Response]) -> Iterator[None]:
     class Handler(BaseHTTPRequestHandler):
+        def handle(self) -> None:
+            # An agent that is done drops the requests that it still has open.
+            with suppress(ConnectionError):
+                super().handle()
+
         def do_POST(self) -> None:
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             self.send(respond(Request(urlsplit(self.path).path, self.headers, body)))
