@@ -43,8 +43,9 @@ fn a_client_that_probes_a_server_with_sessions_keeps_its_roots() {
 #[test]
 fn the_process_that_was_probed_gets_the_clients_own_handshake() {
     let sandbox = sandbox!();
-    sandbox
-        .configure(json!({"servers": {"one": sandbox.fake_server_entry(&[])}, "limits": {"listMs": 60_000}}));
+    sandbox.configure(
+        json!({"servers": {"one": sandbox.fake_server_entry(&[])}, "limits": {"listMs": 240_000}}),
+    );
     let _daemon = sandbox.serve();
     for (args, tool) in [(&["one"][..], "received"), (&[], "one__received")] {
         let (mut client, _) = probing(&sandbox, args);
@@ -61,7 +62,7 @@ fn stateless_clients_of_a_stateless_server_stay_so_and_share_nothing() {
     let sandbox = sandbox!();
     sandbox.put("rows", records(500, "x"));
     let servers = json!({"modern": sandbox.fake_server_entry(&["--stateless"])});
-    sandbox.configure(json!({"servers": servers, "limits": {"listMs": 60_000}}));
+    sandbox.configure(json!({"servers": servers, "limits": {"listMs": 240_000}}));
     let _daemon = sandbox.serve();
     for (args, prefix) in [(&["modern"][..], ""), (&[], "modern__")] {
         let [ask, process, mutate] = ["ask", "process", "mutate"].map(|tool| format!("{prefix}{tool}"));
@@ -99,4 +100,17 @@ fn a_client_and_a_server_with_no_era_in_common_are_bridged() {
         assert_eq!(call_stateless(&mut client, &echo, text.clone()).result["resultType"], "complete");
         assert!(call_stateless(&mut client, &received, json!({})).text.contains("notifications/initialized"));
     }
+}
+
+#[test]
+fn a_server_that_ignores_the_probe_does_not_hold_up_a_merged_client() {
+    let sandbox = sandbox!();
+    let servers = json!({"hung": sandbox.fake_server_entry(&["--mute"])});
+    sandbox.configure(json!({"servers": servers, "limits": {"listMs": 400}}));
+    let _daemon = sandbox.serve();
+    let (mut client, is_accepted) = probing(&sandbox, &[]);
+    assert!(!is_accepted);
+    client.initialize();
+    let list = client.request("tools/list", json!({}));
+    assert_eq!(list["_meta"]["foldout/unavailable"]["hung"]["leftOut"], true);
 }

@@ -26,6 +26,8 @@ use fetcher::{Fetcher, Listing, Order};
 use last_known::LastKnown;
 use lists::{Lists, MergedList};
 
+/// A probe gets `limits.listMs` divided by this, since a client has one deadline for it and the first list.
+const PROBE_SHARE: u32 = 4;
 /// The log levels above `warning`.
 const ERROR_LEVELS: [&str; 4] = ["error", "critical", "alert", "emergency"];
 
@@ -159,7 +161,7 @@ impl Merged {
         let probes = upstreams
             .iter()
             .map(|upstream| async { upstream.is_stateless(probe).await.then_some(()).ok_or(()) });
-        match timeout(app.config.limits.list_timeout(), try_join_all(probes)).await {
+        match timeout(app.config.limits.list_timeout() / PROBE_SHARE, try_join_all(probes)).await {
             Ok(Ok(_)) => handshake::discovered(probe),
             Ok(Err(())) | Err(_) => refuse_probe(probe),
         }
