@@ -28,7 +28,7 @@ REGEXES = {
 def rare_word(name: str) -> str:
     """One of the made-up names or long numbers, from the middle of the document."""
     text = documents.text(name, MEGABYTES)
-    found = re.search(r"\b\w*(?:[b-z][aeiou]){5}\b|\d{6}", text[len(text) // 2 :])
+    found = re.search(r"\b\w*(?:[b-z][aeiou]){5}\b|\b\d{6,}\b", text[len(text) // 2 :])
     assert found
     return found[0]
 

@@ -32,8 +32,7 @@ fn answer(request: &Request<'_>, stdout: &mut impl Write) -> io::Result<()> {
     let (sender, receiver) = mpsc::sync_channel(1);
     std::thread::scope(|scope| {
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
-            let outcome = request.task.run(&Cancellation::default());
-            _ = sender.send(encode(&outcome));
+            _ = request.task.run(&Cancellation::default(), |outcome| sender.send(encode(&outcome)));
         })?;
         loop {
             match receiver.recv_timeout(POLL_INTERVAL) {

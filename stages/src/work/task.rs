@@ -47,16 +47,20 @@ pub(super) enum Outcome {
 }
 
 impl Task<'_> {
+    /// Gives the outcome to `deliver` as soon as it is known, which may be before the task has tidied up.
+    ///
     /// Only a split heeds `cancellation`. The others are stopped by ending their process.
-    pub fn run(&self, cancellation: &Cancellation) -> Outcome {
-        match self {
+    pub fn run<T>(&self, cancellation: &Cancellation, deliver: impl FnOnce(Outcome) -> T) -> T {
+        let outcome = match self {
             Self::Split { text, format, depth, time } => {
                 let deadline = Deadline::after(*time, cancellation);
                 let whole = Section::new(0..text.len(), format.clone());
                 let sections = split_until(text, &whole, *depth, &deadline);
                 Outcome::Split { sections, cpu_time: deadline.spent() }
             }
-            Self::Jq { program, input } => Outcome::Jq(jq::run(program, input)),
+            Self::Jq { program, input } => {
+                return jq::run(program, input, |output| deliver(Outcome::Jq(output)));
+            }
             Self::ToJson(data) => Outcome::ToJson(data.to_json().map(Cow::into_owned)),
             Self::LineMatches { pattern, flags, text, breaks } => {
                 let starts = Pattern::new(pattern, flags)
@@ -67,6 +71,7 @@ impl Task<'_> {
                     Err(message) => Outcome::LineMatches(Err(message)),
                 }
             }
-        }
+        };
+        deliver(outcome)
     }
 }

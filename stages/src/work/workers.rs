@@ -1,6 +1,7 @@
 //! Work that may never end, or take any amount of memory, runs in processes that can be killed.
 
 use std::borrow::Cow;
+use std::convert::identity;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -180,7 +181,7 @@ impl Workers {
 }
 
 fn run_here(job: &Job, task: &Task<'_>) -> Outcome {
-    let outcome = task.run(job.cancellation());
+    let outcome = task.run(job.cancellation(), identity);
     // A parse that was cancelled says that it timed out, which must not be believed.
     job.check();
     outcome

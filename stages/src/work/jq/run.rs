@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use foldout_detectors::{clip, one_line};
 use jaq_core::data::JustLut;
-use jaq_core::{Ctx, Vars};
+use jaq_core::{Ctx, Filter, Vars};
 use jaq_json::{Map, Val};
 use serde::{Deserialize, Serialize};
 
@@ -29,9 +29,19 @@ pub(crate) struct Output {
     pub note: Option<String>,
 }
 
-pub(crate) fn run(program: &str, input: &Input<'_>) -> Result<Output, String> {
-    let filter = compile(program)?;
-    let input = input.parse()?;
+/// Gives the output to `deliver`, and only then frees the parsed input, which takes a third of the time.
+pub(crate) fn run<T>(
+    program: &str,
+    input: &Input<'_>,
+    deliver: impl FnOnce(Result<Output, String>) -> T,
+) -> T {
+    match compile(program).and_then(|filter| Ok((filter, input.parse()?))) {
+        Ok((filter, input)) => deliver(evaluate(program, &filter, &input)),
+        Err(message) => deliver(Err(message)),
+    }
+}
+
+fn evaluate(program: &str, filter: &Filter<JustLut<Val>>, input: &Val) -> Result<Output, String> {
     let environment = Val::obj(Map::default());
     let context = Ctx::<JustLut<Val>>::new(&filter.lut, Vars::new([environment]));
     let mut values = String::new();
@@ -42,7 +52,7 @@ pub(crate) fn run(program: &str, input: &Input<'_>) -> Result<Output, String> {
             Ok(value) => value,
             Err(Ok(error)) => {
                 let message = error.to_string();
-                let explanation = keys::explain(program, &input);
+                let explanation = keys::explain(program, input);
                 return Err(format!("jq: {}\n{explanation}", shortened(&one_line(&message))));
             }
             // The program called `halt`.
@@ -57,9 +67,9 @@ pub(crate) fn run(program: &str, input: &Input<'_>) -> Result<Output, String> {
     }
     let note = if all_null {
         let symptom = if values.is_empty() { "No output." } else { "Only null." };
-        Some(format!("{symptom} {}", keys::explain(program, &input)))
+        Some(format!("{symptom} {}", keys::explain(program, input)))
     } else if all_look_empty {
-        keys::missing(program, &input)
+        keys::missing(program, input)
     } else {
         None
     };
