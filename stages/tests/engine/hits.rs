@@ -133,6 +133,38 @@ async fn a_key_comes_with_its_value_its_path_and_the_name_of_its_document() {
 }
 
 #[tokio::test]
+async fn a_short_hit_still_shows_the_key_or_comment_that_matches() {
+    let entry = |at: usize| {
+        format!(
+            "  # heron {at}\n  {}:\n    egret:\n      kind: {}\n      about: {}\n",
+            word(at),
+            word(at),
+            paragraph(at, 9)
+        )
+    };
+    let folded = Folded::new(&format!("birds:\n{}", (0..12).map(entry).collect::<String>())).await;
+    for query in ["/heron/", "/egret/"] {
+        let body = folded.body(search(query)).await;
+        let rows =
+            body.lines().filter(|line| line.starts_with('L') && line.contains(query.trim_matches('/')));
+        assert_eq!(rows.count(), 12, "{body}");
+    }
+}
+
+#[tokio::test]
+async fn every_field_that_matches_a_pattern_is_shown_or_counted() {
+    let shape = |at: usize| {
+        let old = |field| json!({"deprecated": field < at, "about": paragraph(field, 1)});
+        (word(at), (0..40).map(|field| (word(field), old(field))).collect::<serde_json::Value>())
+    };
+    let text = [0, 3, 40].map(shape).into_iter().collect::<serde_json::Value>().to_string();
+    let body = found(&text, "\"deprecated\": true").await;
+    let (_, more) = body.rsplit_once("\n+").expect("a count of the rest");
+    let more: usize = more.split(' ').next().and_then(|number| number.parse().ok()).expect("a number");
+    assert_eq!(body.matches("\"deprecated\":true").count() + more, 43, "{body}");
+}
+
+#[tokio::test]
 async fn the_key_and_comments_of_a_long_string_are_searched() {
     let block: String = (0..600).map(|at| format!("    {}\n", paragraph(at, 1))).collect();
     let yaml = format!("kind: ConfigMap\ndata:\n  # DEPRECATED\n  alertmanager: | # heron\n{block}");

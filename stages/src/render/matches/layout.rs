@@ -16,6 +16,8 @@ const LIKELY_BYTES: usize = 170;
 /// Where hits are too many to show, their summary and the first few take this share of a page.
 const SAMPLE_PERCENT: usize = 70;
 const SAMPLE_WISH_BYTES: usize = 160;
+/// What a hit in a list wishes for: enough for a few fields of a record.
+const LISTED_WISH_BYTES: usize = 120;
 /// So few weak hits join the first page if they fit.
 const FEW_WEAK: usize = 5;
 /// How many hits a phrase gets that matched only by its words, since they may well be beside the point.
@@ -71,7 +73,9 @@ impl<'a, 'd> Layout<'a, 'd> {
             return (self.with_weak(page, strong), Vec::new());
         }
         let with_context = (wish.max(Room::MIN_FOR_CONTEXT), if strong == 1 { stretched } else { usual });
-        for (wish, room) in [with_context, (0, stretched)].into_iter().filter(|_| can_fit) {
+        for (wish, room) in
+            [with_context, (LISTED_WISH_BYTES, stretched), (0, stretched)].into_iter().filter(|_| can_fit)
+        {
             let page = self.filled(Page::after(seen), 0..strong, wish, room);
             if page.hits == strong {
                 return (self.with_weak(page, strong), Vec::new());

@@ -36,6 +36,7 @@ pub(super) fn choose(
     let statement = inside.statement(&spot.focus);
     let limit = room.at_least(SHORT_STATEMENT_BYTES);
     if !excerpt.add(&statement, limit) {
+        excerpt.is_cut = true;
         excerpt.add_around(&extents.lines(&spot.focus), &spot.focus, limit);
     }
     if let Some(signature) = signature.filter(|_| spot.is_ranked) {
@@ -90,8 +91,9 @@ fn add_definition(
     let signatures = members.iter().filter_map(|(range, name)| signature(inside.text, range, name));
     excerpt.add_while(signatures, if room.is_brief() { room.wish } else { room.most });
     let end = members.first().map_or(inside.bounds.end, |(first, _)| first.start);
-    let body = inside.lines_after(&statement).take_while(|line| line.start < end);
-    excerpt.add_while(body.map(|line| line.start..line.end), room.wish);
+    let body =
+        inside.lines_after(&statement).take_while(|line| line.start < end).filter(|line| !line.is_blank());
+    excerpt.add_while(body.map(|line| inside.statement(&(line.start..line.end))), room.wish);
     excerpt.add_while(paragraphs, room.wish);
 }
 

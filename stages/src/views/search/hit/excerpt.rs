@@ -8,6 +8,7 @@ use foldout_base::lines::lines;
 use super::extent::Extents;
 use super::row::{CUT_MARK, Row};
 use super::seen::Seen;
+use super::spot::Spot;
 use crate::tree::{Place, Source};
 use crate::views::snippet::around;
 
@@ -33,11 +34,14 @@ pub(super) struct Excerpt<'a> {
 }
 
 impl<'a> Excerpt<'a> {
-    pub fn new(source: &'a Arc<Source>, scope: Range<usize>, focus: &Range<usize>, most: usize) -> Self {
+    pub fn new(source: &'a Arc<Source>, scope: Range<usize>, spot: &Spot<'_>) -> Self {
         let text = source.text.as_str();
-        let reach = most + REACH_BYTES;
-        let near = text.floor_char_boundary(focus.start.saturating_sub(reach))
-            ..text.floor_char_boundary(focus.start + reach);
+        let reach = spot.room.most + REACH_BYTES;
+        let starts = || spot.others.iter().map(|place| place.start);
+        let first = starts().fold(spot.focus.start, usize::min);
+        let last = starts().fold(spot.focus.start, usize::max);
+        let near =
+            text.floor_char_boundary(first.saturating_sub(reach))..text.floor_char_boundary(last + reach);
         let extents = Extents { text, bounds: scope.clone() }.within(&near);
         Self { source, scope, extents, chosen: Seen::default(), ranges: Vec::new(), spent: 0, is_cut: false }
     }

@@ -11,6 +11,7 @@ use super::markup::AS_TEXT;
 use super::quote::quote;
 use super::room::Room;
 use super::row::Row;
+use super::trail::NAME_BYTES;
 use crate::tree::{Node, Place};
 
 const SHORT_VALUE_BYTES: usize = 80;
@@ -36,7 +37,7 @@ enum Worth {
     Differs,
     /// The other records have the same.
     Common,
-    /// What a long list or map holds.
+    /// What a long list or map holds, and an id.
     Contents,
     Bookkeeping,
 }
@@ -62,6 +63,7 @@ pub(super) fn rows(node: &Node<'_>, shown: &[Row], room: usize, is_named: bool) 
     facts.retain(|fact| !fact.text.split_once(": ").is_some_and(|(name, _)| is_shown(name)));
     let is_opened = |field| shown.iter().any(|row| row.text.starts_with(&format!("{}.", step(node, field))));
     facts.retain(|fact| fact.worth == Worth::Differs || !is_opened(fact.field));
+    let in_title = facts.extract_if(.., |fact| is_in_title(node, &fact.text)).count();
     facts.sort_by_key(|fact| fact.worth);
     let mut spare = room.saturating_sub(COUNT_BYTES);
     facts.retain(|fact| {
@@ -90,7 +92,7 @@ pub(super) fn rows(node: &Node<'_>, shown: &[Row], room: usize, is_named: bool) 
             Row::unnumbered(format!("{name}: \"{}\"{mark}", one_line(&opening)), Vec::new())
         });
     let unseen = fields.len() + node.children().len().saturating_sub(MAX_FIELDS);
-    let left_out = unseen - facts.len() - usize::from(opening.is_some());
+    let left_out = unseen - in_title - facts.len() - usize::from(opening.is_some());
     let shows = facts.iter().filter_map(|fact| fact.shows.clone()).collect();
     let noun = if node.children().len() > 0 && node.children().label(0).step == Some(Step::Item) {
         "more item"
@@ -103,6 +105,15 @@ pub(super) fn rows(node: &Node<'_>, shown: &[Row], room: usize, is_named: bool) 
         .into_iter()
         .chain((!listed.is_empty()).then(|| Row::unnumbered(listed.join(", "), shows)))
         .collect()
+}
+
+/// Whether `field`, written as `.key: value`, is the name of the record, which its trail shows.
+pub(super) fn is_in_title(record: &Node<'_>, field: &str) -> bool {
+    let label = record.label();
+    let value = field.split_once(": ").and_then(|(_, value)| value.strip_prefix('"')?.strip_suffix('"'));
+    let is_whole_in_trail = label.step == Some(Step::Item) && label.title.len() <= NAME_BYTES;
+    is_whole_in_trail
+        && label.names.first().is_some_and(|name| Some(name.as_str()) == value && label.title.contains(name))
 }
 
 /// `None` for a long text, and for an empty value that the other records share.
@@ -122,6 +133,7 @@ fn fact(record: &Node<'_>, field: usize, others: &[Node<'_>], max_bytes: usize) 
             Worth::Bookkeeping
         }
         true => Worth::Common,
+        false if name == ".id" => Worth::Contents,
         false => Worth::Differs,
     };
     Some(Fact { field, worth, text: format!("{name}: {json}"), shows: Some(value.place()) })

@@ -188,7 +188,7 @@ impl<'a, 'd> Hits<'a, 'd> {
             hit.detail.text = markup::AS_TEXT.into();
             return Hit { is_repeat: rows.is_empty(), rows, ..hit };
         }
-        let mut excerpt = Excerpt::new(source, anchor.scope.clone(), &spot.focus, room.most);
+        let mut excerpt = Excerpt::new(source, anchor.scope.clone(), &spot);
         let nests = Arc::ptr_eq(holder.source(), source) && holder.depth() > 0;
         if nests && (traits.items_span_lines || traits.is_hierarchy) {
             let choose = if traits.is_hierarchy { nested::choose_branch } else { nested::choose_entry };
@@ -239,7 +239,7 @@ impl<'a, 'd> Hits<'a, 'd> {
         let trail = named.map(|node| trail::of(node, true, spot.room.most / TRAIL_SHARE));
         let mut hit = Hit::new(id.clone(), id, trail.unwrap_or_default());
         spot.room = spot.room.less(hit.head_bytes());
-        let mut excerpt = Excerpt::new(source, anchor.scope.clone(), &spot.focus, spot.room.most);
+        let mut excerpt = Excerpt::new(source, anchor.scope.clone(), &spot);
         code::choose(&mut excerpt, &spot, &spot.unit, &[]);
         hit.is_continued = spot.is_named && excerpt.ends_before(&spot.unit);
         finished(hit, excerpt, &spot, source, seen)
@@ -297,7 +297,13 @@ fn holder<'d>(node: &Node<'d>, traits: &Traits, spot: &Spot<'_>, source: &Arc<So
         return heading.filter(is_whole).unwrap_or(node).clone();
     }
     if (traits.items_span_lines && !spot.is_named) || traits.is_patch {
-        return node.locate(source, &spot.focus);
+        // A key leads its first child, but is its parent's.
+        let smallest = node.locate(source, &spot.focus);
+        let is_led = |section: &&Node<'d>| {
+            Arc::ptr_eq(section.source(), source) && spot.focus.start < section.section().range.start
+        };
+        let own = smallest.lineage().find(|section| section.depth() <= 1 || !is_led(section));
+        return own.unwrap_or(&smallest).clone();
     }
     let opens = node.label().role == Role::Lead && traits.has_symbols && spot.is_named;
     node.parent().filter(|parent| opens && parent.depth() > 0 && !parent.is_string()).unwrap_or(node).clone()

@@ -46,6 +46,7 @@ pub(super) fn choose_entry<'d>(excerpt: &mut Excerpt<'_>, spot: &Spot<'_>, node:
             add_short_values(excerpt, parent, room.wish / 2);
         }
     }
+    excerpt.add(&excerpt.extents.lines(&spot.focus), room.at_least(2 * SMALL_RECORD_BYTES));
     let mut places = vec![&spot.focus];
     for other in &spot.others {
         if excerpt.add(&excerpt.extents.block(other), room.wish)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use foldout_base::lines::head;
-use foldout_detectors::{Step, clip, one_line};
+use foldout_detectors::{Step, clip, count, one_line};
 
 use super::facts;
 use super::json::{as_text, step, whole};
@@ -22,18 +22,20 @@ const TINY_BYTES: usize = 240;
 const SMALL_BYTES: usize = 400;
 /// The same for one of its fields.
 const SHORT_FIELD_BYTES: usize = 160;
+/// Kept for the count of matching fields that are left out.
+const COUNT_BYTES: usize = 48;
 const MAX_FIELDS: usize = 60;
 /// In a longer value, no field is looked for. It is a hit by its name alone.
 const MAX_SEARCHED_BYTES: usize = 100_000;
 const NAME_BYTES: usize = 60;
 /// How much a record that is not named has for its other fields, at least and at most. In a list of hits it
-/// has none, unless only its title matches.
+/// has only its wish.
 const FACTS_BYTES: Range<usize> = 200..360;
 
 struct Field {
     row: Row,
     terms: TermSet,
-    /// Among fields that match alike, the lowest comes first.
+    /// Whether it lacks the spelling of the query, and whether it is a link. Either puts it behind its equals.
     rank: (bool, bool),
 }
 
@@ -47,28 +49,30 @@ pub(super) fn small(node: &Node<'_>, room: Room) -> Option<Row> {
 pub(super) fn rows(node: &Node<'_>, found: Found, matcher: &Matcher, room: Room) -> Vec<Row> {
     let is_named = found.subject != Subject::Match;
     if node.is_string() {
-        let room = if is_named { room } else { Room { wish: room.wish / 2, ..room } };
         return vec![field(node, ".", None, matcher, room).row];
     }
     let mut fields = Vec::new();
     if node.bytes() <= MAX_SEARCHED_BYTES {
-        let room = Room { wish: room.wish / 2, most: room.most * 2 / 3 };
+        let room = Room { wish: room.wish * 2 / 3, most: room.most * 2 / 3 };
         Finder { matcher, room, fields: &mut fields }.find(node, "", "");
     }
     // The trail shows the title. A hit that was found by one place must show that place all the same.
     let in_title = if found.offset.is_none() { matcher.terms_in(&node.label().title) } else { 0 };
     let mut rows = best_fields(fields, matcher, in_title, room, is_named);
+    rows.retain(|row| !facts::is_in_title(node, &row.text));
     let spent: usize = rows.iter().map(|row| row.text.len() + 1).sum();
     let spare = match (is_named, room.is_brief()) {
         (true, _) => room.at_least(spent + FACTS_BYTES.start).saturating_sub(spent),
-        (false, true) if !rows.is_empty() => return rows,
+        (false, true) if room.wish == 0 => return rows,
+        (false, true) => room.wish,
         (false, _) => room.at_least(spent + FACTS_BYTES.start).saturating_sub(spent).min(FACTS_BYTES.end),
     };
     rows.extend(facts::rows(node, &rows, spare, is_named));
     rows
 }
 
-/// Each field that adds a term to those that are `covered`, then others while the wish allows.
+/// Each field that adds a term to those that are `covered`, then others while the wish allows. Every match of a
+/// pattern is wanted, so those are all shown or counted.
 fn best_fields(
     mut fields: Vec<Field>,
     matcher: &Matcher,
@@ -77,6 +81,8 @@ fn best_fields(
     is_named: bool,
 ) -> Vec<Row> {
     let in_title = covered;
+    let is_pattern = matches!(matcher, Matcher::Pattern(_));
+    let total = fields.len();
     // Stable, so that fields which match alike stay in their order.
     fields
         .sort_by(|a, b| matcher.weigh(b.terms).total_cmp(&matcher.weigh(a.terms)).then(a.rank.cmp(&b.rank)));
@@ -84,6 +90,7 @@ fn best_fields(
     let mut spent = 0;
     for Field { row, terms, rank: (_, is_link) } in fields {
         let limit = match terms & !covered {
+            0 if is_pattern => room.most.saturating_sub(COUNT_BYTES),
             0 if is_link || (is_named && terms & !in_title == 0) => 0,
             0 => room.wish * 2 / 3,
             _ if rows.is_empty() => usize::MAX,
@@ -94,6 +101,11 @@ fn best_fields(
             covered |= terms;
             rows.push(row);
         }
+    }
+    if is_pattern && rows.len() < total {
+        let at_least = if total < MAX_FIELDS { "" } else { " at least" };
+        let note = format!("+{} with a match{at_least}", count(total - rows.len(), "more field"));
+        rows.push(Row::unnumbered(note, Vec::new()));
     }
     rows
 }
@@ -146,6 +158,7 @@ impl Finder<'_> {
     fn add(&mut self, node: &Node<'_>, path: &str, owner: &str, json: Option<String>) {
         let mut field = field(node, &heading(path, owner), json, self.matcher, self.room);
         field.terms |= self.matcher.terms_in(path);
+        field.rank.0 &= !self.matcher.has_as_spelt(path);
         // A pattern may have matched the key and the value together.
         field.terms |= TermSet::from(matches!(self.matcher, Matcher::Pattern(_)));
         self.fields.push(field);

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use foldout_base::ansi;
+use foldout_detectors::one_line;
 
 use crate::tree::{Place, Source};
 
@@ -67,16 +68,10 @@ impl Row {
             return false;
         };
         let between = match self.shows.last().zip(next.start()) {
-            Some((last, start)) if !self.has_gap_before(next) => {
-                if last.range.end < start {
-                    " "
-                } else {
-                    ""
-                }
-            }
+            Some((last, start)) if !self.has_gap_before(next) => last.source.slice(&(last.range.end..start)),
             _ => " … ",
         };
-        self.text = [first, between, second].concat();
+        self.text = [first, &one_line(between).replace(LINE_BREAKS, " "), second].concat();
         self.shows.extend(next.shows.iter().cloned());
         true
     }

@@ -5,7 +5,7 @@ use foldout_detectors::{Role, Step, clip, one_line};
 use super::row::CUT_MARK;
 use crate::tree::Node;
 
-const NAME_BYTES: usize = 70;
+pub(super) const NAME_BYTES: usize = 70;
 const POINTER_BYTES: usize = 160;
 const SEPARATOR: &str = " > ";
 
@@ -86,8 +86,10 @@ fn keep_ends(pointer: &str) -> String {
     if pointer.len() <= POINTER_BYTES {
         return pointer.into();
     }
-    let end = pointer.ceil_char_boundary(pointer.len() - POINTER_BYTES / 2);
-    [&pointer[..pointer.floor_char_boundary(POINTER_BYTES / 2)], CUT_MARK, &pointer[end..]].concat()
+    let start = &pointer[..pointer.floor_char_boundary(POINTER_BYTES / 2)];
+    let end = &pointer[pointer.ceil_char_boundary(pointer.len() - POINTER_BYTES / 2)..];
+    let start = start.rfind('/').filter(|&at| at > 0).map_or(start, |at| &start[..=at]);
+    [start, CUT_MARK, end.find('/').map_or(end, |at| &end[at..])].concat()
 }
 
 /// Names in the middle make way first.
