@@ -5,13 +5,13 @@ use std::future::Future;
 use std::io;
 use std::net::TcpListener;
 use std::os::fd::{AsFd, FromRawFd, OwnedFd, RawFd};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use rustix::fs::FileType;
-use rustix::process::{Resource, Rlimit};
+use rustix::process::{Pid, Resource, Rlimit, Signal};
 use sd_notify::NotifyState;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::unix::pipe;
@@ -29,6 +29,13 @@ pub fn create_private_directory(path: &Path) -> io::Result<()> {
 /// Opens `path` to append to it. A new file is for its owner alone.
 pub fn open_private(path: &Path) -> io::Result<File> {
     OpenOptions::new().create(true).append(true).mode(0o600).open(path)
+}
+
+/// Whether the mode of `file` lets anyone but its owner read it.
+pub fn is_readable_by_others(file: &Path) -> bool {
+    const READ_BY_GROUP: u32 = 0o040;
+    const READ_BY_OTHERS: u32 = 0o004;
+    file.metadata().is_ok_and(|file| file.permissions().mode() & (READ_BY_GROUP | READ_BY_OTHERS) != 0)
 }
 
 /// This process's stdin and stdout. Pipes and sockets are polled in place; tokio's own handles would
@@ -62,7 +69,7 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()> + use<>> {
     // A handler would undo `nohup`.
     let hangup = (!is_ignored(libc::SIGHUP)).then(|| signal(SignalKind::hangup())).transpose()?;
     // With a handler, passing `ulimit -f` is an error that the store deals with, and not the process's end.
-    drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
+    drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?);
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -118,6 +125,12 @@ pub fn leave_parent() {
     let Rlimit { current, maximum } = rustix::process::getrlimit(Resource::Nofile);
     let raised = current.map(|current| current.max(OPEN_FILES).min(maximum.unwrap_or(u64::MAX)));
     rustix::process::setrlimit(Resource::Nofile, Rlimit { current: raised, maximum }).ok();
+}
+
+/// Asks a process to end.
+pub fn terminate(pid: i32) -> io::Result<()> {
+    let pid = Pid::from_raw(pid).ok_or_else(|| io::Error::other("that is no process id"))?;
+    Ok(rustix::process::kill_process(pid, Signal::TERM)?)
 }
 
 /// The command that opens `url` in the user's browser.

@@ -20,6 +20,11 @@ pub fn open_private(path: &Path) -> io::Result<File> {
     OpenOptions::new().create(true).read(true).append(true).open(path)
 }
 
+/// A user's profile is closed to others.
+pub fn is_readable_by_others(_: &Path) -> bool {
+    false
+}
+
 /// This process's stdin and stdout.
 pub fn stdio() -> (Box<dyn AsyncRead + Send + Unpin>, Box<dyn AsyncWrite + Send + Unpin>) {
     (Box::new(tokio::io::stdin()), Box::new(tokio::io::stdout()))
@@ -50,6 +55,11 @@ pub fn detach(command: &mut Command) {
 
 /// [`detach`] does what can be done here.
 pub fn leave_parent() {}
+
+/// A process without a console cannot be asked to end.
+pub fn terminate(_: i32) -> io::Result<()> {
+    Err(io::Error::other("end it in the Task Manager"))
+}
 
 /// The command that opens `url` in the user's browser.
 pub fn browser(url: &str) -> Command {

@@ -6,10 +6,11 @@ use foldout_base::mask::Mask;
 use serde_json::{Value, json};
 
 use super::finding::{Fault, Finding};
+use crate::platform;
 
 /// The fault of a config file that has secrets written out, and that is not its owner's alone.
 pub fn readable_config(file: &Path) -> Option<Finding> {
-    if !is_readable_by_others(file) {
+    if !platform::is_readable_by_others(file) {
         return None;
     }
     let text = std::fs::read_to_string(file).ok()?;
@@ -22,20 +23,6 @@ pub fn readable_config(file: &Path) -> Option<Finding> {
     let what = format!("other users can read {file}, which has secrets: {}", keys.join(", "));
     let fix = format!("run `chmod 600 {file}`, or write `${{VARIABLE}}` in place of each");
     Some(Finding::faulty("secrets", Fault::new(what, fix)))
-}
-
-#[cfg(unix)]
-fn is_readable_by_others(file: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    const READ_BY_OTHERS: u32 = 0o004;
-    const READ_BY_GROUP: u32 = 0o040;
-    file.metadata().is_ok_and(|file| file.permissions().mode() & (READ_BY_GROUP | READ_BY_OTHERS) != 0)
-}
-
-/// Windows keeps a user's profile to that user.
-#[cfg(not(unix))]
-fn is_readable_by_others(_: &Path) -> bool {
-    false
 }
 
 /// The dotted paths of the secrets in `value`, which is at `path`.

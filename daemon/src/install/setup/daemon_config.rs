@@ -1,6 +1,6 @@
 //! Adds servers to `config.yaml` as text, so that the rest of the file stays as the user wrote it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
@@ -10,6 +10,7 @@ use super::edit::{self, Change, Edit};
 use super::ledger::Ledger;
 use crate::config::paths::Paths;
 use crate::config::{Config, ServerConfig};
+use crate::platform;
 
 /// The key that the servers are under, and its alias.
 const KEYS: [&str; 2] = ["servers", "mcpServers"];
@@ -65,10 +66,10 @@ impl DaemonConfig {
         Some(self.change(&what, Some(edit)))
     }
 
-    /// The change that closes the file to others, if setup has put servers in it and anyone can read it.
+    /// The change that closes the file to others, if setup has put servers in it and they can read it.
     fn closed(&self, ledger: &Ledger) -> Option<Change> {
         let edit = Edit { is_private: true, ..self.edit(self.before.clone()) };
-        let is_needed = ledger.knows(&self.file) && is_world_readable(&self.file);
+        let is_needed = ledger.knows(&self.file) && platform::is_readable_by_others(&self.file);
         is_needed.then(|| {
             self.change("may have your servers' keys, so only you can read it from now on", Some(edit))
         })
@@ -90,18 +91,6 @@ impl DaemonConfig {
     fn edit(&self, after: Option<String>) -> Edit {
         Edit { file: self.file.clone(), before: self.before.clone(), after, ..Edit::default() }
     }
-}
-
-#[cfg(unix)]
-fn is_world_readable(file: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    file.metadata().is_ok_and(|file| file.permissions().mode() & 0o004 != 0)
-}
-
-/// A user's profile is closed to others.
-#[cfg(not(unix))]
-fn is_world_readable(_: &Path) -> bool {
-    false
 }
 
 /// Lists `server` in `config` unless it is there, and gives its name: `wanted`, or the nearest that is free.

@@ -16,6 +16,7 @@ use super::plan::Plan;
 use super::secrets::UrlParts;
 use crate::config::paths::Paths;
 use crate::install::launch::Launch;
+use crate::platform;
 
 /// How long it has to finish its calls and end.
 const STOP_TIME: Duration = Duration::from_secs(40);
@@ -59,7 +60,7 @@ impl IdleDaemon {
         if !self.is_running() {
             return Ok(());
         }
-        terminate(pid).with_context(|| format!("cannot stop the daemon, which is process {pid}"))?;
+        platform::terminate(pid).with_context(|| format!("cannot stop the daemon, which is process {pid}"))?;
         let started = Instant::now();
         while self.is_running() {
             ensure!(started.elapsed() < STOP_TIME, "the daemon, which is process {pid}, has not ended yet");
@@ -97,15 +98,4 @@ impl IdleDaemon {
         let command_line = String::from_utf8_lossy(&command_line.unwrap_or_default()).into_owned();
         command_line.split(['\0', ' ', '\n']).any(|argument| argument == wanted)
     }
-}
-
-#[cfg(unix)]
-fn terminate(pid: i32) -> anyhow::Result<()> {
-    use rustix::process::{Pid, Signal, kill_process};
-    Ok(kill_process(Pid::from_raw(pid).context("that is no process id")?, Signal::TERM)?)
-}
-
-#[cfg(not(unix))]
-fn terminate(_: i32) -> anyhow::Result<()> {
-    anyhow::bail!("end it in the Task Manager")
 }
