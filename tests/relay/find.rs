@@ -46,6 +46,31 @@ fn a_query_with_no_answer_gives_the_reason_and_the_outline() {
 }
 
 #[test]
+fn a_regex_that_fails_only_by_its_capitals_is_tried_in_any_case() {
+    let sandbox = sandbox!();
+    sandbox.put("page", page_of_records());
+    let mut client = sandbox.wrap(&[]);
+    let hits = client.call("get", json!({"path": "page", "find": "/HERON/"}));
+    assert!(hits.body().starts_with("0 lines match in this case. With /i: 1 record"), "{}", hits.text);
+    assert_eq!(client.read(hits.handle(), json!({"search": "/HERON/"})).body(), "0 lines match");
+}
+
+#[test]
+fn an_error_is_named_beside_the_hits_unless_it_is_one_of_them() {
+    let sandbox = sandbox!();
+    let line = |at: usize| match at {
+        700 => "2025-03-04T03:00:00Z ERROR the disk is full\n".to_owned(),
+        _ => format!("2025-03-04T03:00:00Z INFO request {at} is done\n"),
+    };
+    sandbox.put("log", (0..900).map(line).collect::<String>());
+    let mut client = sandbox.wrap(&[]);
+    for find in ["/request 77 /", "disk"] {
+        let reply = client.call("get", json!({"path": "log", "find": find}));
+        assert_eq!(reply.body().matches("the disk is full").count(), 1, "{}", reply.text);
+    }
+}
+
+#[test]
 fn a_long_answer_is_cut_between_values_and_counted() {
     let sandbox = sandbox!();
     sandbox.put("page", page_of_records());

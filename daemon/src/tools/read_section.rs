@@ -27,12 +27,13 @@ pub struct ReadArguments {
         description = "Ids (3.2, 3.1-40, 1,4), lines (L10-50), JSON Pointer, heading or symbol name, or raw for all"
     )]
     section: Option<String>,
-    /// Words, "a phrase" or /regex/
+    /// Words, "a phrase" or /regex/; several, one a line
     #[arg(long, allow_hyphen_values = true)]
+    #[schemars(description = "Words, \"a phrase\" or /regex/i; several, one a line")]
     search: Option<String>,
     /// A jq program over the section's data
     #[arg(long, allow_hyphen_values = true, value_name = "PROGRAM")]
-    #[schemars(description = "jq program; plain text is an array of lines")]
+    #[schemars(description = "jq program; a table is an array of objects, text of lines")]
     jq: Option<String>,
     /// The page, from 1
     #[arg(long, value_name = "N")]

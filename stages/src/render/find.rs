@@ -13,11 +13,18 @@ use crate::error::Error;
 use crate::tree::Span;
 use crate::views::jq::Values;
 use crate::views::outline::highlights_of;
-use crate::views::{self, View};
+use crate::views::search::in_any_case;
+use crate::views::{self, Request, View};
 
 const NOTE_MARK: &str = "\n# ";
+const ELSEWHERE: &str = "\n# Elsewhere: ";
+const ANY_CASE: &str = "0 lines match in this case. With /i: ";
+/// The outline after a miss is short, since the miss is often the answer.
+const OUTLINE_BYTES: usize = 1_500;
 /// The most for the result's errors, cursors and totals.
 const HIGHLIGHTS_BYTES: usize = 450;
+/// Of that, for the marks before them.
+const MARKS_BYTES: usize = 30;
 const QUERY_BYTES: usize = 300;
 const REASON_BYTES: usize = 600;
 /// A note takes at most one part in this many of the reply.
@@ -41,33 +48,54 @@ pub(super) fn render(writer: &Writer<'_, '_>, query: &str) -> Shown {
 fn answer(writer: &Writer<'_, '_>) -> Result<Shown, Miss> {
     let root = Span::Node(writer.context.tree.root());
     let facts = Header::type_and_size(&root);
-    let notes = notes(writer, &root);
-    let budget = writer.budget.less(facts.len() + notes.len());
-    let writer = Writer { budget, ..*writer };
-    let mut shown = match views::view(&writer.context, writer.request, matches::max_hits(&writer))? {
-        View::Matches(found) if found.total == 0 => {
-            return Err(Miss(matches::render(&writer, &found)?.reply.body));
-        }
-        View::Matches(found) => matches::render(&writer, &found)?,
-        View::Values(found) => values(&writer, &found)?,
-        View::Sections(_) | View::Quotes(_) => return Err(Miss("The query is empty.".into())),
-    };
+    let note_room = writer.budget.reply / NOTE_SHARE;
+    let footer = format!("{NOTE_MARK}{}", clip(&footer::of_part(writer, &root), note_room));
+    let highlights_room = HIGHLIGHTS_BYTES.min(note_room);
+    let budget = writer.budget.less(facts.len() + highlights_room + footer.len());
+    let mut shown = hits_or_values(&Writer { budget, ..*writer })?;
+    let highlights = highlights(&root, &shown, highlights_room);
     shown.extend_header(&facts);
-    shown.reply.body.push_str(&notes);
+    shown.reply.body.extend([highlights, footer]);
     Ok(shown)
 }
 
-/// The lines after the answer.
-fn notes(writer: &Writer<'_, '_>, root: &Span<'_>) -> String {
-    let room = writer.budget.reply / NOTE_SHARE;
+fn hits_or_values(writer: &Writer<'_, '_>) -> Result<Shown, Miss> {
+    match views::view(&writer.context, writer.request, matches::max_hits(writer))? {
+        View::Matches(found) if found.total == 0 => {
+            let counts = matches::render(writer, &found)?.reply.body;
+            hits_in_any_case(writer).ok_or(Miss(counts))
+        }
+        View::Matches(found) => Ok(matches::render(writer, &found)?),
+        View::Values(found) => values(writer, &found),
+        View::Sections(_) | View::Quotes(_) => Err(Miss("The query is empty.".into())),
+    }
+}
+
+/// A reader who has seen none of the result has had to guess at its capitals.
+fn hits_in_any_case(writer: &Writer<'_, '_>) -> Option<Shown> {
+    let search = in_any_case(writer.request.search.as_deref()?)?;
+    let request = Request { search: Some(search), ..writer.request.clone() };
+    let budget = writer.budget.less(ANY_CASE.len());
+    let mut shown = hits_or_values(&Writer { request: &request, budget, ..*writer }).ok()?;
+    shown.reply.body.insert_str(0, ANY_CASE);
+    Some(shown)
+}
+
+/// The errors, cursors and totals that are not `shown` already, in at most `room`.
+fn highlights(root: &Span<'_>, shown: &Shown, room: usize) -> String {
+    let lines = highlights_of(root.node(), room.saturating_sub(MARKS_BYTES), |place| !shown.quotes(place));
     let mut notes = String::new();
-    for line in highlights_of(root.node(), HIGHLIGHTS_BYTES.min(room)) {
+    for line in lines {
+        let mark = if notes.is_empty() { ELSEWHERE } else { NOTE_MARK };
+        let note = format!("{mark}{}", line.to_string().trim_end());
+        if notes.len() + note.len() > room {
+            break;
+        }
         if let Some(span) = &line.span {
             span.cite();
         }
-        notes.extend([NOTE_MARK, line.to_string().trim_end()]);
+        notes.push_str(&note);
     }
-    notes.extend([NOTE_MARK, &clip(&footer::of_part(writer, root), room)]);
     notes
 }
 
@@ -107,15 +135,15 @@ fn outline_with_reason(writer: &Writer<'_, '_>, query: &str, reason: &str) -> Sh
     let root = Span::Node(tree.root());
     let room = writer.budget.outline / NOTE_SHARE;
     let query = one_line(query);
-    let reason = reason.lines().collect::<Vec<_>>().join(" ");
+    let reason = reason.lines().map(|line| line.trim_end_matches('.')).collect::<Vec<_>>().join(". ");
     let note = format!(
         "{NOTE_MARK}No answer to find `{}`: {}",
         clip(&query, QUERY_BYTES.min(room / 2)),
         clip(&reason, REASON_BYTES.min(room))
     );
     let section = address::one(tree, writer.request.section.as_deref()).ok();
-    let outline_writer =
-        Writer { budget: writer.budget.at_most(writer.budget.outline - note.len()), ..*writer };
+    let budget = writer.budget.at_most(OUTLINE_BYTES.min(writer.budget.outline - note.len()));
+    let outline_writer = Writer { budget, ..*writer };
     let outline = section.iter().chain([&root]).find_map(|span| outline::render(&outline_writer, span));
     if let Some(mut outline) = outline {
         outline.reply.body.push_str(&note);

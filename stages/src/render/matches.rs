@@ -23,7 +23,9 @@ const SHOWING_BYTES: usize = 38;
 const NOTE_SHARE: usize = 4;
 const QUERY_BYTES: usize = 60;
 /// A page may grow to this share of its usual size, within the limit on a reply, if it then has every hit.
+/// A bare list may grow further, since that is still cheaper than a call.
 const STRETCH_PERCENT: usize = 175;
+const LIST_PERCENT: usize = 250;
 /// Each search after the first adds this share of a page, within the limit on a reply.
 const FURTHER_SEARCH_PERCENT: usize = 40;
 /// What the hits are laid out for when there is no limit.
@@ -158,10 +160,11 @@ impl<'a, 'd> Sheet<'a, 'd> {
 
     /// What is left for hits when the lines above them have `taken` theirs.
     fn space(&self, usual: usize, limit: usize, taken: usize) -> Space {
-        let stretched = (usual / 100 * STRETCH_PERCENT).max(usual).min(limit);
+        let grown = |percent: usize| (usual / 100 * percent).max(usual).min(limit).saturating_sub(taken);
         Space {
             usual: usual.saturating_sub(taken),
-            stretched: stretched.saturating_sub(taken),
+            stretched: grown(STRETCH_PERCENT),
+            listed: grown(LIST_PERCENT),
             is_unlimited: self.is_unlimited,
         }
     }

@@ -61,6 +61,12 @@ impl Shown {
         self.ranges.push(ShownRange { string, range: place.range.clone() });
     }
 
+    /// Whether the reply quotes the start of `place`.
+    pub(super) fn quotes(&self, place: &Place) -> bool {
+        let string = place.source.string.as_ref().map(Id::to_string);
+        self.ranges.iter().any(|shown| shown.string == string && shown.range.contains(&place.range.start))
+    }
+
     pub(super) fn bytes(&self) -> usize {
         self.reply.header.len() + 1 + self.reply.body.len()
     }

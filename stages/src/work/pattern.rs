@@ -6,6 +6,7 @@ use foldout_base::deadline::{Deadline, Stopped};
 use regex_automata::Input;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
+use regex_syntax::hir::LookSet;
 
 use super::windows::Reach;
 
@@ -13,6 +14,8 @@ use super::windows::Reach;
 pub(crate) struct Pattern {
     regex: Regex,
     reach: Reach,
+    /// Its `^`, `$`, `\b` and the like.
+    looks: LookSet,
     /// What it was compiled from, so that a worker can compile it too.
     pub(super) source: String,
     pub(super) flags: String,
@@ -31,12 +34,50 @@ impl Pattern {
             Some(limit) => format!("Compiled regex exceeds size limit of {limit} bytes."),
             None => error.to_string(),
         })?;
-        Ok(Self { regex, reach: Reach::of(&parsed), source: source.into(), flags: flags.into() })
+        let looks = parsed.properties().look_set();
+        Ok(Self { regex, reach: Reach::of(&parsed), looks, source: source.into(), flags: flags.into() })
     }
 
     /// Every match in `text`, at its full length.
     pub fn matches<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
         self.regex.find_iter(text).map(|found| found.range())
+    }
+
+    /// Whether a match may have `byte` in it.
+    pub fn may_hold(&self, byte: u8) -> bool {
+        !self.reach.rules_out(byte)
+    }
+
+    /// Whether a match depends on the text beside it.
+    pub fn sees_neighbours(&self) -> bool {
+        !self.looks.is_empty()
+    }
+
+    pub fn sees_line_ends(&self) -> bool {
+        self.looks.contains_anchor()
+    }
+
+    /// Every match in `text`, each as short as it can be. `None` if there are more than `limit`, or if finding
+    /// them could not be stopped.
+    pub fn few_matches(
+        &self,
+        text: &str,
+        limit: usize,
+        deadline: &Deadline,
+    ) -> Result<Option<Vec<Range<usize>>>, Stopped> {
+        let Some(window_ends) = self.window_ends(text) else { return Ok(None) };
+        let mut matches = Vec::new();
+        let mut start = 0;
+        for end in window_ends {
+            deadline.check()?;
+            let window = Input::new(text).range(start..end).earliest(true);
+            matches.extend(self.regex.find_iter(window).take(limit + 1).map(|found| found.range()));
+            if matches.len() > limit {
+                return Ok(None);
+            }
+            start = end;
+        }
+        Ok(Some(matches))
     }
 
     /// The ends of windows of `text` that no match crosses, if each of them is sure to be searched quickly.

@@ -83,7 +83,7 @@ impl Reach {
     }
 
     /// Whether `byte` is a whole character, and one that no match can hold.
-    fn rules_out(&self, byte: u8) -> bool {
+    pub fn rules_out(&self, byte: u8) -> bool {
         byte.is_ascii() && self.ascii & (1 << byte) == 0
     }
 

@@ -113,7 +113,7 @@ async fn a_package_outranks_its_files_and_those_that_depend_on_it() {
     }
     assert_has(
         &folded.body(search(&word(11))).await,
-        &["1 entry of this name, 1 use", &format!("in {}", word(10))],
+        &["1 entry of this name, 1 use", &format!("/package/10 {}", word(10))],
     );
 }
 
@@ -315,4 +315,57 @@ async fn colours_neither_hide_a_match_nor_shift_what_is_shown() {
     for query in ["heron", "/heron/"] {
         assert_has(&found(&text, query).await, &["L501: 2025-03-04T01:00:00Z INFO", "word heron word"]);
     }
+}
+
+#[tokio::test]
+async fn a_match_deep_in_a_record_brings_the_values_beside_it() {
+    let exchange = |at: usize| {
+        let issue =
+            json!({"id": 90_000 + at, "title": format!("Issue {}", word(at)), "body": paragraph(at, 30)});
+        json!({"method": "get", "headers": paragraph(at, 9), "response": [issue]})
+    };
+    let text = json!((0..40).map(exchange).collect::<Vec<_>>()).to_string();
+    let body = found(&text, &format!("\"Issue {}\"", word(17))).await;
+    assert_has(&body, &[".response[0].title", ".response[0] also has .id: 90017"]);
+}
+
+#[tokio::test]
+async fn a_rare_use_of_a_package_brings_the_version_of_its_user() {
+    let package = |at: usize| {
+        let (name, next, about) = (word(at), word(at + 1), paragraph(at, 9));
+        let dependencies = format!("dependencies = [\n    {{ name = \"{next}\" }},\n]");
+        format!(
+            "[[package]]\nname = \"{name}\"\nversion = \"{at}.4.2\"\n{dependencies}\nabout = \"{about}\"\n\n"
+        )
+    };
+    let body = found(&(0..60).map(package).collect::<String>(), &word(31)).await;
+    assert_has(&body, &["version = \"31.4.2\"", "version = \"30.4.2\""]);
+}
+
+#[tokio::test]
+async fn a_name_that_is_nowhere_says_so_first_and_names_the_parts_that_are_missing() {
+    let text = format!("{}The timeout of a handler is long.\n", manual(9));
+    assert!(found(&text, "handlerTimeout").await.starts_with("Nothing has this name. Its parts: 1 passage"));
+    assert_has(&found(&text, "HeronTimeout").await, &["HeronTimeout 0 (no Heron either)"]);
+}
+
+#[tokio::test]
+async fn a_list_of_matching_lines_has_no_context_and_no_second_page() {
+    let file = |at: usize| {
+        let name = format!("src/{}.py", word(at));
+        format!(
+            "diff --git a/{name} b/{name}\n--- a/{name}\n+++ b/{name}\n@@ -1 +1 @@\n-{}\n+{at}\n",
+            paragraph(at, 9)
+        )
+    };
+    let body = found(&(0..40).map(file).collect::<String>(), "/^diff --git/").await;
+    assert!(body.starts_with("40 lines; showing all") && !body.contains("+++"), "{body}");
+}
+
+#[tokio::test]
+async fn a_name_is_shown_where_it_is_spelt_as_in_the_query() {
+    let lines =
+        format!("+mode = 'heron_nest'\n{}+class HeronNest:\n+    since = 4711\n", "+x = 1\n".repeat(90));
+    let text = format!("diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -0,0 +1,93 @@\n{lines}");
+    assert_has(&found(&text, "HeronNest").await, &["(line 92): +class HeronNest:", "since = 4711"]);
 }

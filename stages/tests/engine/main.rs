@@ -11,6 +11,7 @@ mod outlines;
 mod promises;
 mod readers;
 mod search;
+mod sieve;
 mod stability;
 mod stopping;
 

@@ -160,7 +160,7 @@ async fn a_regex_that_can_span_lines_reads_each_byte_once() {
 }
 
 #[tokio::test]
-async fn a_search_of_huge_code_parses_only_around_its_best_hits() {
+async fn a_search_of_huge_code_parses_none_of_it_and_shows_whose_each_hit_is() {
     let function = |at| {
         let callee = if at % 4000 == 0 { "step_77" } else { "other" };
         format!("def step_{at}(self, value):\n    return {callee}(value + 1)\n\n\n")
@@ -171,10 +171,11 @@ async fn a_search_of_huge_code_parses_only_around_its_best_hits() {
     let folded = Folded::with(engine, &text, Vec::new(), "mine").await;
 
     let definition = folded.body(search("step_77")).await;
-    assert!(definition.contains("[1.78] ") && definition.contains("L309: def step_77("), "{definition}");
+    assert!(definition.contains("[L309-312]\nL309: def step_77("), "{definition}");
     let calls = folded.body(search("\"return step_77(\"")).await;
     assert!(calls.starts_with("12 lines; showing all"), "{calls}");
-    assert_eq!(splits.load(Ordering::Relaxed), 1);
+    assert!(calls.contains("L16001: def step_4000(self, value):\nL16002:"), "{calls}");
+    assert_eq!(splits.load(Ordering::Relaxed), 0);
     for id in ids(&calls) {
         let read = folded.body(section(id)).await;
         assert!(read.starts_with("def step_") && read.contains("return step_77("), "{id}: {read}");

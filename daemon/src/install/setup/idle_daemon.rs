@@ -60,7 +60,8 @@ impl IdleDaemon {
         if !self.is_running() {
             return Ok(());
         }
-        platform::terminate(pid).with_context(|| format!("cannot stop the daemon, which is process {pid}"))?;
+        platform::terminate(pid)
+            .with_context(|| format!("cannot stop the daemon, which is process {pid}"))?;
         let started = Instant::now();
         while self.is_running() {
             ensure!(started.elapsed() < STOP_TIME, "the daemon, which is process {pid}, has not ended yet");

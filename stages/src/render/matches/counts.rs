@@ -10,6 +10,7 @@ pub(super) fn totals(finding: &Finding) -> String {
     let hits = count(finding.total, finding.counts.noun);
     let totals = match finding.counts.totals {
         Totals::Hits => hits,
+        Totals::Parts => format!("Nothing has this name. Its parts: {hits}"),
         Totals::Places { .. } if finding.total == 0 => "0 lines match".into(),
         Totals::Places { lines: Some(lines) } => format!("{} in {hits}", count(lines, "line")),
         Totals::Places { lines: None } => hits,
@@ -21,6 +22,7 @@ pub(super) fn totals(finding: &Finding) -> String {
     };
     match finding.is_fallback {
         true if finding.total == 0 => "0 lines match the phrase, or its words".into(),
+        true if matches!(finding.counts.totals, Totals::Parts) => totals,
         true => format!("0 lines match the phrase. Its words: {totals}"),
         false => totals,
     }
@@ -60,10 +62,13 @@ pub(super) fn by_word(counts: &Counts) -> Option<String> {
     Some(format!("By word: {}{together}", words.join(", ")))
 }
 
-fn word_count(WordCount { word, hits, with_parts, near }: &WordCount) -> String {
+fn word_count(WordCount { word, hits, with_parts, missing_parts, near }: &WordCount) -> String {
     let mut text = format!("{} {}", clip(&one_line(word), WORD_BYTES), thousands(*hits));
     if *with_parts > 0 {
         text.extend([" (", &thousands(*with_parts), " with its parts)"]);
+    }
+    if !missing_parts.is_empty() {
+        text.extend([" (no ", &clip(&one_line(&missing_parts.join(" or ")), WORD_BYTES), " either)"]);
     }
     if !near.is_empty() {
         let near: Vec<_> = near.iter().map(|word| clip(word, WORD_BYTES)).collect();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::page::Page;
-use crate::views::search::{Finding, Hits, Matches, Order, Room, Seen};
+use crate::views::search::{Finding, Hits, Matches, Order, Room, Seen, Totals};
 
 /// The most for one hit among many.
 const HIT_BYTES: usize = 800;
@@ -15,12 +15,14 @@ const BEST_PERCENT: usize = 30;
 const LIKELY_BYTES: usize = 170;
 /// Where hits are too many to show, their summary and the first few take this share of a page.
 const SAMPLE_PERCENT: usize = 70;
-const SAMPLE_WISH_BYTES: usize = 160;
 /// What a hit in a list wishes for: enough for a few fields of a record.
 const LISTED_WISH_BYTES: usize = 120;
+/// So few uses of a name each wish for so many bytes. More get a line each.
+const FEW_USES: usize = 3;
+const USE_WISH_BYTES: usize = 220;
 /// So few weak hits join the first page if they fit.
 const FEW_WEAK: usize = 5;
-/// How many hits a phrase gets that matched only by its words, since they may well be beside the point.
+/// How many hits a phrase or name gets that matched only in pieces, which may well be beside the point.
 const FALLBACK_HITS: usize = 3;
 /// The end of a page is filled with a shorter form of the next hit, if this much is left.
 const MIN_FILLING_BYTES: usize = 120;
@@ -37,6 +39,8 @@ pub(super) struct Space {
     pub usual: usize,
     /// If that saves a page, or a hit from being cut.
     pub stretched: usize,
+    /// If that holds every hit of a list, with nothing around any.
+    pub listed: usize,
     /// Every hit is wanted, however many there are.
     pub is_unlimited: bool,
 }
@@ -55,11 +59,12 @@ impl<'a, 'd> Layout<'a, 'd> {
 
     /// The first page, and what the hits are if they are too many for it.
     pub fn first(&mut self, seen: &Seen) -> (Page, Vec<String>) {
-        let Space { usual, stretched, is_unlimited } = self.space;
+        let Space { usual, stretched, listed, is_unlimited } = self.space;
         let finding = self.finding;
+        let is_doubtful = finding.is_fallback || matches!(finding.counts.totals, Totals::Parts);
         let strong = match finding.strong {
             _ if is_unlimited => finding.found.len(),
-            strong if finding.is_fallback => strong.min(FALLBACK_HITS),
+            strong if is_doubtful => strong.min(FALLBACK_HITS),
             strong => strong,
         };
         let wish = self.share(CONTEXT_PERCENT) / strong.max(1);
@@ -67,14 +72,14 @@ impl<'a, 'd> Layout<'a, 'd> {
             return (self.filled(Page::after(seen), 0..strong, wish, usize::MAX), Vec::new());
         }
         let can_fit = strong <= usual / MIN_HIT_BYTES;
-        if finding.order == Order::Likeliest || finding.is_fallback {
+        if finding.order == Order::Likeliest || is_doubtful {
             let shown = 0..strong.min(usual / MIN_HIT_BYTES);
             let page = self.filled(Page::after(seen), shown, wish.max(LIKELY_BYTES), usual);
             return (self.with_weak(page, strong), Vec::new());
         }
         let with_context = (wish.max(Room::MIN_FOR_CONTEXT), if strong == 1 { stretched } else { usual });
         for (wish, room) in
-            [with_context, (LISTED_WISH_BYTES, stretched), (0, stretched)].into_iter().filter(|_| can_fit)
+            [with_context, (LISTED_WISH_BYTES, stretched), (0, listed)].into_iter().filter(|_| can_fit)
         {
             let page = self.filled(Page::after(seen), 0..strong, wish, room);
             if page.hits == strong {
@@ -91,7 +96,7 @@ impl<'a, 'd> Layout<'a, 'd> {
         let room = if finding.order == Order::Document { usual / 100 * SAMPLE_PERCENT } else { usual };
         let room = room.saturating_sub(spent).max(usual / 2);
         (
-            self.filled(Page::after(seen), 0..strong.min(usual / MIN_HIT_BYTES), SAMPLE_WISH_BYTES, room),
+            self.filled(Page::after(seen), 0..strong.min(usual / MIN_HIT_BYTES), LISTED_WISH_BYTES, room),
             summary,
         )
     }
@@ -178,7 +183,8 @@ impl<'a, 'd> Layout<'a, 'd> {
             Order::DefinitionsFirst(definitions) if at < definitions => {
                 self.share(CONTEXT_PERCENT) / definitions
             }
-            Order::DefinitionsFirst(_) => 0,
+            Order::DefinitionsFirst(definitions) if self.finding.strong - definitions > FEW_USES => 0,
+            Order::DefinitionsFirst(_) => wish.min(USE_WISH_BYTES),
             Order::Likeliest | Order::Complete if at == 0 => wish.max(self.share(BEST_PERCENT)),
             _ => wish,
         }

@@ -6,17 +6,19 @@ use foldout_detectors::{Digest, Highlight};
 
 use super::line::{Line, bytes};
 use super::tuning::{Lengths, TUNING};
-use crate::tree::{Node, Span, regions};
+use crate::tree::{Node, Place, Span, regions};
 
 /// Kept for the note on highlights that were left out.
 const NOTE_BYTES: usize = 40;
 
-/// Those of `digest`, which is of `run`, and those of other types of content further down.
+/// Those of `digest`, which is of `run`, and those of other types of content further down, as far as
+/// they are wanted.
 pub(super) fn lines<'d>(
     parent: &Node<'d>,
     run: &Range<usize>,
     digest: &Digest,
     room: usize,
+    is_wanted: impl Fn(&Place) -> bool,
 ) -> Vec<Line<'d>> {
     let mut found: Vec<(Node<'d>, Highlight)> =
         digest.highlights.iter().map(|highlight| (parent.clone(), highlight.clone())).collect();
@@ -24,6 +26,9 @@ pub(super) fn lines<'d>(
         let digest = region.digest(&region.all_children());
         found.extend(digest.highlights.iter().map(|highlight| (region.clone(), highlight.clone())));
     }
+    found.retain(|(region, highlight)| {
+        is_wanted(&Place::new(&region.children().source, highlight.range.clone()))
+    });
     let mut lines: Vec<Line<'d>> = Vec::new();
     for (at, (region, highlight)) in found.iter().enumerate() {
         let spare = room.saturating_sub(bytes(&lines) + NOTE_BYTES);

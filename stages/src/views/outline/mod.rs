@@ -17,7 +17,7 @@ use listing::Listing;
 use tuning::{TUNING, percent_of};
 
 use super::context::Context;
-use crate::tree::{Node, Span};
+use crate::tree::{Node, Place, Span};
 
 /// With less room for its lines, a first page serves better than an outline.
 const MIN_ROOM: usize = 60;
@@ -46,8 +46,13 @@ pub(crate) fn of<'d>(context: &Context<'d>, span: &Span<'d>, room: Room) -> Opti
     let earlier = context.earlier.filter(|_| span.name().is_empty());
     let changes = earlier.map(|earlier| Changes::between(&earlier.root(), &parent));
 
-    let mut highlights =
-        highlights::lines(&parent, &run, top.digest(), percent_of(room.bytes, TUNING.highlights_percent));
+    let mut highlights = highlights::lines(
+        &parent,
+        &run,
+        top.digest(),
+        percent_of(room.bytes, TUNING.highlights_percent),
+        |_| true,
+    );
     let spare = room.bytes.saturating_sub(bytes(&highlights));
     let changed =
         changes.as_ref().map(|changes| changes.lines(spare / TUNING.changes_share)).unwrap_or_default();
@@ -74,13 +79,17 @@ pub(crate) fn of<'d>(context: &Context<'d>, span: &Span<'d>, room: Room) -> Opti
 }
 
 /// Only the errors, cursors and totals that the outline of `node` would show first.
-pub(crate) fn highlights_of<'d>(node: &Node<'d>, room: usize) -> Vec<Line<'d>> {
+pub(crate) fn highlights_of<'d>(
+    node: &Node<'d>,
+    room: usize,
+    is_wanted: impl Fn(&Place) -> bool,
+) -> Vec<Line<'d>> {
     // Code has none, and is slow to parse.
     if node.traits().is_parsed_in_worker || node.children().len() == 0 {
         return Vec::new();
     }
     let run = node.all_children();
-    highlights::lines(node, &run, &node.digest(&run), room)
+    highlights::lines(node, &run, &node.digest(&run), room, is_wanted)
 }
 
 /// Marks and counts are known only once there are lines, so a plan that they overfill is made again.

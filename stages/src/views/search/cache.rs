@@ -21,6 +21,10 @@ pub(super) struct Searchable {
 }
 
 impl Searchable {
+    pub fn new(corpus: Corpus) -> Arc<Self> {
+        Arc::new(Self { corpus, index: OnceLock::new(), indexing: Mutex::default() })
+    }
+
     /// Built on the first search for words; phrases and patterns need none.
     pub fn index(&self, job: &Job) -> &Index {
         self.index.get().unwrap_or_else(|| {
@@ -58,8 +62,7 @@ impl SearchCache {
         if let Some(cut_meanwhile) = self.find(&key) {
             return cut_meanwhile;
         }
-        let corpus = cutter::cut(tree.job, scope);
-        let searchable = Arc::new(Searchable { corpus, index: OnceLock::new(), indexing: Mutex::default() });
+        let searchable = Searchable::new(cutter::cut(tree.job, scope, None));
         let mut recent = self.recent.lock();
         recent.insert(0, (key, searchable.clone()));
         recent.truncate(KEPT_SCOPES);

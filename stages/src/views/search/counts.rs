@@ -26,6 +26,8 @@ pub(crate) enum Totals {
     Hits,
     /// Of a phrase or regex: the hits, and on how many lines they are if those are more.
     Places { lines: Option<usize> },
+    /// Of a name that is nowhere: the hits that have its parts.
+    Parts,
     /// Of a name.
     Uses { definitions: usize, definition_noun: &'static str, uses: usize, lesser: usize },
 }
@@ -35,6 +37,8 @@ pub(crate) struct WordCount {
     pub hits: usize,
     /// For a name that is nowhere: how many hits have all of its parts.
     pub with_parts: usize,
+    /// And those of its parts that are nowhere either.
+    pub missing_parts: Vec<String>,
     /// For a word that is nowhere, those that are spelt nearly like it.
     pub near: Vec<String>,
 }
@@ -83,7 +87,15 @@ pub(super) fn of_words(job: &Job, searchable: &Searchable, terms: &[Term], ranki
     } else {
         noun(ranking.hits.iter().map(|hit| units[hit.unit].kind))
     };
-    let wholes: Vec<_> = terms.iter().zip(&ranking.counts).filter(|(term, _)| term.whole.is_none()).collect();
+    let counted = || terms.iter().zip(&ranking.counts);
+    let wholes: Vec<_> = counted().filter(|(term, _)| term.whole.is_none()).collect();
+    let missing_parts = |whole: &Term| {
+        let is_own = |part: &Term| part.whole.is_some_and(|number| terms[number].text == whole.text);
+        counted()
+            .filter(|(part, (hits, _))| *hits == 0 && is_own(part))
+            .map(|(part, _)| part.text.clone())
+            .collect()
+    };
     let are_all_listed = (2..=MAX_LISTED_WORDS).contains(&wholes.len());
     // A pair of characters from a longer query is seldom a word.
     let is_missed =
@@ -93,10 +105,13 @@ pub(super) fn of_words(job: &Job, searchable: &Searchable, terms: &[Term], ranki
         let is_worth_mending =
             hits + with_parts == 0 && (wholes.len() <= MAX_LISTED_WORDS || ranking.hits.is_empty());
         let near = if is_worth_mending { searchable.index(job).near(job, &term.text) } else { Vec::new() };
-        WordCount { word: term.text.clone(), hits, with_parts, near }
+        let missing_parts = if hits == 0 { missing_parts(term) } else { Vec::new() };
+        WordCount { word: term.text.clone(), hits, with_parts, missing_parts, near }
     });
     let with_all_words = (wholes.len() > 1).then_some(ranking.with_all_words);
-    Counts { noun, totals: Totals::Hits, words: words.collect(), with_all_words }
+    let has_only_parts = matches!(wholes[..], [(_, (0, 1..))]);
+    let totals = if has_only_parts { Totals::Parts } else { Totals::Hits };
+    Counts { noun, totals, words: words.collect(), with_all_words }
 }
 
 fn noun(mut kinds: impl Iterator<Item = UnitKind>) -> &'static str {

@@ -9,6 +9,7 @@ use foldout_detectors::{Role, Section, bare_label};
 use super::clean::cleaned;
 use super::corpus::{Anchor, AnchorId, Corpus, UnitKind};
 use super::scope::without_overlaps;
+use super::sieve::Sieve;
 use super::{passages, strings};
 use crate::tree::{Level, Node, Source, Span};
 use crate::work::Job;
@@ -27,11 +28,14 @@ const FEW_ITEMS: usize = 8;
 /// Splitting a larger piece of code than this is quick again, since that only cuts it into windows.
 const MAX_PARSED_BYTES: usize = 2 << 20;
 
-pub(super) fn cut(job: &Job, scope: &[Span<'_>]) -> Corpus {
+/// With a `sieve`, the sections that it rules out are left out.
+pub(super) fn cut(job: &Job, scope: &[Span<'_>], sieve: Option<&Sieve<'_>>) -> Corpus {
     let spans = without_overlaps(scope);
     let scope_bytes = spans.iter().map(|(_, range)| range.len()).sum();
-    let mut cutter = Cutter { job, corpus: Corpus::default(), scope_bytes };
-    cutter.corpus.text.reserve(scope_bytes + spans.len());
+    let mut cutter = Cutter { job, corpus: Corpus::default(), scope_bytes, sieve };
+    if sieve.is_none() {
+        cutter.corpus.text.reserve(scope_bytes + spans.len());
+    }
     for (span, range) in spans {
         cutter.add_span(span, range);
         cutter.corpus.end_line();
@@ -43,6 +47,7 @@ struct Cutter<'a> {
     job: &'a Job,
     corpus: Corpus,
     scope_bytes: usize,
+    sieve: Option<&'a Sieve<'a>>,
 }
 
 /// The source that is being cut.
@@ -128,7 +133,14 @@ impl Cutter<'_> {
     ) {
         let level = parent.children();
         let mut end = whole.start;
-        for index in run {
+        let mut index = run.start;
+        while index < run.end {
+            let left_out = self.leave_out(within, end, &level.sections[index..run.end]);
+            if left_out > 0 {
+                index += left_out;
+                end = level.sections[index - 1].range.end;
+                continue;
+            }
             let section = &level.sections[index];
             self.add_gap(within, end..section.outer_start(), "");
             end = section.range.end;
@@ -136,8 +148,30 @@ impl Cutter<'_> {
                 Some(child) => self.add_by_parts(within, &child),
                 None => self.add_leaf(within, section, &title(parent, section)),
             }
+            index += 1;
         }
         self.add_gap(within, end..whole.end, "");
+    }
+
+    /// Leaves out the text from `start` to the end of as many of `sections` as the sieve allows, and counts them.
+    fn leave_out(&mut self, within: Within<'_>, start: usize, sections: &[Section]) -> usize {
+        let Some(sieve) = self.sieve.filter(|sieve| std::ptr::eq(sieve.source, within.source)) else {
+            return 0;
+        };
+        let place = sieve.next_place(start).unwrap_or(usize::MAX);
+        // A place between two sections goes with the first of them.
+        let before =
+            &sections[..sections.partition_point(|next| next.outer_start() <= place).saturating_sub(1)];
+        let count = before.iter().take_while(|section| !may_have_refolded_string(section)).count();
+        let Some(last) = before[..count].last() else { return 0 };
+        let Some(joint) = sieve.joint(&(start..last.range.end)) else {
+            // The next try would fail too, after as long a look.
+            self.sieve = None;
+            return 0;
+        };
+        self.add_unit(within, start..start, UnitKind::Gap, "");
+        self.corpus.text.push_str(&joint);
+        count
     }
 
     fn add_by_parts(&mut self, within: Within<'_>, node: &Node<'_>) {
@@ -217,6 +251,11 @@ impl Cutter<'_> {
         self.job.check();
         self.corpus.add_unit(within.anchor, range, kind, title);
     }
+}
+
+/// A long string of YAML or TOML is searched as its content, whose lines may differ with no escape to show it.
+fn may_have_refolded_string(section: &Section) -> bool {
+    section.range.len() > MAX_UNIT_BYTES && traits(&section.format).items_span_lines
 }
 
 fn piece_length(text: &str) -> usize {

@@ -1,14 +1,18 @@
 //! Runs one search.
 
-use super::cache::Searchable;
+use std::sync::Arc;
+
+use super::cache::{SearchCache, Searchable};
 use super::corpus::{Found, Subject, UnitKind};
 use super::counts::{self, Counts, Totals};
+use super::cutter;
 use super::matcher::Matcher;
 use super::rank::{self, Scored};
+use super::sieve::Sieve;
 use super::terms::{Query, Term};
 use super::uses::{self, Uses};
 use crate::error::Error;
-use crate::tree::Tree;
+use crate::tree::{Span, Tree};
 use crate::work::{Pattern, Workers};
 
 /// What one search found.
@@ -24,6 +28,8 @@ pub(crate) struct Finding {
     /// It is a phrase that is nowhere, and these are the hits of its words.
     pub is_fallback: bool,
     pub(super) matcher: Matcher,
+    /// What its hits are units of.
+    pub(super) searchable: Arc<Searchable>,
     /// Of ranked hits, those with every word, in document order.
     complete: Vec<Found>,
 }
@@ -43,7 +49,8 @@ pub(crate) enum Order {
 pub(super) struct Searcher<'a, 'd> {
     pub tree: Tree<'d>,
     pub workers: &'a Workers,
-    pub searchable: &'a Searchable,
+    pub cache: &'a SearchCache,
+    pub scope: &'a [Span<'d>],
     pub max_hits: usize,
 }
 
@@ -62,19 +69,28 @@ impl Searcher<'_, '_> {
     }
 
     fn pattern(&self, query: &str, pattern: Pattern) -> Result<Finding, Error> {
-        let corpus = &self.searchable.corpus;
+        let searchable = self.sifted(&pattern).unwrap_or_else(|| self.cache.get(self.tree, self.scope));
+        let corpus = &searchable.corpus;
         let starts =
             self.workers.line_matches(self.tree.job, &pattern, &corpus.text, &corpus.unit_starts())?;
         let (found, counts) = counts::of_pattern(self.tree.job, corpus, &starts);
-        Ok(Finding::of_all(query, counts, found, Matcher::Pattern(pattern)))
+        Ok(Finding::of_all(query, counts, found, Matcher::Pattern(pattern), searchable))
+    }
+
+    /// Only the parts of a large scope in which `pattern` may match.
+    fn sifted(&self, pattern: &Pattern) -> Option<Arc<Searchable>> {
+        let [span] = self.scope else { return None };
+        let sieve = Sieve::new(self.tree.job, span.source(), span.range(), pattern)?;
+        Some(Searchable::new(cutter::cut(self.tree.job, self.scope, Some(&sieve))))
     }
 
     fn words(&self, query: &str, terms: &[Term]) -> Finding {
-        let ranking = rank::rank(self.tree, self.searchable, terms, self.max_hits);
-        if let Some(uses) = uses::of(self.tree.job, &self.searchable.corpus, terms, &ranking) {
-            return self.name(query, uses, ranking.matcher);
+        let searchable = self.cache.get(self.tree, self.scope);
+        let ranking = rank::rank(self.tree, &searchable, terms, self.max_hits);
+        if let Some(uses) = uses::of(self.tree.job, &searchable.corpus, terms, &ranking) {
+            return Finding::of_name(query, uses, ranking.matcher, searchable);
         }
-        let counts = counts::of_words(self.tree.job, self.searchable, terms, &ranking);
+        let counts = counts::of_words(self.tree.job, &searchable, terms, &ranking);
         let found = ranking.hits.iter().take(self.max_hits).map(Scored::found).collect();
         let mut complete: Vec<Found> =
             ranking.hits.iter().filter(|hit| hit.has_all_words).map(Scored::found).collect();
@@ -86,13 +102,16 @@ impl Searcher<'_, '_> {
             strong: ranking.strong,
             order: if are_complete { Order::Complete } else { Order::Likeliest },
             complete,
-            ..Finding::of_all(query, counts, found, ranking.matcher)
+            ..Finding::of_all(query, counts, found, ranking.matcher, searchable)
         }
     }
+}
 
-    fn name(&self, query: &str, Uses { definitions, uses, lesser }: Uses, matcher: Matcher) -> Finding {
+impl Finding {
+    fn of_name(query: &str, uses: Uses, matcher: Matcher, searchable: Arc<Searchable>) -> Self {
+        let Uses { definitions, uses, lesser } = uses;
         let first = definitions[0];
-        let definition_noun = match (first.subject, self.searchable.corpus.units[first.unit].kind) {
+        let definition_noun = match (first.subject, searchable.corpus.units[first.unit].kind) {
             (Subject::Section { .. }, _) => "entry",
             (_, UnitKind::Passage) => "heading",
             _ => "definition",
@@ -106,13 +125,17 @@ impl Searcher<'_, '_> {
             lesser: lesser.len(),
         };
         let found = [definitions, uses, lesser].concat();
-        Finding { strong, order, ..Finding::of_all(query, Counts::new("hit", totals), found, matcher) }
+        Self { strong, order, ..Self::of_all(query, Counts::new("hit", totals), found, matcher, searchable) }
     }
-}
 
-impl Finding {
     /// Of hits that are all as good as each other.
-    fn of_all(query: &str, counts: Counts, found: Vec<Found>, matcher: Matcher) -> Self {
+    fn of_all(
+        query: &str,
+        counts: Counts,
+        found: Vec<Found>,
+        matcher: Matcher,
+        searchable: Arc<Searchable>,
+    ) -> Self {
         let total = found.len();
         Self {
             query: query.into(),
@@ -123,6 +146,7 @@ impl Finding {
             order: Order::Document,
             is_fallback: false,
             matcher,
+            searchable,
             complete: Vec::new(),
         }
     }

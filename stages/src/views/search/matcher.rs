@@ -57,8 +57,10 @@ impl Matcher {
     /// The best place in `text`, then each that adds a term, then a few more that are as good as the best.
     pub fn telling_places(&self, text: &str) -> Vec<Range<usize>> {
         let matches = self.matches(text);
-        let places: Vec<Match> =
+        let mut places: Vec<Match> =
             (0..matches.len()).map(|first| stretch(text, &matches[first..], PLACE_BYTES)).collect();
+        // Of places that have the same terms, those that are spelt as in the query come first.
+        places.sort_by_cached_key(|place| !self.has_as_spelt(&text[place.range.clone()]));
         let mut chosen: Vec<&Match> = Vec::new();
         let mut covered: TermSet = 0;
         while let Some(best) = places

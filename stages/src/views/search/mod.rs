@@ -1,8 +1,8 @@
 //! Search over every byte of a result: ranked words, or phrases and patterns in document order.
 //!
 //! The text is cut into the units of a `corpus`, once for each scope. Words are then ranked over its
-//! `index`, and patterns are matched against its text. That gives a `finding`, and `hit` chooses what to
-//! show of each place in it.
+//! `index`, and patterns are matched against its text, or what a `sieve` leaves of that. That gives a
+//! `finding`, and `hit` chooses what to show of each place in it.
 
 mod cache;
 mod clean;
@@ -20,16 +20,14 @@ mod passages;
 mod rank;
 mod scope;
 mod scorer;
+mod sieve;
 mod strings;
 mod summary;
 mod terms;
 mod tuning;
 mod uses;
 
-use std::sync::Arc;
-
 pub(crate) use cache::SearchCache;
-use cache::Searchable;
 pub(crate) use counts::{Counts, Totals, WordCount};
 use finding::Searcher;
 pub(crate) use finding::{Finding, Order};
@@ -37,6 +35,7 @@ use foldout_detectors::to_json;
 pub(crate) use hit::{Hit, Hits, Room, Row, Seen};
 use locator::Locator;
 use terms::Query;
+pub(crate) use terms::in_any_case;
 
 use crate::error::Error;
 use crate::tree::{Span, Tree};
@@ -50,7 +49,6 @@ pub(crate) struct Matches<'d> {
     /// The number of their hits.
     pub total: usize,
     tree: Tree<'d>,
-    searchable: Arc<Searchable>,
 }
 
 pub(super) fn matches<'d>(
@@ -63,30 +61,29 @@ pub(super) fn matches<'d>(
     let tree = scope.first().ok_or_else(|| Error::BadQuery("section lists nothing.".into()))?.node().tree();
     let parse = |text| Ok((text, Query::parse(text)?));
     let queries = terms::searches(query)?.into_iter().map(parse).collect::<Result<Vec<_>, Error>>()?;
-    let searchable = cache.get(tree, &scope);
-    let searcher = Searcher { tree, workers, searchable: &searchable, max_hits };
+    let searcher = Searcher { tree, workers, cache, scope: &scope, max_hits };
     let findings = queries.into_iter().map(|(text, query)| searcher.find(text, query));
     let findings = findings.collect::<Result<Vec<_>, Error>>()?;
     let total = findings.iter().map(|finding| finding.total).sum();
-    Ok(Matches { scope, findings, total, tree, searchable })
+    Ok(Matches { scope, findings, total, tree })
 }
 
 impl<'d> Matches<'d> {
     /// Makes the hits of one page.
     pub fn hits<'a>(&'a self, finding: &'a Finding) -> Hits<'a, 'd> {
-        Hits::new(self.tree, &self.searchable.corpus, &finding.matcher)
+        Hits::new(self.tree, &finding.searchable.corpus, &finding.matcher)
     }
 
     /// What the strong hits are, for when they are too many to show. The most telling lines come first.
     pub fn summary(&self, finding: &Finding) -> Vec<String> {
-        summary::of(self.tree, &self.searchable.corpus, &finding.matcher, finding.alike())
+        summary::of(self.tree, &finding.searchable.corpus, &finding.matcher, finding.alike())
     }
 
     /// The names of the columns, if the hits are rows of a table, which mean little without them.
     /// A table that is one part of a document shows its own header.
     pub fn columns(&self) -> Option<Vec<String>> {
-        let first = self.findings.iter().find_map(|finding| finding.found.first())?;
-        let row = Locator::new(self.tree, &self.searchable.corpus).node_of(first.unit);
+        let finding = self.findings.iter().find(|finding| !finding.found.is_empty())?;
+        let row = Locator::new(self.tree, &finding.searchable.corpus).node_of(finding.found[0].unit);
         if !row.traits().rows_need_header || hit::embedded_table(&row).is_some() {
             return None;
         }

@@ -117,17 +117,15 @@ fn child_with(corpus: &Corpus, parent: &Node<'_>, hit: Found) -> Option<usize> {
     level.holder_of(&(start..start + 1))
 }
 
-/// `a 12, b 3, +40 more`, as far as there is room.
+/// `a ×12, b ×3, c, +40 more`, as far as there is room.
 fn listed(mut counts: impl ExactSizeIterator<Item = (String, usize)>) -> String {
     let mut list = String::new();
     while list.len() + NAME_BYTES < LIST_BYTES {
         let Some((name, hits)) = counts.next() else { break };
-        list.extend([
-            if list.is_empty() { "" } else { ", " },
-            &clip(&name, NAME_BYTES),
-            " ×",
-            &thousands(hits),
-        ]);
+        list.extend([if list.is_empty() { "" } else { ", " }, &clip(&name, NAME_BYTES)]);
+        if hits > 1 {
+            list.extend([" ×", &thousands(hits)]);
+        }
     }
     if counts.len() > 0 {
         list.extend([", +", &thousands(counts.len()), " more"]);

@@ -109,13 +109,22 @@ pub(super) fn searches(query: &str) -> Result<Vec<&str>, Error> {
     Ok(searches)
 }
 
+/// `query` with the flag that ignores case, if it is one regex that lacks that.
+pub(crate) fn in_any_case(query: &str) -> Option<String> {
+    let (_, flags) = as_regex(query).filter(|_| !query.contains('\n'))?;
+    (!flags.contains('i') && flags.len() < MAX_REGEX_FLAGS).then(|| format!("{query}i"))
+}
+
+/// The pattern and the flags of `/pattern/flags`.
+fn as_regex(query: &str) -> Option<(&str, &str)> {
+    let (pattern, flags) = query.strip_prefix('/')?.rsplit_once('/')?;
+    let are_flags = flags.len() <= MAX_REGEX_FLAGS && flags.chars().all(|flag| REGEX_FLAGS.contains(flag));
+    (are_flags && !pattern.is_empty()).then_some((pattern, flags))
+}
+
 impl Query {
     pub fn parse(query: &str) -> Result<Self, Error> {
-        if let Some((pattern, flags)) = query.strip_prefix('/').and_then(|rest| rest.rsplit_once('/'))
-            && !pattern.is_empty()
-            && flags.len() <= MAX_REGEX_FLAGS
-            && flags.chars().all(|flag| REGEX_FLAGS.contains(flag))
-        {
+        if let Some((pattern, flags)) = as_regex(query) {
             return regex(pattern, flags).map(Self::Regex);
         }
         let query = query.replace(['“', '”'], "\"");

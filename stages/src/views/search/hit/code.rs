@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use foldout_base::lines::lines;
+use foldout_detectors::internal::likely_definitions;
 
 use super::excerpt::Excerpt;
 use super::extent::Extents;
@@ -15,6 +16,8 @@ const SHORT_STATEMENT_BYTES: usize = 420;
 const NEIGHBOURS: usize = 3;
 /// In a long definition, its comment gets one part in this many of the room.
 const COMMENT_SHARE: usize = 3;
+/// How far above a hit in unparsed code its function and class are looked for.
+const OWNER_REACH_BYTES: usize = 32 << 10;
 
 /// `definition` is the one that holds the hit, and `members` are the ranges and names of those in it.
 pub(super) fn choose(
@@ -25,7 +28,12 @@ pub(super) fn choose(
 ) {
     let room = spot.room;
     let extents = excerpt.extents.clone();
-    if excerpt.add(definition, if spot.is_named && !room.is_brief() { room.most } else { room.wish }) {
+    let whole_limit = match room.is_brief() {
+        false if spot.is_named => room.most,
+        false if spot.is_ranked => room.at_least(room.wish + room.wish / 2),
+        _ => room.wish,
+    };
+    if excerpt.add(definition, whole_limit) {
         return;
     }
     let inside = extents.within(definition);
@@ -46,8 +54,8 @@ pub(super) fn choose(
         excerpt.add(&inside.statement(other), if room.is_brief() { room.most } else { room.wish });
     }
     let Some(comment) = inside.comment(&spot.focus) else {
-        excerpt.add(&inside.block(&statement), room.wish);
-        return add_next_statements(excerpt, &inside, &statement, room.wish / 2);
+        excerpt.add(&inside.block(&statement), room.context());
+        return add_next_statements(excerpt, &inside, &statement, room.context() / 2);
     };
     excerpt.add(&comment, room.wish);
     // What a comment is about follows it.
@@ -55,6 +63,14 @@ pub(super) fn choose(
     if let Some(line) = described.filter(|_| is_comment(&extents.text[comment.clone()])) {
         excerpt.add(&inside.statement(&(line.start..line.end)), room.wish);
     }
+}
+
+/// For code that is not parsed: the lines that open the definitions which the hit is indented under.
+pub(super) fn add_owners(excerpt: &mut Excerpt<'_>, text: &str, code: &Range<usize>, spot: &Spot<'_>) {
+    let reach = text.floor_char_boundary(spot.focus.start.saturating_sub(OWNER_REACH_BYTES))..code.end;
+    let openers = Extents { text, bounds: code.clone() }.within(&reach).openers(&spot.focus);
+    let owners = openers.filter(|line| likely_definitions(text, line.clone()).next().is_some());
+    excerpt.add_while(owners, spot.room.most);
 }
 
 /// The statement before `statement`, and a few after it.

@@ -19,7 +19,7 @@ pub(super) fn choose(excerpt: &mut Excerpt<'_>, spot: &Spot<'_>, entry: &Range<u
     let room = spot.room;
     // The trail of a commit says what its first lines do.
     let limit = if has_byline {
-        room.wish
+        room.context()
     } else if room.is_brief() {
         room.at_least(SHORT_ENTRY_BYTES)
     } else {
@@ -68,7 +68,7 @@ pub(super) fn choose_change(excerpt: &mut Excerpt<'_>, spot: &Spot<'_>, hunk: &R
     for other in &spot.others {
         excerpt.add(&extents.lines(other), room.at_least(SHORT_ENTRY_BYTES));
     }
-    if !excerpt.add(hunk, room.wish) {
-        excerpt.add_neighbours(&extents.within(hunk), &own, NEIGHBOURS, room.wish);
+    if !excerpt.add(hunk, room.context()) {
+        excerpt.add_neighbours(&extents.within(hunk), &own, NEIGHBOURS, room.context());
     }
 }

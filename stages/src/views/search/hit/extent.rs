@@ -107,7 +107,11 @@ impl<'a> Extents<'a> {
     /// The lines above `range` that it is indented under, the nearest first.
     pub fn openers(&self, range: &Range<usize>) -> impl Iterator<Item = Range<usize>> + use<'a> {
         let mut depth = lines(self.text, self.lines(range)).next().map_or(0, |line| line.indent());
-        let above = self.lines_before(range).filter(|line| !line.is_blank() && !is_comment(line.text));
+        let text = self.text;
+        // The bounds may cut the topmost line, which then seems not to be indented.
+        let is_whole = move |line: &Line<'_>| line.start == 0 || text[..line.start].ends_with('\n');
+        let above = self.lines_before(range).filter(is_whole);
+        let above = above.filter(|line| !line.is_blank() && !is_comment(line.text));
         above.filter_map(move |line| {
             let opens = line.indent() < depth;
             depth = depth.min(line.indent());
@@ -143,7 +147,6 @@ impl<'a> Extents<'a> {
         }
         let is_part = |line: &Line<'_>| {
             let has_words = line.text.contains(char::is_alphanumeric);
-
             has_words
                 && if is_marked {
                     is_comment(line.text)

@@ -29,6 +29,14 @@ pub(super) fn step(parent: &Node<'_>, index: usize) -> String {
     }
 }
 
+/// `path` with one more `step`.
+pub(super) fn joined(path: &str, step: &str) -> String {
+    match step.strip_prefix(".[").filter(|_| !path.is_empty()) {
+        Some(index) => format!("{path}[{index}"),
+        None => format!("{path}{step}"),
+    }
+}
+
 /// The JSON of `node` on one line, with its letters unescaped.
 fn compact(node: &Node<'_>) -> String {
     let json = node.section().text(&node.source().text);

@@ -58,10 +58,10 @@ pub(super) fn rows(
     let limit = if blocks[best].1.len() <= LABEL_BYTES && !room.is_brief() {
         room.at_least(UNDER_LABEL_BYTES)
     } else {
-        room.wish
+        room.context()
     };
     _ = (best + 1..blocks.len()).all(|at| add(at, limit));
-    _ = (0..best).rev().all(|at| add(at, room.wish));
+    _ = (0..best).rev().all(|at| add(at, room.context()));
     chosen.sort_unstable();
     chosen.retain(|&at| !seen.has(&place(at)));
     Some(chosen.into_iter().map(|at| Row::numbered(&blocks[at].1, place(at))).collect())

@@ -44,8 +44,8 @@ const TRAIL_BYTES: usize = 200;
 /// With less room than this, the fields of a record that is not small are cut.
 const MIN_RECORD_BYTES: usize = 400;
 const MAX_MEMBERS: usize = 100;
-/// One page parses the code of its first hit, and then at most one part in this many of the corpus.
-const PARSED_SHARE: usize = 20;
+/// How much code one page may parse, which takes about 15 ms.
+const MAX_PARSED_BYTES: usize = 64 << 10;
 
 #[derive(Clone)]
 pub(crate) struct Hit {
@@ -242,6 +242,7 @@ impl<'a, 'd> Hits<'a, 'd> {
         let mut excerpt = Excerpt::new(source, anchor.scope.clone(), &spot);
         code::choose(&mut excerpt, &spot, &spot.unit, &[]);
         hit.is_continued = spot.is_named && excerpt.ends_before(&spot.unit);
+        code::add_owners(&mut excerpt, &source.text, &anchor.scope, &spot);
         finished(hit, excerpt, &spot, source, seen)
     }
 
@@ -251,7 +252,7 @@ impl<'a, 'd> Hits<'a, 'd> {
             return true;
         }
         let spent: usize = self.parsed.iter().map(|(_, bytes)| bytes).sum();
-        let is_affordable = spent == 0 || spent + code.bytes() <= self.corpus.text.len() / PARSED_SHARE;
+        let is_affordable = spent + code.bytes() <= MAX_PARSED_BYTES;
         if is_affordable {
             self.parsed.push((code.id().clone(), code.bytes()));
         }

@@ -16,6 +16,7 @@ const SMALL_RECORD_BYTES: usize = 220;
 const SHORT_VALUE_BYTES: usize = 130;
 const LONG_LINK_BYTES: usize = 100;
 const MAX_VALUES: usize = 60;
+const FEW_VALUES: usize = 20;
 /// How many sections above a match are shown whole if there is room, short of a record.
 const MAX_CLIMB: usize = 2;
 /// The roles in a page snapshot whose parts belong together.
@@ -41,10 +42,17 @@ pub(super) fn choose_entry<'d>(excerpt: &mut Excerpt<'_>, spot: &Spot<'_>, node:
         );
     if shown.is_none() {
         add_value(excerpt, spot, node);
-        // The values beside it often say what it is.
-        if let Some(parent) = above.get(1).filter(|_| !room.is_brief()) {
+        // The values beside it often say what it is, unless they are a long list of its like.
+        let parent = above.get(1).filter(|parent| parent.children().len() <= FEW_VALUES);
+        if let Some(parent) = parent.filter(|_| !room.is_brief()) {
             add_short_values(excerpt, parent, room.wish / 2);
         }
+    }
+    // A line that only refers to a name is worth less than the record that has it.
+    if let Some(reference) = shown.filter(|shown| !room.is_brief() && !shown.text().trim().contains('\n'))
+        && let Some(owner) = holders(reference).skip(1).find(|holder| is_record(holder))
+    {
+        add_short_values(excerpt, owner, room.wish.min(SMALL_RECORD_BYTES));
     }
     excerpt.add(&excerpt.extents.lines(&spot.focus), room.at_least(2 * SMALL_RECORD_BYTES));
     let mut places = vec![&spot.focus];

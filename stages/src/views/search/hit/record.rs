@@ -6,7 +6,7 @@ use foldout_base::lines::head;
 use foldout_detectors::{Step, clip, count, one_line};
 
 use super::facts;
-use super::json::{as_text, step, whole};
+use super::json::{as_text, joined, step, whole};
 use super::markup::AS_TEXT;
 use super::quote::quote;
 use super::room::Room;
@@ -31,9 +31,13 @@ const NAME_BYTES: usize = 60;
 /// How much a record that is not named has for its other fields, at least and at most. In a list of hits it
 /// has only its wish.
 const FACTS_BYTES: Range<usize> = 200..360;
+/// Where those of an inner map are shown, the record's own get one part in this many.
+const OUTER_SHARE: usize = 3;
 
-struct Field {
+struct Field<'d> {
     row: Row,
+    /// The large map below the hit's own value that has it as a member, and the path of that.
+    inner: Option<(Node<'d>, String)>,
     terms: TermSet,
     /// Whether it lacks the spelling of the query, and whether it is a link. Either puts it behind its equals.
     rank: (bool, bool),
@@ -58,6 +62,12 @@ pub(super) fn rows(node: &Node<'_>, found: Found, matcher: &Matcher, room: Room)
     }
     // The trail shows the title. A hit that was found by one place must show that place all the same.
     let in_title = if found.offset.is_none() { matcher.terms_in(&node.label().title) } else { 0 };
+    // Stable, so that fields which match alike stay in their order.
+    fields
+        .sort_by(|a, b| matcher.weigh(b.terms).total_cmp(&matcher.weigh(a.terms)).then(a.rank.cmp(&b.rank)));
+    let best_terms = fields.first().map(|best| best.terms);
+    let equals = fields.iter().take_while(|field| Some(field.terms) == best_terms);
+    let inner = equals.filter_map(|field| field.inner.clone()).next().filter(|_| !is_named);
     let mut rows = best_fields(fields, matcher, in_title, room, is_named);
     rows.retain(|row| !facts::is_in_title(node, &row.text));
     let spent: usize = rows.iter().map(|row| row.text.len() + 1).sum();
@@ -67,14 +77,29 @@ pub(super) fn rows(node: &Node<'_>, found: Found, matcher: &Matcher, room: Room)
         (false, true) => room.wish,
         (false, _) => room.at_least(spent + FACTS_BYTES.start).saturating_sub(spent).min(FACTS_BYTES.end),
     };
+    let beside = inner.filter(|_| !room.is_brief()).and_then(|(map, path)| beside(&map, &path, &rows, spare));
+    let spare = beside.as_ref().map_or(spare, |_| spare / OUTER_SHARE);
+    rows.extend(beside);
     rows.extend(facts::rows(node, &rows, spare, is_named));
     rows
 }
 
-/// Each field that adds a term to those that are `covered`, then others while the wish allows. Every match of a
+/// The other fields of the `map` at `path`, in which a match is.
+fn beside(map: &Node<'_>, path: &str, rows: &[Row], room: usize) -> Option<Row> {
+    let own = |row: &Row| {
+        let (name, _) = row.text.strip_prefix(path)?.split_once([':', ' '])?;
+        Some(Row::unnumbered(format!("{name}:"), Vec::new()))
+    };
+    let shown: Vec<Row> = rows.iter().filter_map(own).collect();
+    let facts = facts::rows(map, &shown, room.saturating_sub(path.len()), false).pop()?;
+    let has_values = !shown.is_empty() && !facts.shows.is_empty();
+    has_values.then(|| Row::unnumbered(format!("{path} also has {}", facts.text), facts.shows))
+}
+
+/// Of `fields`, the best first: each that adds a term to those that are `covered`, then others while the wish allows. Every match of a
 /// pattern is wanted, so those are all shown or counted.
 fn best_fields(
-    mut fields: Vec<Field>,
+    fields: Vec<Field<'_>>,
     matcher: &Matcher,
     mut covered: TermSet,
     room: Room,
@@ -83,12 +108,9 @@ fn best_fields(
     let in_title = covered;
     let is_pattern = matches!(matcher, Matcher::Pattern(_));
     let total = fields.len();
-    // Stable, so that fields which match alike stay in their order.
-    fields
-        .sort_by(|a, b| matcher.weigh(b.terms).total_cmp(&matcher.weigh(a.terms)).then(a.rank.cmp(&b.rank)));
     let mut rows = Vec::new();
     let mut spent = 0;
-    for Field { row, terms, rank: (_, is_link) } in fields {
+    for Field { row, terms, rank: (_, is_link), .. } in fields {
         let limit = match terms & !covered {
             0 if is_pattern => room.most.saturating_sub(COUNT_BYTES),
             0 if is_link || (is_named && terms & !in_title == 0) => 0,
@@ -110,15 +132,15 @@ fn best_fields(
     rows
 }
 
-struct Finder<'a> {
+struct Finder<'a, 'd> {
     matcher: &'a Matcher,
     room: Room,
-    fields: &'a mut Vec<Field>,
+    fields: &'a mut Vec<Field<'d>>,
 }
 
-impl Finder<'_> {
+impl<'d> Finder<'_, 'd> {
     /// `owner` is the name of the nearest record below the hit's own that `node` is in, if any.
-    fn find(&mut self, node: &Node<'_>, path: &str, owner: &str) {
+    fn find(&mut self, node: &Node<'d>, path: &str, owner: &str) {
         let small = whole(node, self.room.at_least(SHORT_FIELD_BYTES)).filter(|_| !path.is_empty());
         if small.is_some() || node.is_string() || node.children().len() == 0 {
             return self.add(node, path, owner, small);
@@ -135,7 +157,7 @@ impl Finder<'_> {
             node.job().check();
             let text = cleaned(level.source.slice(&level.range_of(&(index..index + 1))), true);
             if self.matcher.terms_in(&text) != 0 {
-                self.find(&node.child(index), &format!("{path}{}", step(node, index)), inner_owner);
+                self.find(&node.child(index), &joined(path, &step(node, index)), inner_owner);
             }
         }
         // Only the key matched, or a phrase runs across fields.
@@ -149,15 +171,17 @@ impl Finder<'_> {
             let shows = facts.iter().flat_map(|row| row.shows.clone()).collect();
             self.fields.push(Field {
                 row: Row::unnumbered(text, shows),
+                inner: None,
                 terms: self.matcher.terms_in(path),
                 rank: (false, false),
             });
         }
     }
 
-    fn add(&mut self, node: &Node<'_>, path: &str, owner: &str, json: Option<String>) {
+    fn add(&mut self, node: &Node<'d>, path: &str, owner: &str, json: Option<String>) {
         let mut field = field(node, &heading(path, owner), json, self.matcher, self.room);
         field.terms |= self.matcher.terms_in(path);
+        field.inner = inner_map(node, path);
         field.rank.0 &= !self.matcher.has_as_spelt(path);
         // A pattern may have matched the key and the value together.
         field.terms |= TermSet::from(matches!(self.matcher, Matcher::Pattern(_)));
@@ -165,8 +189,16 @@ impl Finder<'_> {
     }
 }
 
+/// The map that `member` is in, and its path, unless that is the value of the hit itself.
+fn inner_map<'d>(member: &Node<'d>, path: &str) -> Option<(Node<'d>, String)> {
+    let map = member.parent().filter(|_| matches!(member.label().step, Some(Step::Key(_))))?;
+    let own_step = step(map, *member.id().steps().last()?);
+    let map_path = path.strip_suffix(&own_step).filter(|map_path| !map_path.is_empty())?;
+    Some((map.clone(), map_path.to_owned()))
+}
+
 /// `json` is all of the value, if that is short.
-fn field(node: &Node<'_>, name: &str, json: Option<String>, matcher: &Matcher, room: Room) -> Field {
+fn field<'d>(node: &Node<'_>, name: &str, json: Option<String>, matcher: &Matcher, room: Room) -> Field<'d> {
     let text = cleaned(head(node.text(), MAX_SEARCHED_BYTES), !node.is_string());
     let terms = matcher.terms_in(&text);
     let rank = (!matcher.has_as_spelt(&text), text.starts_with("http") || text.contains("\"http"));
@@ -184,7 +216,7 @@ fn field(node: &Node<'_>, name: &str, json: Option<String>, matcher: &Matcher, r
         let shows = Place::new(source, in_source(range.start)..in_source(range.end));
         Row::unnumbered(format!("{name}: \"{}\"", one_line(&quote)), vec![shows])
     };
-    Field { row, terms, rank }
+    Field { row, inner: None, terms, rank }
 }
 
 fn heading(path: &str, owner: &str) -> String {

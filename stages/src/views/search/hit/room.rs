@@ -21,6 +21,11 @@ impl Room {
         self.wish < Self::MIN_FOR_CONTEXT
     }
 
+    /// For the text around a match, of which a hit in a list has none.
+    pub(super) fn context(self) -> usize {
+        if self.is_brief() { 0 } else { self.wish }
+    }
+
     /// The wish, but no less than `bytes` if there is room for that.
     pub(super) fn at_least(self, bytes: usize) -> usize {
         self.wish.max(bytes).min(self.most)
