@@ -44,7 +44,9 @@ pub(super) struct Pool {
     readers: Mutex<Vec<Slot>>,
     /// The size at which the write-ahead log is due to be emptied.
     log_limit: u64,
-    checkpointing: AtomicBool,
+    is_checkpoint_scheduled: AtomicBool,
+    /// SQLite refuses a second checkpoint at once, which would let writers run on while the first is slow.
+    checkpointing: Mutex<()>,
 }
 
 impl Pool {
@@ -54,7 +56,8 @@ impl Pool {
             writer: Mutex::default(),
             readers: Mutex::default(),
             log_limit: (max_bytes / LOG_FRACTION).clamp(MIN_LOG_LIMIT, MAX_LOG_LIMIT),
-            checkpointing: AtomicBool::new(false),
+            is_checkpoint_scheduled: AtomicBool::new(false),
+            checkpointing: Mutex::default(),
         }
     }
 
@@ -137,6 +140,7 @@ impl Pool {
     }
 
     fn checkpoint_with(&self, work: fn(&Connection) -> Result<()>) {
+        let _checkpointing = self.checkpointing.lock();
         if let Err(fault) = self.with_reader(work) {
             tracing::debug!("the store's log was not emptied: {fault}");
         }
@@ -148,7 +152,7 @@ impl Pool {
     }
 
     fn checkpoint_soon(self: &Arc<Self>) {
-        if !self.log_is_past(self.log_limit) || self.checkpointing.swap(true, Ordering::AcqRel) {
+        if !self.log_is_past(self.log_limit) || self.is_checkpoint_scheduled.swap(true, Ordering::AcqRel) {
             return;
         }
         let pool = Arc::downgrade(self);
@@ -156,11 +160,11 @@ impl Pool {
             std::thread::sleep(CHECKPOINT_DELAY);
             if let Some(pool) = pool.upgrade() {
                 pool.checkpoint_if_due();
-                pool.checkpointing.store(false, Ordering::Release);
+                pool.is_checkpoint_scheduled.store(false, Ordering::Release);
             }
         });
         if started.is_err() {
-            self.checkpointing.store(false, Ordering::Release);
+            self.is_checkpoint_scheduled.store(false, Ordering::Release);
         }
     }
 
