@@ -128,7 +128,10 @@ impl Cli {
             Command::Hook => hook::run(|| load_app(config))?,
             Command::Completions(args) => manual::completions(Self::command(), &args)?,
             Command::Man(args) => manual::man(Self::command(), &args)?,
-            Command::Worker => foldout_stages::serve_worker()?,
+            Command::Worker => {
+                crate::platform::allocator::configure_worker();
+                foldout_stages::serve_worker()?;
+            }
             Command::StartDaemon(args) => serve::start(&*load_app(config)?, &args)?,
         }
         Ok(ExitCode::SUCCESS)

@@ -10,7 +10,7 @@ use super::writer::Writer;
 use super::{footer, matches, outline};
 use crate::address;
 use crate::error::Error;
-use crate::tree::Span;
+use crate::tree::{Node, Span, Tree};
 use crate::views::jq::Values;
 use crate::views::outline::highlights_of;
 use crate::views::search::in_any_case;
@@ -29,6 +29,8 @@ const QUERY_BYTES: usize = 300;
 const REASON_BYTES: usize = 600;
 /// A note takes at most one part in this many of the reply.
 const NOTE_SHARE: usize = 4;
+/// A smaller result is quick on one thread, and its top may be code that jq need not parse.
+const TWO_THREADS_FROM_BYTES: usize = 3 << 20;
 
 /// Why there is no answer.
 struct Miss(String);
@@ -52,11 +54,22 @@ fn answer(writer: &Writer<'_, '_>) -> Result<Shown, Miss> {
     let footer = format!("{NOTE_MARK}{}", clip(&footer::of_part(writer, &root), note_room));
     let highlights_room = HIGHLIGHTS_BYTES.min(note_room);
     let budget = writer.budget.less(facts.len() + highlights_room + footer.len());
-    let mut shown = hits_or_values(&Writer { budget, ..*writer })?;
+    let mut shown = while_finding_highlights(root.node(), || hits_or_values(&Writer { budget, ..*writer }))?;
     let highlights = highlights(&root, &shown, highlights_room);
     shown.extend_header(&facts);
     shown.reply.body.extend([highlights, footer]);
     Ok(shown)
+}
+
+/// The highlights of a large log take as long as its search, so another thread has them ready.
+fn while_finding_highlights<T>(root: &Node<'_>, work: impl FnOnce() -> T) -> T {
+    if root.bytes() < TWO_THREADS_FROM_BYTES {
+        return work();
+    }
+    // Else both threads would split the top.
+    root.children();
+    let Tree { document, splitter, job } = root.tree();
+    job.join(work, |job| drop(highlights_of(&Tree { document, splitter, job }.root(), 0, |_| false))).0
 }
 
 fn hits_or_values(writer: &Writer<'_, '_>) -> Result<Shown, Miss> {

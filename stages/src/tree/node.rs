@@ -22,7 +22,7 @@ const TRAIL_NAME_BYTES: usize = 60;
 const TRAIL_POINTER_BYTES: usize = 120;
 
 /// Builds the levels of a tree.
-pub(crate) trait Splitter {
+pub(crate) trait Splitter: Sync {
     /// The children of `node`. It does not fail: at worst there are none.
     fn split(&self, node: &Node<'_>) -> Level;
 }

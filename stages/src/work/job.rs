@@ -93,6 +93,26 @@ impl Job {
         &self.canceller.flag
     }
 
+    /// Runs `here`, and meanwhile `beside` on another thread, as a job with the same owner, cancellation and limit.
+    pub fn join<A, B: Send>(&self, here: impl FnOnce() -> A, beside: impl Fn(&Self) -> B + Sync) -> (A, B) {
+        let (owner, canceller, runtime) = (self.owner.clone(), self.canceller.clone(), self.runtime.clone());
+        let (time_limit, beside) = (self.time_limit, &beside);
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().spawn_scoped(scope, move || {
+                let _runtime = runtime.enter();
+                Self::run(owner, canceller, time_limit, beside)
+            });
+            let first = here();
+            let second = match thread.map(|thread| thread.join()) {
+                Ok(Ok(outcome)) => outcome.unwrap_or_else(|stopped| stop(stopped)),
+                Ok(Err(panic)) => resume_unwind(panic),
+                // No thread could be started.
+                Err(_) => beside(self),
+            };
+            (first, second)
+        })
+    }
+
     /// Blocks until `future` is ready, or ends the job if it is cancelled first.
     pub fn wait<T>(&self, future: impl Future<Output = T>) -> T {
         let outcome = self.runtime.block_on(self.canceller.token.run_until_cancelled(future));

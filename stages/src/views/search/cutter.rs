@@ -301,15 +301,19 @@ fn title(parent: &Node<'_>, section: &Section) -> String {
     if section.lead > 0 {
         return cleaned(source.slice(&(section.outer_start()..section.range.start)), true).into_owned();
     }
-    let traits = traits(&section.format);
-    if !traits.has_named_sections {
+    if !traits(&section.format).has_named_sections {
         return String::new();
     }
-    let label = bare_label(&source.text, section);
-    match label.role {
-        Role::Named if traits.has_symbols => label.names.into_iter().next().unwrap_or(label.title),
-        Role::Named => label.title,
-        Role::Lead if parent.depth() > 0 => parent.name().into(),
+    match bare_name(source, section) {
+        (Role::Named, name) => name,
+        (Role::Lead, _) if parent.depth() > 0 => bare_name(parent.source(), parent.section()).1,
         _ => String::new(),
     }
+}
+
+/// As [`Node::name`], without the cost of a summary.
+fn bare_name(source: &Source, section: &Section) -> (Role, String) {
+    let label = bare_label(&source.text, section);
+    let symbol = label.names.into_iter().next().filter(|_| traits(&section.format).has_symbols);
+    (label.role, symbol.unwrap_or(label.title))
 }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use foldout_base::words::{folded, for_each_word, is_unspaced, parts, push_folded, stem};
 
 use super::corpus::Corpus;
@@ -13,6 +13,8 @@ use crate::work::Job;
 /// What is longer is a blob, which a phrase or pattern can still find.
 const MAX_WORD_BYTES: usize = 200;
 const USUAL_BYTES_PER_TOKEN: usize = 6;
+/// From this size, two threads each index half of a corpus.
+const HALVED_FROM_BYTES: usize = 1 << 20;
 /// Shorter words are neither prefixes of one another nor misspelt: too many would be.
 const MIN_FUZZY_BYTES: usize = 4;
 /// A word of this length may be two edits from another, and a shorter word one.
@@ -45,6 +47,11 @@ impl WordList {
         write(&mut self.text);
         self.ends.push(self.text.len());
         self.text.push('\n');
+    }
+
+    fn append(&mut self, later: &Self) {
+        self.ends.extend(later.ends.iter().map(|end| self.text.len() + end));
+        self.text.push_str(&later.text);
     }
 
     fn get(&self, word: usize) -> &str {
@@ -97,10 +104,25 @@ struct Wanted<'a> {
 
 impl Index {
     pub fn of(job: &Job, corpus: &Corpus) -> Self {
-        let tokens = Vec::with_capacity(corpus.text.len() / USUAL_BYTES_PER_TOKEN);
-        let mut index = Self { tokens, ..Self::default() };
+        let all = 0..corpus.units.len();
+        if corpus.text.len() < HALVED_FROM_BYTES {
+            return Self::of_units(job, corpus, all, corpus.text.len());
+        }
+        let half = corpus.text.len() / 2;
+        let middle = corpus.unit_at(half);
+        let (mut first, second) = job.join(
+            || Self::of_units(job, corpus, 0..middle, corpus.text.len()),
+            |job| Self::of_units(job, corpus, middle..all.end, half),
+        );
+        first.append(second);
+        first
+    }
+
+    /// Has room for the tokens of so many `bytes`.
+    fn of_units(job: &Job, corpus: &Corpus, units: Range<usize>, bytes: usize) -> Self {
+        let mut index = Self { tokens: Vec::with_capacity(bytes / USUAL_BYTES_PER_TOKEN), ..Self::default() };
         let mut numbers = Numbers::default();
-        for unit in 0..corpus.units.len() {
+        for unit in units {
             job.check();
             let title_start = index.tokens.len();
             index.add_tokens(corpus.title_of(unit), &mut numbers);
@@ -109,6 +131,15 @@ impl Index {
             index.starts.push((title_start, text_start));
         }
         index
+    }
+
+    /// A word that both have gets two numbers, which costs less than finding that out.
+    fn append(&mut self, later: Self) {
+        let (tokens, words) = (self.tokens.len(), self.word_count() as u32);
+        self.tokens.extend(later.tokens.iter().map(|word| words + word));
+        self.starts.extend(later.starts.iter().map(|(title, text)| (tokens + title, tokens + text)));
+        self.spellings.append(&later.spellings);
+        self.folded.append(&later.folded);
     }
 
     fn add_tokens<'a>(&mut self, text: &'a str, numbers: &mut Numbers<'a>) {
@@ -163,8 +194,9 @@ impl Index {
             .filter_map(|word| Some((distance(self.folded.get(word), &wanted)?, word)))
             .collect();
         near.sort_unstable();
-        near.dedup_by_key(|(_, word)| self.folded.get(*word));
-        near.iter().take(MAX_NEAR_WORDS).map(|&(_, word)| self.spelling(word).to_owned()).collect()
+        let mut seen = HashSet::default();
+        let distinct = near.iter().filter(|&&(_, word)| seen.insert(self.folded.get(word)));
+        distinct.take(MAX_NEAR_WORDS).map(|&(_, word)| self.spelling(word).to_owned()).collect()
     }
 
     pub fn heap_bytes(&self) -> usize {
