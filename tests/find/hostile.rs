@@ -75,11 +75,11 @@ fn after_a_few_stalling_pieces_no_more_code_in_that_result_is_tried() {
     let functions: String =
         (0..200).map(|at| format!("def step_{at}(value):\n    return value + {at}\n\n")).collect();
     let sound = format!("# Sound\n\n```python\n{functions}```\n\n");
-    // A search parses each piece in turn, and names a hit's function only if its piece was parsed.
+    // A search for words parses each piece in turn, and names a hit's function only if its piece was parsed.
     let mut names_function = |text: String| {
         let outline =
             get(&sandbox, &mut client, "a.md", &format!("{}\n\n{text}", "Some words. ".repeat(2000)));
-        let hits = client.read(outline.handle(), json!({"search": "\"value + 77\""}));
+        let hits = client.read(outline.handle(), json!({"search": "return 77"}));
         assert!(hits.body().contains("return value + 77"), "{}", hits.text);
         hits.body().contains("> step_77")
     };

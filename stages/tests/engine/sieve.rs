@@ -3,7 +3,7 @@
 use foldout_stages::Query;
 use serde_json::{Value, json};
 
-use crate::documents::{log, manual, paragraph, word};
+use crate::documents::{log, manual, paragraph, python, word};
 use crate::{Folded, search};
 
 /// Each has matches that the stored text hides, or would have false ones where text is left out.
@@ -81,6 +81,17 @@ async fn in_a_log() {
 #[tokio::test]
 async fn in_prose() {
     assert_same_hits(&with_lines(&manual(500), "")).await;
+}
+
+#[tokio::test]
+async fn in_code() {
+    let text = python(5_000).replace("value + 777\n", "heron + 777\n").replace("value + 4321\n", "heron\n");
+    let folded = Folded::new(&text).await;
+    for pattern in ["/cache = heron/", "/heron$\\s+def/", "/^class Class4999/"] {
+        let whole = folded.body(Query { section: Some("raw,raw".into()), ..search(pattern) }).await;
+        assert!(whole.contains(": class Class"), "{whole}");
+        assert_eq!(folded.body(search(pattern)).await, whole, "{pattern}");
+    }
 }
 
 #[tokio::test]

@@ -3,27 +3,22 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldout_detectors::Section;
 use foldout_detectors::internal::{SearchUnit, likely_definitions, traits};
-use foldout_detectors::{Role, Section, bare_label};
 
 use super::clean::cleaned;
 use super::corpus::{Anchor, AnchorId, Corpus, UnitKind};
 use super::scope::without_overlaps;
+use super::sections::{MAX_RECORD_BYTES, MAX_UNIT_BYTES, may_have_refolded_string, searched_by_parts, title};
 use super::sieve::Sieve;
 use super::{passages, strings};
-use crate::tree::{Level, Node, Source, Span};
+use crate::tree::{Node, Source, Span};
 use crate::work::Job;
 
-/// A longer section is searched by its parts.
-pub(super) const MAX_UNIT_BYTES: usize = 6000;
 /// What has no parts is cut into pieces between these lengths, at a line end or between words.
 const PIECE_BYTES: Range<usize> = MAX_UNIT_BYTES / 16..MAX_UNIT_BYTES / 2;
-/// A record stays whole for longer, so that words in different fields count together.
-const MAX_RECORD_BYTES: usize = 32_000;
 /// JSON without parts is one unit up to this length, since a cut could fall inside an escape.
 const MAX_UNCUT_JSON_BYTES: usize = 2 * MAX_RECORD_BYTES;
-/// The items of a list count as records only if there are more than this.
-const FEW_ITEMS: usize = 8;
 /// Code is parsed at a few megabytes a second. In a larger scope than this, it is cut without parsing.
 /// Splitting a larger piece of code than this is quick again, since that only cuts it into windows.
 const MAX_PARSED_BYTES: usize = 2 << 20;
@@ -57,7 +52,7 @@ struct Within<'a> {
     anchor: AnchorId,
 }
 
-impl Cutter<'_> {
+impl<'a> Cutter<'a> {
     /// Adds `range`, which is all of `span` unless another span overlaps it.
     fn add_span(&mut self, span: &Span<'_>, range: Range<usize>) {
         let within = self.enter(span.source(), span.range());
@@ -100,7 +95,6 @@ impl Cutter<'_> {
             && node.bytes() * 2 <= self.scope_bytes
     }
 
-    /// Starts a unit at each line that looks like a definition, so that it still ranks by its name.
     fn add_unparsed_code(&mut self, node: &Node<'_>) {
         let (source, content) = node.content();
         let anchor = Anchor {
@@ -110,11 +104,22 @@ impl Cutter<'_> {
             is_unparsed: true,
         };
         let within = Within { source, anchor: self.corpus.add_anchor(anchor) };
-        let mut start = content.range.start;
+        let mut rest = content.range.clone();
+        while !rest.is_empty() {
+            let near = self.sieve_of(within).map(|sieve| sieve.next_lines(&rest, MAX_UNIT_BYTES));
+            let near =
+                near.filter(|near| self.leave_out(within, rest.start..near.start)).unwrap_or(rest.clone());
+            rest.start = near.end;
+            self.add_definitions(within, near);
+        }
+    }
+
+    /// Starts a unit at each line that looks like a definition, so that it still ranks by its name.
+    fn add_definitions(&mut self, within: Within<'_>, range: Range<usize>) {
+        let mut start = range.start;
         let mut title = "";
-        let last = (content.range.end, "");
-        for (next_start, next_title) in likely_definitions(&source.text, content.range.clone()).chain([last])
-        {
+        let last = (range.end, "");
+        for (next_start, next_title) in likely_definitions(&within.source.text, range).chain([last]) {
             if next_start > start {
                 self.add_pieces(within, start..next_start, UnitKind::Text, title);
             }
@@ -135,7 +140,7 @@ impl Cutter<'_> {
         let mut end = whole.start;
         let mut index = run.start;
         while index < run.end {
-            let left_out = self.leave_out(within, end, &level.sections[index..run.end]);
+            let left_out = self.leave_out_sections(within, end, &level.sections[index..run.end]);
             if left_out > 0 {
                 index += left_out;
                 end = level.sections[index - 1].range.end;
@@ -154,8 +159,8 @@ impl Cutter<'_> {
     }
 
     /// Leaves out the text from `start` to the end of as many of `sections` as the sieve allows, and counts them.
-    fn leave_out(&mut self, within: Within<'_>, start: usize, sections: &[Section]) -> usize {
-        let Some(sieve) = self.sieve.filter(|sieve| std::ptr::eq(sieve.source, within.source)) else {
+    fn leave_out_sections(&mut self, within: Within<'_>, start: usize, sections: &[Section]) -> usize {
+        let Some(sieve) = self.sieve_of(within) else {
             return 0;
         };
         let place = sieve.next_place(start).unwrap_or(usize::MAX);
@@ -163,15 +168,28 @@ impl Cutter<'_> {
         let before =
             &sections[..sections.partition_point(|next| next.outer_start() <= place).saturating_sub(1)];
         let count = before.iter().take_while(|section| !may_have_refolded_string(section)).count();
-        let Some(last) = before[..count].last() else { return 0 };
-        let Some(joint) = sieve.joint(&(start..last.range.end)) else {
+        let end = before[..count].last().map_or(start, |last| last.range.end);
+        if self.leave_out(within, start..end) { count } else { 0 }
+    }
+
+    /// Puts a joint in place of `range`, and says whether the sieve allowed that.
+    fn leave_out(&mut self, within: Within<'_>, range: Range<usize>) -> bool {
+        if range.is_empty() {
+            return true;
+        }
+        let Some(joint) = self.sieve.and_then(|sieve| sieve.joint(&range)) else {
             // The next try would fail too, after as long a look.
             self.sieve = None;
-            return 0;
+            return false;
         };
-        self.add_unit(within, start..start, UnitKind::Gap, "");
+        self.add_unit(within, range.start..range.start, UnitKind::Gap, "");
         self.corpus.text.push_str(&joint);
-        count
+        true
+    }
+
+    /// The content of a string has no sieve.
+    fn sieve_of(&self, within: Within<'_>) -> Option<&'a Sieve<'a>> {
+        self.sieve.filter(|sieve| std::ptr::eq(sieve.source, within.source))
     }
 
     fn add_by_parts(&mut self, within: Within<'_>, node: &Node<'_>) {
@@ -253,67 +271,8 @@ impl Cutter<'_> {
     }
 }
 
-/// A long string of YAML or TOML is searched as its content, whose lines may differ with no escape to show it.
-fn may_have_refolded_string(section: &Section) -> bool {
-    section.range.len() > MAX_UNIT_BYTES && traits(&section.format).items_span_lines
-}
-
 fn piece_length(text: &str) -> usize {
     let head = &text[..text.floor_char_boundary(PIECE_BYTES.end)];
     let gap = head.rfind('\n').or_else(|| head.rfind([' ', ',']));
     gap.filter(|&at| at > PIECE_BYTES.start).map_or(head.len(), |at| at + 1)
-}
-
-/// The child at `index`, if it is too long for one unit or has definitions or headings of its own.
-fn searched_by_parts<'d>(parent: &Node<'d>, index: usize) -> Option<Node<'d>> {
-    let level = parent.children();
-    let section = &level.sections[index];
-    let traits = traits(&section.format);
-    let is_record = traits.search_unit == SearchUnit::Records && section.lead == 0 && level.len() > FEW_ITEMS;
-    let max_bytes = if is_record { MAX_RECORD_BYTES } else { MAX_UNIT_BYTES };
-    if section.range.len() > max_bytes {
-        return Some(parent.child(index));
-    }
-    let known_children = section.known.as_ref().and_then(|known| known.children.as_ref());
-    if !traits.has_headings && known_children.is_none_or(Vec::is_empty) {
-        return None;
-    }
-    Some(parent.child(index)).filter(|child| has_named_sections(child.children()))
-}
-
-fn has_named_sections(level: &Level) -> bool {
-    let mut known = level.sections.iter().filter_map(|section| section.known.as_deref());
-    let has_definitions = known.any(|known| {
-        known.children.is_some() || known.label.as_ref().is_some_and(|label| label.role == Role::Named)
-    });
-    // Text before the first heading has no name, so the last section is asked.
-    let has_headings = || {
-        level.len() > 1
-            && bare_label(&level.source.text, &level.sections[level.len() - 1]).role == Role::Named
-    };
-    has_definitions || has_headings()
-}
-
-/// The name that a child of `parent` ranks by. Records come by the thousand, so they have none here, and
-/// their titles are looked at only when they rank high.
-fn title(parent: &Node<'_>, section: &Section) -> String {
-    let source = &parent.children().source;
-    if section.lead > 0 {
-        return cleaned(source.slice(&(section.outer_start()..section.range.start)), true).into_owned();
-    }
-    if !traits(&section.format).has_named_sections {
-        return String::new();
-    }
-    match bare_name(source, section) {
-        (Role::Named, name) => name,
-        (Role::Lead, _) if parent.depth() > 0 => bare_name(parent.source(), parent.section()).1,
-        _ => String::new(),
-    }
-}
-
-/// As [`Node::name`], without the cost of a summary.
-fn bare_name(source: &Source, section: &Section) -> (Role, String) {
-    let label = bare_label(&source.text, section);
-    let symbol = label.names.into_iter().next().filter(|_| traits(&section.format).has_symbols);
-    (label.role, symbol.unwrap_or(label.title))
 }

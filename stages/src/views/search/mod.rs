@@ -20,6 +20,7 @@ mod passages;
 mod rank;
 mod scope;
 mod scorer;
+mod sections;
 mod sieve;
 mod strings;
 mod summary;

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use memchr::{memchr, memchr2_iter, memrchr};
+
 use crate::tree::Source;
 use crate::work::{Job, Pattern};
 
@@ -53,6 +55,19 @@ impl<'a> Sieve<'a> {
         self.places.get(self.places.partition_point(|place| place.end <= offset)).map(|place| place.start)
     }
 
+    /// The lines of `range` within `margin` of its first place. With no place, the empty range at its end.
+    pub fn next_lines(&self, range: &Range<usize>, margin: usize) -> Range<usize> {
+        let Some(place) = self.next_place(range.start).filter(|&place| place < range.end) else {
+            return range.end..range.end;
+        };
+        let bytes = self.source.text.as_bytes();
+        let start = place.saturating_sub(margin).max(range.start);
+        let end = (place.max(range.start) + margin).min(range.end);
+        let line_start =
+            memrchr(b'\n', &bytes[range.start..start]).map_or(range.start, |at| range.start + at + 1);
+        line_start..memchr(b'\n', &bytes[end..range.end]).map_or(range.end, |at| end + at + 1)
+    }
+
     /// What can stand in for `range`, which has no place, so that no match crosses it and lines stay apart.
     pub fn joint(&self, range: &Range<usize>) -> Option<String> {
         let starts_line = |at: usize| at == 0 || self.source.text[..at].ends_with('\n');
@@ -81,5 +96,5 @@ fn escapes(job: &Job, text: &str, pattern: &Pattern) -> impl Iterator<Item = usi
         };
         pattern.may_hold(decoded) || pattern.sees_neighbours()
     };
-    memchr::memchr2_iter(b'\\', ESCAPE, bytes).filter(matters)
+    memchr2_iter(b'\\', ESCAPE, bytes).filter(matters)
 }

@@ -37,7 +37,7 @@ enum Worth {
     Differs,
     /// The other records have the same.
     Common,
-    /// What a long list or map holds, and an id.
+    /// What a long list or map holds, an id, and an empty value.
     Contents,
     Bookkeeping,
 }
@@ -133,7 +133,7 @@ fn fact(record: &Node<'_>, field: usize, others: &[Node<'_>], max_bytes: usize) 
             Worth::Bookkeeping
         }
         true => Worth::Common,
-        false if name == ".id" => Worth::Contents,
+        false if name == ".id" || (NOTHING.contains(&json.as_str()) && json != "false") => Worth::Contents,
         false => Worth::Differs,
     };
     Some(Fact { field, worth, text: format!("{name}: {json}"), shows: Some(value.place()) })

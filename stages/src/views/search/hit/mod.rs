@@ -31,9 +31,9 @@ pub(crate) use seen::Seen;
 use spot::Spot;
 
 use super::corpus::{Corpus, Found, Subject, UnitKind};
-use super::cutter::MAX_UNIT_BYTES;
 use super::locator::Locator;
 use super::matcher::Matcher;
+use super::sections::MAX_UNIT_BYTES;
 use crate::tree::{Id, Node, Place, Source, Tree};
 
 /// About what the marks around a hit's id, trail and detail take.
@@ -201,6 +201,9 @@ impl<'a, 'd> Hits<'a, 'd> {
             code::choose(&mut excerpt, &spot, range, &members);
         } else if traits.is_patch {
             entry::choose_change(&mut excerpt, &spot, range);
+            // Its other matches may be in other hunks.
+            let common = holder.lineage().find(|above| excerpt.is_within(&above.content().1.range));
+            hit = Hit::in_section(common.unwrap_or(&holder), line, true, room);
         } else if let Some(table) = embedded_table(&holder).filter(|_| nests) {
             entry::choose(&mut excerpt, &spot, range, false);
             excerpt.add(&table.children().sections[0].range, spot.room.most);
