@@ -152,7 +152,8 @@ class Shared:
 
         def test_doctor_finds_every_server_sound(self) -> None:
             for server in (*LOCAL_SERVERS, "remote"):
-                self.assertRegex(self.doctor_report, rf"(?m)^ok .* server {server}: \d+ tools; the server alone")
+                compared = rf"(?m)^ok .* server {server}: \d+ tools; the server alone"
+                self.assertRegex(self.doctor_report, compared)
 
         def test_undo_restores_servers_and_permissions(self) -> None:
             self.assertEqual(self.settings_after_undo, self.settings_before)
