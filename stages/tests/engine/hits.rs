@@ -330,6 +330,27 @@ async fn a_match_deep_in_a_record_brings_the_values_beside_it() {
 }
 
 #[tokio::test]
+async fn a_flattened_record_goes_by_its_own_name_and_not_that_of_a_thing_in_it() {
+    let country = |at: usize| {
+        let about = paragraph(at, 9);
+        format!(
+            "<country name.common=\"{}\" money.AUD.name=\"Dollar\" code=\"C{at}\" about=\"{about}\"/>\n",
+            word(at)
+        )
+    };
+    let text = format!("<countries>\n{}</countries>\n", (0..60).map(country).collect::<String>());
+    let body = found(&text, "/C57/").await;
+    let head = body.lines().nth(1).unwrap_or_default();
+    assert!(head.contains(&word(57)) && !head.contains("Dollar"), "{body}");
+}
+
+#[tokio::test]
+async fn a_byte_order_mark_changes_no_hit() {
+    let text = format!("The heron is grey, né gris\n\n{}", manual(5));
+    assert_eq!(found(&format!("\u{feff}{text}"), "/heron/").await, found(&text, "/heron/").await);
+}
+
+#[tokio::test]
 async fn a_rare_use_of_a_package_brings_the_version_of_its_user() {
     let package = |at: usize| {
         let (name, next, about) = (word(at), word(at + 1), paragraph(at, 9));

@@ -117,6 +117,11 @@ impl Path {
 
     /// How good a name for the record it is. Lower is better.
     pub fn name_rank(&self) -> Option<usize> {
+        // In a flattened record, `name.common` is its own name and `currency.name` another thing's.
+        if self.0.iter().any(|key| key.contains('.')) {
+            return Self(self.0.iter().flat_map(|key| key.split('.')).map(str::to_owned).collect())
+                .name_rank();
+        }
         let key = match self.0.as_slice() {
             [name, _] if has_forms(name) => plain(name),
             _ => self.key(),

@@ -152,8 +152,7 @@ impl<'a> Excerpt<'a> {
         });
         let parts = self.ranges.iter().flat_map(|range| seen.unseen(&Place::new(self.source, range.clone())));
         let lines = parts.flat_map(|part| lines(&self.source.text, part)).filter(|line| !line.is_blank());
-        lines
-            .map(|line| Row::quoting(self.source, line.start..line.start + line.text.trim_end().len()))
-            .collect()
+        let trimmed = |line: Range<usize>| line.start..line.start + self.source.slice(&line).trim_end().len();
+        lines.map(|line| Row::quoting(self.source, trimmed(line.start..line.end))).collect()
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use foldout_base::ansi;
+use foldout_base::lines::without_bom;
 use foldout_detectors::one_line;
 
 use crate::tree::{Place, Source};
@@ -31,7 +32,7 @@ impl Row {
         };
         let before = if has_more(&mut source.text[..range.start].chars().rev()) { CUT_MARK } else { "" };
         let after = if has_more(&mut source.text[range.end..].chars()) { CUT_MARK } else { "" };
-        let text = ansi::strip(source.slice(&range));
+        let text = ansi::strip(without_bom(source.slice(&range)));
         Self::numbered(&format!("{before}{text}{after}"), Place::new(source, range))
     }
 
