@@ -13,7 +13,7 @@ pub(super) fn of_outline(writer: &Writer<'_, '_>, span: &Span<'_>) -> String {
     let handle = &span.node().document().handle;
     // The outline of an object shows its keys anyway.
     let input = match span.name().is_empty().then(|| jq::shape(span)).flatten() {
-        None | Some(Shape::Object(_)) => String::new(),
+        None | Some(Shape::Object(_) | Shape::Map) => String::new(),
         Some(shape) => jq_input(&shape),
     };
     let other_ways = match &writer.reader.follow_up {
@@ -53,6 +53,7 @@ fn jq_input(shape: &Shape) -> String {
         Shape::Lines => " (on an array of lines)".to_owned(),
         Shape::Rows => " (on an array of rows, as objects)".to_owned(),
         Shape::Array => " (on one array)".to_owned(),
+        Shape::Map => " (on one object with many keys)".to_owned(),
         Shape::Object(keys) => format!(" (on {{{}}})", clip(&one_line(&keys.join(", ")), KEYS_BYTES)),
     }
 }

@@ -10,6 +10,8 @@ use crate::work::jq::{Input, Output};
 
 /// How many keys of an object its shape names.
 const MAX_KEYS: usize = 8;
+/// With more keys than this, an object is a map, whose first few say little.
+const MAX_FIELDS: usize = 50;
 
 pub(crate) struct Values<'d> {
     /// What the program ran over.
@@ -25,6 +27,8 @@ pub(crate) enum Shape {
     Array,
     /// With its first keys.
     Object(Vec<String>),
+    /// An object with many keys.
+    Map,
 }
 
 /// `None` if that cannot be told from the sections of `root`.
@@ -49,6 +53,9 @@ pub(crate) fn shape(root: &Span<'_>) -> Option<Shape> {
     }
     if keys.is_empty() {
         return None;
+    }
+    if level.len() > MAX_FIELDS {
+        return Some(Shape::Map);
     }
     if level.len() > MAX_KEYS {
         keys.push("…".to_owned());

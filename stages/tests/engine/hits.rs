@@ -351,6 +351,14 @@ async fn a_byte_order_mark_changes_no_hit() {
 }
 
 #[tokio::test]
+async fn a_key_that_its_pointer_escapes_is_also_shown_as_it_is() {
+    let types: serde_json::Map<_, _> =
+        (0..900).map(|at| (format!("image/{}", word(at)), json!({"size": at}))).collect();
+    let key = format!("image/{}", word(77));
+    assert_has(&found(&json!(types).to_string(), &key).await, &[&format!("\"{key}\" {{\"size\":77}}")]);
+}
+
+#[tokio::test]
 async fn a_rare_use_of_a_package_brings_the_version_of_its_user() {
     let package = |at: usize| {
         let (name, next, about) = (word(at), word(at + 1), paragraph(at, 9));

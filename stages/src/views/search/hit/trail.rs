@@ -64,6 +64,12 @@ fn in_data(node: &Node<'_>, has_own: bool) -> String {
     };
     let title = |record: &Node<'_>| clip(&record.label().title, NAME_BYTES).into_owned();
     let mut text = keep_ends(&node.pointer().unwrap_or_default());
+    // A pointer escapes these, and the key may be what matched.
+    if let Some(Step::Key(key)) = &node.label().step
+        && key.contains(['/', '~'])
+    {
+        text.extend([" \"", &clip(key, POINTER_BYTES), "\""]);
+    }
     if has_own && is_record(&node) {
         text.extend([" ", &title(node)]);
     }
