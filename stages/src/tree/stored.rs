@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use foldout_detectors::{Format, Known, Section};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::level::{Level, are_in_order};
 use super::source::Source;
@@ -16,10 +16,10 @@ use super::source::Source;
 const VERSION: u8 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Record<'a> {
+struct Record<Children> {
     range: Range<usize>,
     format: Format,
-    children: Vec<Child<'a>>,
+    children: Children,
 }
 
 /// Relative to the child before it, which makes a record about five bytes.
@@ -32,28 +32,37 @@ struct Child<'a> {
     known: Option<Cow<'a, Box<Known>>>,
 }
 
-pub(super) fn encode(level: &Level) -> Vec<u8> {
-    let mut end = level.parent.range.start;
-    let mut format = None;
-    let mut children = Vec::with_capacity(level.len());
-    for section in &level.sections {
-        children.push(Child {
-            gap: section.range.start - end,
-            lead: section.lead,
-            len: section.range.len(),
-            new_format: (format != Some(&section.format)).then_some(Cow::Borrowed(&section.format)),
-            known: section.known.as_ref().map(Cow::Borrowed),
-        });
-        end = section.range.end;
-        format = Some(&section.format);
+/// Written as a list of [`Child`], without making one first.
+struct ChildrenOf<'a>(&'a Level);
+
+impl Serialize for ChildrenOf<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut end = self.0.parent.range.start;
+        let mut format = None;
+        serializer.collect_seq(self.0.sections.iter().map(|section| {
+            let child = Child {
+                gap: section.range.start - end,
+                lead: section.lead,
+                len: section.range.len(),
+                new_format: (format != Some(&section.format)).then_some(Cow::Borrowed(&section.format)),
+                known: section.known.as_ref().map(Cow::Borrowed),
+            };
+            end = section.range.end;
+            format = Some(&section.format);
+            child
+        }))
     }
-    let record = Record { range: level.parent.range.clone(), format: level.parent.format.clone(), children };
-    postcard::to_extend(&record, vec![VERSION]).unwrap_or_default()
+}
+
+pub(super) fn encode(level: &Level) -> Vec<u8> {
+    let Section { range, format, .. } = level.parent.clone();
+    postcard::to_allocvec(&(VERSION, Record { range, format, children: ChildrenOf(level) }))
+        .unwrap_or_default()
 }
 
 /// `None` if it is of a newer version, or does not fit `source`.
 pub(super) fn decode(bytes: &[u8], source: &Arc<Source>) -> Option<Level> {
-    let stored: Record = postcard::from_bytes(bytes.strip_prefix(&[VERSION])?).ok()?;
+    let stored: Record<Vec<Child<'_>>> = postcard::from_bytes(bytes.strip_prefix(&[VERSION])?).ok()?;
     let mut end = stored.range.start;
     let mut format = None;
     let mut sections = Vec::with_capacity(stored.children.len());

@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldout_base::lines::lines;
 use foldout_detectors::Section;
-use foldout_detectors::internal::{SearchUnit, likely_definitions, traits};
+use foldout_detectors::internal::{SearchUnit, Traits, likely_definitions, traits};
 
 use super::clean::cleaned;
 use super::corpus::{Anchor, AnchorId, Corpus, UnitKind};
@@ -81,7 +82,7 @@ impl<'a> Cutter<'a> {
         if self.is_left_unparsed(node) {
             self.add_unparsed_code(node);
         } else if node.children().len() == 0 {
-            self.add_leaf(within, content, "");
+            self.add_leaf(within, content, node.traits(), "");
         } else {
             self.add_children(within, node, node.all_children(), content.range.clone());
         }
@@ -149,9 +150,10 @@ impl<'a> Cutter<'a> {
             let section = &level.sections[index];
             self.add_gap(within, end..section.outer_start(), "");
             end = section.range.end;
-            match searched_by_parts(parent, index) {
+            let traits = traits(&section.format);
+            match searched_by_parts(parent, index, traits) {
                 Some(child) => self.add_by_parts(within, &child),
-                None => self.add_leaf(within, section, &title(parent, section)),
+                None => self.add_leaf(within, section, traits, &title(parent, section, traits)),
             }
             index += 1;
         }
@@ -211,9 +213,8 @@ impl<'a> Cutter<'a> {
         self.add_gap(within, after, "");
     }
 
-    fn add_leaf(&mut self, within: Within<'_>, section: &Section, title: &str) {
+    fn add_leaf(&mut self, within: Within<'_>, section: &Section, traits: &Traits, title: &str) {
         let range = section.outer_start()..section.range.end;
-        let traits = traits(&section.format);
         match traits.search_unit {
             SearchUnit::Passages if traits.is_prose && traits.readable_blocks.is_none() => {
                 self.add_passages(within, range, title);
@@ -236,10 +237,8 @@ impl<'a> Cutter<'a> {
     }
 
     fn add_lines(&mut self, within: Within<'_>, range: Range<usize>) {
-        let mut start = range.start;
-        for line in within.source.slice(&range).split_inclusive('\n') {
-            self.add_pieces(within, start..start + line.len(), UnitKind::Line, "");
-            start += line.len();
+        for line in lines(&within.source.text, range) {
+            self.add_pieces(within, line.start..line.end, UnitKind::Line, "");
         }
     }
 
@@ -256,6 +255,9 @@ impl<'a> Cutter<'a> {
 
     /// Mere punctuation joins the unit before it.
     fn add_gap(&mut self, within: Within<'_>, range: Range<usize>, title: &str) {
+        if range.is_empty() {
+            return;
+        }
         let text = within.source.slice(&range);
         let can_join = !self.corpus.units.is_empty() || text.trim().is_empty();
         if can_join && !text.contains(char::is_alphanumeric) {

@@ -1,6 +1,6 @@
 //! Whether a section is one unit of a corpus or several, and the name that it ranks by.
 
-use foldout_detectors::internal::{SearchUnit, traits};
+use foldout_detectors::internal::{SearchUnit, Traits, traits};
 use foldout_detectors::{Role, Section, bare_label};
 
 use super::clean::cleaned;
@@ -14,10 +14,9 @@ pub(super) const MAX_RECORD_BYTES: usize = 32_000;
 const FEW_ITEMS: usize = 8;
 
 /// The child at `index`, if it is too long for one unit or has definitions or headings of its own.
-pub(super) fn searched_by_parts<'d>(parent: &Node<'d>, index: usize) -> Option<Node<'d>> {
+pub(super) fn searched_by_parts<'d>(parent: &Node<'d>, index: usize, traits: &Traits) -> Option<Node<'d>> {
     let level = parent.children();
     let section = &level.sections[index];
-    let traits = traits(&section.format);
     let is_record = traits.search_unit == SearchUnit::Records && section.lead == 0 && level.len() > FEW_ITEMS;
     let max_bytes = if is_record { MAX_RECORD_BYTES } else { MAX_UNIT_BYTES };
     if section.range.len() > max_bytes {
@@ -45,12 +44,12 @@ fn has_named_sections(level: &Level) -> bool {
 
 /// The name that a child of `parent` ranks by. Records come by the thousand, so they have none here, and
 /// their titles are looked at only when they rank high.
-pub(super) fn title(parent: &Node<'_>, section: &Section) -> String {
+pub(super) fn title(parent: &Node<'_>, section: &Section, traits: &Traits) -> String {
     let source = &parent.children().source;
     if section.lead > 0 {
         return cleaned(source.slice(&(section.outer_start()..section.range.start)), true).into_owned();
     }
-    if !traits(&section.format).has_named_sections {
+    if !traits.has_named_sections {
         return String::new();
     }
     match bare_name(source, section) {
