@@ -1,4 +1,4 @@
-"""Asks the reference filesystem server for a 1.4 MB file through `foldout wrap`, then finds two facts."""
+"""Asks the reference filesystem server for a 1.4 MB file through `foldout wrap`, then finds facts in it."""
 
 import re
 from pathlib import Path
@@ -21,3 +21,6 @@ with TemporaryDirectory() as home, Client([FOLDOUT, "wrap", "--", *SERVER], Path
     ):
         print(f"\n> read_section: {name} = {value}")
         print(client.call("read_section", result=handle, **{name: value}))
+    question = '"Ulan Bator"'
+    print(f"\n> read_text_file, with the question in the call: find = {question}")
+    print(client.call("read_text_file", path=str(FILE), find=question))
