@@ -56,15 +56,7 @@ async fn the_files_stay_near_the_limit_and_shrink_when_purged() {
     store.flush().await;
     assert!(size(home.path()) < 12 << 20, "{} bytes", size(home.path()));
     store.purge().await.unwrap();
-    // A checkpoint that is already under way makes the purge's own give up, so ask again.
-    for _ in 0..600 {
-        if size(home.path()) < 1 << 20 {
-            return;
-        }
-        tokio::time::sleep(Duration::from_millis(50)).await;
-        store.gc().await.unwrap();
-    }
-    panic!("still {} bytes", size(home.path()));
+    assert!(size(home.path()) < 1 << 20, "still {} bytes", size(home.path()));
 }
 
 #[tokio::test]
