@@ -359,6 +359,18 @@ async fn a_key_that_its_pointer_escapes_is_also_shown_as_it_is() {
 }
 
 #[tokio::test]
+async fn a_list_whose_item_is_shown_is_not_summed_up_again() {
+    let cell = |at: usize| {
+        let lines: Vec<String> =
+            (0..40).map(|line| format!("{} = {}", word(at * 40 + line), paragraph(line, 1))).collect();
+        json!({"source": lines})
+    };
+    let body =
+        found(&json!((0..30).map(cell).collect::<Vec<_>>()).to_string(), &format!("/{}/", word(777))).await;
+    assert!(body.contains(".source[17]: ") && !body.contains(".source: ("), "{body}");
+}
+
+#[tokio::test]
 async fn a_rare_use_of_a_package_brings_the_version_of_its_user() {
     let package = |at: usize| {
         let (name, next, about) = (word(at), word(at + 1), paragraph(at, 9));

@@ -61,7 +61,10 @@ pub(super) fn rows(node: &Node<'_>, shown: &[Row], room: usize, is_named: bool) 
     let mut facts: Vec<Fact> =
         fields.iter().filter_map(|&field| fact(node, field, &others, room / 2)).collect();
     facts.retain(|fact| !fact.text.split_once(": ").is_some_and(|(name, _)| is_shown(name)));
-    let is_opened = |field| shown.iter().any(|row| row.text.starts_with(&format!("{}.", step(node, field))));
+    let is_opened = |field| {
+        let name = step(node, field);
+        shown.iter().any(|row| row.text.strip_prefix(&name).is_some_and(|rest| rest.starts_with(['.', '['])))
+    };
     facts.retain(|fact| fact.worth == Worth::Differs || !is_opened(fact.field));
     let in_title = facts.extract_if(.., |fact| is_in_title(node, &fact.text)).count();
     facts.sort_by_key(|fact| fact.worth);
