@@ -95,6 +95,12 @@ fn without_line_ending(line: &str) -> &str {
     &line[..length]
 }
 
+/// Whether a line of `text` starts at `offset`.
+#[inline]
+pub fn starts_line(text: &str, offset: usize) -> bool {
+    offset.checked_sub(1).is_none_or(|before| text.as_bytes().get(before) == Some(&b'\n'))
+}
+
 /// `text` without a byte-order mark at its start.
 #[inline]
 pub fn without_bom(text: &str) -> &str {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use foldout_base::lines::without_bom;
 use foldout_base::mask::Mask;
 use serde_json::{Value, json};
 
@@ -14,7 +15,7 @@ pub fn readable_config(file: &Path) -> Option<Finding> {
         return None;
     }
     let text = std::fs::read_to_string(file).ok()?;
-    let config: Value = serde_saphyr::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+    let config: Value = serde_saphyr::from_str(without_bom(&text)).ok()?;
     let keys = secret_keys(&config, &[]);
     if keys.is_empty() {
         return None;

@@ -5,7 +5,8 @@ use foldout_base::words::is_unspaced;
 use super::cache::Searchable;
 use super::corpus::{Corpus, Found, UnitKind};
 use super::rank::Ranking;
-use super::terms::Term;
+use super::scorer::parts_of;
+use super::terms::{Term, members};
 use crate::work::Job;
 
 /// Of a longer query, only the words that are nowhere are listed, and no more than this.
@@ -87,29 +88,26 @@ pub(super) fn of_words(job: &Job, searchable: &Searchable, terms: &[Term], ranki
     } else {
         noun(ranking.hits.iter().map(|hit| units[hit.unit].kind))
     };
-    let counted = || terms.iter().zip(&ranking.counts);
-    let wholes: Vec<_> = counted().filter(|(term, _)| term.whole.is_none()).collect();
-    let missing_parts = |whole: &Term| {
-        let is_own = |part: &Term| part.whole.is_some_and(|number| terms[number].text == whole.text);
-        counted()
-            .filter(|(part, (hits, _))| *hits == 0 && is_own(part))
-            .map(|(part, _)| part.text.clone())
-            .collect()
-    };
+    let wholes: Vec<usize> = members(parts_of(terms, None)).collect();
+    let hits_of = |term: usize| ranking.counts[term].0;
     let are_all_listed = (2..=MAX_LISTED_WORDS).contains(&wholes.len());
     // A pair of characters from a longer query is seldom a word.
-    let is_missed =
-        |term: &Term, hits| hits == 0 && (ranking.hits.is_empty() || !term.text.starts_with(is_unspaced));
-    let listed = wholes.iter().filter(|(term, (hits, _))| are_all_listed || is_missed(term, *hits));
-    let words = listed.take(MAX_LISTED_WORDS).map(|&(term, &(hits, with_parts))| {
+    let is_missed = |term: usize| {
+        hits_of(term) == 0 && (ranking.hits.is_empty() || !terms[term].text.starts_with(is_unspaced))
+    };
+    let listed = wholes.iter().filter(|&&term| are_all_listed || is_missed(term));
+    let words = listed.take(MAX_LISTED_WORDS).map(|&term| {
+        let word = terms[term].text.clone();
+        let (hits, with_parts) = ranking.counts[term];
         let is_worth_mending =
             hits + with_parts == 0 && (wholes.len() <= MAX_LISTED_WORDS || ranking.hits.is_empty());
-        let near = if is_worth_mending { searchable.index(job).near(job, &term.text) } else { Vec::new() };
-        let missing_parts = if hits == 0 { missing_parts(term) } else { Vec::new() };
-        WordCount { word: term.text.clone(), hits, with_parts, missing_parts, near }
+        let near = if is_worth_mending { searchable.index(job).near(job, &word) } else { Vec::new() };
+        let missing = members(parts_of(terms, Some(term))).filter(|&part| hits == 0 && hits_of(part) == 0);
+        let missing_parts = missing.map(|part| terms[part].text.clone()).collect();
+        WordCount { word, hits, with_parts, missing_parts, near }
     });
     let with_all_words = (wholes.len() > 1).then_some(ranking.with_all_words);
-    let has_only_parts = matches!(wholes[..], [(_, (0, 1..))]);
+    let has_only_parts = matches!(wholes[..], [only] if matches!(ranking.counts[only], (0, 1..)));
     let totals = if has_only_parts { Totals::Parts } else { Totals::Hits };
     Counts { noun, totals, words: words.collect(), with_all_words }
 }

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use foldout_base::lines::starts_line;
 use memchr::{memchr, memchr2_iter, memrchr};
 
 use crate::tree::Source;
@@ -70,8 +71,8 @@ impl<'a> Sieve<'a> {
 
     /// What can stand in for `range`, which has no place, so that no match crosses it and lines stay apart.
     pub fn joint(&self, range: &Range<usize>) -> Option<String> {
-        let starts_line = |at: usize| at == 0 || self.source.text[..at].ends_with('\n');
-        if self.needs_whole_lines && !(starts_line(range.start) && starts_line(range.end)) {
+        let text = &self.source.text;
+        if self.needs_whole_lines && !(starts_line(text, range.start) && starts_line(text, range.end)) {
             return None;
         }
         match self.source.slice(range).contains('\n') {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foldout_base::lines::{Line, lines};
+use foldout_base::lines::{Line, lines, starts_line};
 use foldout_detectors::internal::sentence_ends;
 
 use crate::views::search::passages::{blocks, next_start};
@@ -109,8 +109,7 @@ impl<'a> Extents<'a> {
         let mut depth = lines(self.text, self.lines(range)).next().map_or(0, |line| line.indent());
         let text = self.text;
         // The bounds may cut the topmost line, which then seems not to be indented.
-        let is_whole = move |line: &Line<'_>| line.start == 0 || text[..line.start].ends_with('\n');
-        let above = self.lines_before(range).filter(is_whole);
+        let above = self.lines_before(range).filter(move |line| starts_line(text, line.start));
         let above = above.filter(|line| !line.is_blank() && !is_comment(line.text));
         above.filter_map(move |line| {
             let opens = line.indent() < depth;

@@ -44,8 +44,8 @@ const TRAIL_BYTES: usize = 200;
 /// With less room than this, the fields of a record that is not small are cut.
 const MIN_RECORD_BYTES: usize = 400;
 const MAX_MEMBERS: usize = 100;
-/// How much code one page may parse, which takes about 15 ms.
-const MAX_PARSED_BYTES: usize = 64 << 10;
+/// How much code one page may parse, since parsing takes far longer than the search.
+const PARSED_BYTES_PER_PAGE: usize = 64 << 10;
 
 #[derive(Clone)]
 pub(crate) struct Hit {
@@ -255,7 +255,7 @@ impl<'a, 'd> Hits<'a, 'd> {
             return true;
         }
         let spent: usize = self.parsed.iter().map(|(_, bytes)| bytes).sum();
-        let is_affordable = spent + code.bytes() <= MAX_PARSED_BYTES;
+        let is_affordable = spent + code.bytes() <= PARSED_BYTES_PER_PAGE;
         if is_affordable {
             self.parsed.push((code.id().clone(), code.bytes()));
         }

@@ -66,8 +66,8 @@ pub(super) fn rows(node: &Node<'_>, found: Found, matcher: &Matcher, room: Room)
     fields
         .sort_by(|a, b| matcher.weigh(b.terms).total_cmp(&matcher.weigh(a.terms)).then(a.rank.cmp(&b.rank)));
     let best_terms = fields.first().map(|best| best.terms);
-    let equals = fields.iter().take_while(|field| Some(field.terms) == best_terms);
-    let inner = equals.filter_map(|field| field.inner.clone()).next().filter(|_| !is_named);
+    let mut equals = fields.iter().take_while(|field| Some(field.terms) == best_terms);
+    let inner = equals.find_map(|field| field.inner.clone()).filter(|_| !is_named && !room.is_brief());
     let mut rows = best_fields(fields, matcher, in_title, room, is_named);
     rows.retain(|row| !facts::is_in_title(node, &row.text));
     let spent: usize = rows.iter().map(|row| row.text.len() + 1).sum();
@@ -77,7 +77,7 @@ pub(super) fn rows(node: &Node<'_>, found: Found, matcher: &Matcher, room: Room)
         (false, true) => room.wish,
         (false, _) => room.at_least(spent + FACTS_BYTES.start).saturating_sub(spent).min(FACTS_BYTES.end),
     };
-    let beside = inner.filter(|_| !room.is_brief()).and_then(|(map, path)| beside(&map, &path, &rows, spare));
+    let beside = inner.and_then(|(map, path)| beside(&map, &path, &rows, spare));
     let spare = beside.as_ref().map_or(spare, |_| spare / OUTER_SHARE);
     rows.extend(beside);
     rows.extend(facts::rows(node, &rows, spare, is_named));
@@ -96,8 +96,8 @@ fn beside(map: &Node<'_>, path: &str, rows: &[Row], room: usize) -> Option<Row> 
     has_values.then(|| Row::unnumbered(format!("{path} also has {}", facts.text), facts.shows))
 }
 
-/// Of `fields`, the best first: each that adds a term to those that are `covered`, then others while the wish allows. Every match of a
-/// pattern is wanted, so those are all shown or counted.
+/// Each field that adds a term to those that are `covered`, then others while the wish allows. Every match of a
+/// pattern is wanted, so those are all shown or counted. `fields` must have the best first.
 fn best_fields(
     fields: Vec<Field<'_>>,
     matcher: &Matcher,
