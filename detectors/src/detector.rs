@@ -86,6 +86,16 @@ pub(crate) trait Detector: Sync {
         None
     }
 
+    /// Whether `to_json` passes over children that are text.
+    fn skips_text(&self) -> bool {
+        false
+    }
+
+    /// Whether `to_json` has to close what was cut off.
+    fn is_cut(&self, _source: &str, _section: &Section) -> bool {
+        false
+    }
+
     /// `None` if the type has no markup of its own, so that its sentences are read as plain text.
     fn extract(&self, _source: &str, _section: &Section, _max_bytes: usize) -> Option<String> {
         None

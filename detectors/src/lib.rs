@@ -24,6 +24,7 @@ mod document;
 mod formats;
 #[doc(hidden)]
 pub mod internal;
+mod salvage;
 mod section;
 mod text;
 mod types;

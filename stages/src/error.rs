@@ -34,10 +34,21 @@ impl Error {
 
     /// The same error in at most `max_bytes`: an error is a reply too.
     pub(crate) fn bounded(mut self, max_bytes: usize) -> Self {
-        let (Self::UnknownResult(text) | Self::BadQuery(text) | Self::BadModel(text) | Self::Failed(text)) =
-            &mut self;
+        let text = self.text_mut();
         *text = clip(text, max_bytes).into_owned();
         self
+    }
+
+    /// The same error, saying which of several results it is about.
+    pub(crate) fn within(mut self, handle: &str) -> Self {
+        self.text_mut().insert_str(0, &format!("In {handle}: "));
+        self
+    }
+
+    fn text_mut(&mut self) -> &mut String {
+        let (Self::UnknownResult(text) | Self::BadQuery(text) | Self::BadModel(text) | Self::Failed(text)) =
+            self;
+        text
     }
 }
 

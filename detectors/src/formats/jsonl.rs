@@ -96,6 +96,10 @@ impl Detector for JsonLines {
         }
         Some(Cow::Owned(json + "]"))
     }
+
+    fn skips_text(&self) -> bool {
+        true
+    }
 }
 
 /// The length of the record that starts `rest`, whose first line is `line`.

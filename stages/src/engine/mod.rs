@@ -3,6 +3,7 @@
 mod handle;
 mod open;
 mod results;
+mod several;
 
 use std::collections::BTreeMap;
 use std::future::ready;
@@ -15,13 +16,13 @@ use open::OpenResult;
 use results::Results;
 
 use crate::error::Error;
-use crate::render::{self, Budget, Reader, Rendered, Shown, Writer};
+use crate::render::{self, Budget, FollowUp, Reader, Rendered, Shown, Writer};
 use crate::settings::Settings;
 use crate::split::{Models, Stage};
 use crate::tree::{Block, Manifest};
 use crate::views::records::{self, Extract};
 use crate::views::{Context, Request};
-use crate::work::jq::Input;
+use crate::work::jq::{Input, Json};
 use crate::work::{Scheduler, Workers, Workload};
 
 /// Stores results and gives views of them. Cheap to clone.
@@ -109,6 +110,12 @@ impl Engine {
         Ok((result.document.handle.clone(), shown))
     }
 
+    /// Internal. The `type` of a stored result.
+    #[doc(hidden)]
+    pub async fn type_of(&self, owner: &str, handle: &str) -> Result<&'static str, Error> {
+        self.inspect(owner, handle, Workload::Read, |context| Ok(context.tree.root().format().kind.name())).await
+    }
+
     /// Internal. As [`Engine::records`], with what is known of their origin.
     #[doc(hidden)]
     pub async fn extract_records(
@@ -131,7 +138,7 @@ impl Engine {
         let program = program.to_owned();
         let output = self
             .scheduler
-            .run(owner, Workload::Jq, move |job| workers.jq(job, &program, Input::Json(json.into())));
+            .run(owner, Workload::Jq, move |job| workers.jq(job, &program, Input::Json(Json::sound(json))));
         Ok(output.await??.values)
     }
 
@@ -163,25 +170,36 @@ impl Engine {
         let budget = Budget::new(&self.settings, reader, &request)?;
         let bounded = |error: Error| error.bounded(budget.reply);
         let result = opening.await.map_err(bounded)?;
-        self.answer(result, reader, request, budget).await.map_err(bounded)
+        let render = |request| self.render(&result, reader, request, budget);
+        self.answer(render, reader, &request, budget).await.map_err(bounded)
     }
 
-    async fn answer(
+    /// The reply that `render` gives. If that is too long, it is stored, and the reply is its outline.
+    async fn answer<F: Future<Output = Result<Rendered, Error>>>(
         &self,
-        mut result: Arc<OpenResult>,
+        render: impl Fn(Request) -> F,
         reader: &Reader,
-        mut request: Request,
+        request: &Request,
         budget: Budget,
     ) -> Result<Shown, Error> {
-        loop {
-            match self.render(&result, reader, request.clone(), budget).await? {
-                Rendered::Shown(shown) => return Ok(shown),
-                Rendered::TooLong(text, manifest) => {
-                    result = self.results.put(&reader.owner, text, manifest).await?;
-                    request = Request { section: None, jq: None, since: None, ..request };
-                }
+        let mut shown = match render(request.clone()).await? {
+            Rendered::Shown(shown) => shown,
+            // A shell reads on in another process, which would not find what only this one's memory holds.
+            Rendered::TooLong { .. } if reader.follow_up == FollowUp::Shell && !self.results.can_store().await => {
+                render(Request { page: Some(1), ..request.clone() }).await?.into_shown()?
             }
+            Rendered::TooLong { text, manifest, caveat } => {
+                let result = self.results.put(&reader.owner, text, manifest).await?;
+                let request = Request { max_bytes: request.max_bytes, ..Request::default() };
+                let budget = budget.before_caveat(caveat.as_deref());
+                let outline = self.render(&result, reader, request, budget).await?.into_shown()?;
+                Shown { caveat, new_result: Some(result.document.handle.clone()), ..outline }
+            }
+        };
+        if !request.all {
+            render::write_caveat(&mut shown, budget);
         }
+        Ok(shown)
     }
 
     async fn render(

@@ -60,7 +60,7 @@ impl OpenResult {
         }
     }
 
-    fn tree<'d>(&'d self, job: &'d Job) -> Tree<'d> {
+    pub fn tree<'d>(&'d self, job: &'d Job) -> Tree<'d> {
         Tree { document: &self.document, splitter: &*self.model, job }
     }
 

@@ -101,6 +101,11 @@ impl Results {
         }
     }
 
+    /// Whether what is stored now would outlast this process.
+    pub async fn can_store(&self) -> bool {
+        self.store.status().await.fault.is_none()
+    }
+
     /// Dropping the guard weighs `results` again.
     pub fn reweigh_on_drop<'a>(&self, results: impl Iterator<Item = &'a Arc<OpenResult>>) -> Reweigh<'_> {
         Reweigh { open: &self.open, results: results.cloned().collect() }

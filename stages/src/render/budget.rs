@@ -11,6 +11,8 @@ use crate::views::Request;
 /// What `max_bytes` may be. No budget is smaller either.
 const MAX_BYTES: RangeInclusive<usize> = 500..=200_000;
 const HITS_BYTES: usize = 2_000;
+/// A caveat takes at most one part in this many of a reply.
+const CAVEAT_SHARE: usize = 4;
 /// No limit, with room left to add to it.
 const UNLIMITED: usize = usize::MAX / 2;
 
@@ -56,6 +58,15 @@ impl Budget {
     /// For a reply that will gain `bytes` once its view is written.
     pub fn less(self, bytes: usize) -> Self {
         self.at_most(self.reply.saturating_sub(bytes))
+    }
+
+    /// For a reply that is to end with `caveat`.
+    pub fn before_caveat(self, caveat: Option<&str>) -> Self {
+        self.less(caveat.map_or(0, |caveat| self.for_caveat(caveat)))
+    }
+
+    pub fn for_caveat(self, caveat: &str) -> usize {
+        ("\n# ".len() + caveat.len()).min(self.reply / CAVEAT_SHARE)
     }
 
     fn uniform(bytes: usize) -> Self {

@@ -5,6 +5,7 @@
 use foldout_detectors::{clip, count, one_line, size, thousands};
 
 use super::header::Header;
+use super::reader::FollowUp;
 use super::reply::Shown;
 use super::writer::Writer;
 use super::{footer, matches, outline};
@@ -115,29 +116,30 @@ fn highlights(root: &Span<'_>, shown: &Shown, room: usize) -> String {
 /// All of the values if they fit, else the first few.
 fn values(writer: &Writer<'_, '_>, answer: &Values<'_>) -> Result<Shown, Miss> {
     let all = answer.output.values.trim_end();
-    let note = answer.output.note.as_deref();
+    let notes: Vec<&str> = [&answer.output.caveat, &answer.output.note].into_iter().flatten().map(String::as_str).collect();
     if all.lines().all(|value| value == "null") {
-        return Err(Miss(note.unwrap_or_default().into()));
+        return Err(Miss(notes.join("\n")));
     }
-    let mut header = Header::about(&answer.subject, "values");
-    header.flag("untrusted", answer.subject.is_untrusted());
-    let note = note.map(|note| format!("{NOTE_MARK}{}", clip(note, writer.budget.reply / NOTE_SHARE)));
-    let note = note.unwrap_or_default();
+    let mut header = Header::about(&answer.subjects[0], "values");
+    header.flag("untrusted", answer.is_untrusted());
+    let note_room = writer.budget.outline / NOTE_SHARE;
+    let note: String = notes.iter().flat_map(|note| [NOTE_MARK.into(), clip(note, note_room)]).collect();
     if all.len() + note.len() <= header.room_within(writer.budget.reply) {
         return Ok(Shown::new(&header, format!("{all}{note}")));
     }
 
     let total = all.lines().count();
+    let advice = match writer.reader.follow_up {
+        FollowUp::Shell => "Select less, or give the program to `foldout read --jq`.",
+        _ => "Select less, or give the program as jq.",
+    };
     let omission = |shown: usize| {
         let (shown, total, bytes) = (thousands(shown), count(total, "value"), size(all.len()));
-        format!("{NOTE_MARK}The first {shown} of {total} ({bytes}). Select less, or give the program as jq.")
+        format!("{NOTE_MARK}The first {shown} of {total} ({bytes}). {advice}{note}")
     };
     let room = header.room_within(writer.budget.outline).saturating_sub(omission(total).len());
     let Some(end) = memchr::memrchr(b'\n', &all.as_bytes()[..room.min(all.len())]) else {
-        return Err(Miss(format!(
-            "Its answer is {}. Select less, or give the program as jq.",
-            size(all.len())
-        )));
+        return Err(Miss(format!("Its answer is {}. {advice}", size(all.len()))));
     };
     let first = &all[..end];
     Ok(Shown::new(&header, format!("{first}{}", omission(first.lines().count()))))

@@ -2,12 +2,13 @@
 
 use foldout_detectors::{clip, one_line};
 
-use super::reader::FollowUp;
+use super::reader::{FollowUp, Reader};
 use super::writer::Writer;
 use crate::tree::Span;
 use crate::views::jq::{self, Shape};
 
 const KEYS_BYTES: usize = 100;
+const KEPT_WHOLE: &str = "This is an outline; the original is kept whole.";
 
 pub(super) fn of_outline(writer: &Writer<'_, '_>, span: &Span<'_>) -> String {
     let handle = &span.node().document().handle;
@@ -17,19 +18,26 @@ pub(super) fn of_outline(writer: &Writer<'_, '_>, span: &Span<'_>) -> String {
         Some(shape) => jq_input(&shape),
     };
     let other_ways = match &writer.reader.follow_up {
+        FollowUp::Shell => {
+            return format!(
+                "{KEPT_WHOLE} `foldout read {handle} ID` prints a section. It also takes --search, --jq{input}, or raw for the ID."
+            );
+        }
         FollowUp::Tool(tool) => {
             format!("{tool}(result=\"{handle}\") also takes search, jq{input}, or section=\"raw\".")
-        }
-        FollowUp::Shell => {
-            format!("`foldout read {handle} SECTION` also takes --search, --jq{input}, or the section raw.")
         }
         FollowUp::SectionParameter => "It takes an id, a name, or lines such as L1-200.".to_owned(),
     };
     let renamed = writer.reader.renamed_section.map(|name| format!(" On this tool it is called {name}."));
-    format!(
-        "Use section parameter to read details.{} This is an outline; the original is kept whole. {other_ways}",
-        renamed.unwrap_or_default()
-    )
+    format!("Use section parameter to read details.{} {KEPT_WHOLE} {other_ways}", renamed.unwrap_or_default())
+}
+
+/// What follows the footer of an outline that counts requirements.
+pub(super) fn requirements_hint(reader: &Reader) -> &'static str {
+    match reader.follow_up {
+        FollowUp::Shell => " The ID requirements lists those all.",
+        _ => " section=\"requirements\" lists those all.",
+    }
 }
 
 /// For hits or values that come in place of the whole result, which is `root`.

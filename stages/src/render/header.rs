@@ -65,11 +65,9 @@ impl Header {
         header.written_pairs()
     }
 
-    /// The pair for an age, in its largest whole unit, to add to a header that is written already.
+    /// The pair for an age, to add to a header that is written already.
     pub fn age(age: Duration) -> String {
-        let seconds = age.as_secs();
-        let (unit, length) = AGE_UNITS.into_iter().find(|(_, length)| seconds >= *length).unwrap_or(('s', 1));
-        format!(" age={}{unit}", seconds / length)
+        format!(" age={}", short_age(age))
     }
 
     fn set_type_and_size(&mut self, span: &Span<'_>, format: &Format) {
@@ -126,6 +124,13 @@ impl Display for Header {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "[foldout{}]", self.written_pairs())
     }
+}
+
+/// An age in its largest whole unit.
+pub(super) fn short_age(age: Duration) -> String {
+    let seconds = age.as_secs();
+    let (unit, length) = AGE_UNITS.into_iter().find(|(_, length)| seconds >= *length).unwrap_or(('s', 1));
+    format!("{}{unit}", seconds / length)
 }
 
 /// Percent-encodes only what could end a value or the header, so that other scripts stay readable.

@@ -26,7 +26,7 @@ pub(super) fn render<'d>(writer: &Writer<'_, 'd>, spans: &[Span<'d>]) -> Result<
     }
     let mut parts = parts.into_iter();
     let mut joined = parts.next().ok_or_else(|| Error::BadQuery("section lists nothing.".into()))?;
-    for Shown { reply, ranges } in parts {
+    for Shown { reply, ranges, .. } in parts {
         joined.reply.body.push_str(SEPARATOR);
         // A pipe gets the texts alone.
         joined.reply.body.push_str(&if writer.request.all { reply.body.clone() } else { reply.to_string() });

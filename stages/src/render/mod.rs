@@ -1,6 +1,7 @@
 //! Writes a view for a reader: its header, its pages and its footer, within the reader's budget.
 
 mod budget;
+pub(crate) mod file;
 mod find;
 mod footer;
 mod header;
@@ -12,6 +13,7 @@ mod quotes;
 mod reader;
 mod reply;
 mod section;
+pub(crate) mod several;
 mod values;
 mod writer;
 
@@ -38,6 +40,13 @@ pub(crate) fn render(writer: &Writer<'_, '_>) -> Result<Rendered, Error> {
         shown.extend_header(&age);
     }
     Ok(rendered)
+}
+
+/// Ends `shown` with its caveat, for which room was left in `budget`.
+pub(crate) fn write_caveat(shown: &mut Shown, budget: Budget) {
+    if let Some(caveat) = shown.caveat.clone() {
+        values::add_note(shown, &caveat, budget.for_caveat(&caveat));
+    }
 }
 
 fn render_or_page(writer: &Writer<'_, '_>) -> Result<Rendered, Error> {
@@ -69,7 +78,10 @@ fn render_view(writer: &Writer<'_, '_>) -> Result<Rendered, Error> {
         },
         View::Matches(found) => matches::render(writer, &found)?,
         View::Quotes(found) => quotes::render(writer, &found)?,
-        View::Values(found) => return values::render(writer, found),
+        View::Values(found) => {
+            let header = Header::about(&found.subjects[0], "values");
+            return values::render(header, found, writer.request, writer.budget);
+        }
     };
     Ok(Rendered::Shown(shown))
 }

@@ -11,18 +11,18 @@ use crate::views::outline::{self, Room};
 
 /// An outline is at most one part in this many of what it stands for.
 const MAX_SHARE_OF_TEXT: usize = 3;
-const REQUIREMENTS_HINT: &str = " section=\"requirements\" lists those all.";
 
 /// `None` if `span` has no parts, or there is too little room to list them.
 pub(super) fn render<'d>(writer: &Writer<'_, 'd>, span: &Span<'d>) -> Option<Shown> {
     let (parent, run) = span.parts()?;
     let header = Header::showing(span, "outline", &parent.children().parent.format);
     let footer = footer::of_outline(writer, span);
+    let hint = footer::requirements_hint(writer.reader);
     let mut body = format!("{} section{}:\n", run.len(), if run.len() == 1 { "" } else { "s" });
     let body_room = header.room_within(writer.budget.outline.min(span.text().len() / MAX_SHARE_OF_TEXT));
     let room = Room {
         bytes: body_room.checked_sub(body.len() + footer.len())?,
-        for_requirements_hint: REQUIREMENTS_HINT.len(),
+        for_requirements_hint: hint.len(),
     };
     let outline = outline::of(&writer.context, span, room)?;
 
@@ -34,8 +34,8 @@ pub(super) fn render<'d>(writer: &Writer<'_, 'd>, span: &Span<'d>) -> Option<Sho
     }
     body.push_str(&footer);
     let counts_requirements = outline.has_requirements && body.contains(" requirement");
-    if counts_requirements && body.len() + REQUIREMENTS_HINT.len() <= body_room {
-        body.push_str(REQUIREMENTS_HINT);
+    if counts_requirements && body.len() + hint.len() <= body_room {
+        body.push_str(hint);
     }
     let mut shown = Shown::new(&header, body);
     for value in outline.lines.iter().filter_map(|line| line.whole_value()) {

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::ops::Range;
 
 use super::header::Header;
+use crate::error::Error;
 use crate::tree::{Id, Manifest, Place};
 
 /// A view of a result. Its `Display` is the text block: header line, newline, body.
@@ -32,6 +33,10 @@ pub struct Shown {
     pub reply: Reply,
     /// The bytes of the result that the reply quotes. Titles, summaries and jq values are not counted.
     pub ranges: Vec<ShownRange>,
+    /// What jq did not get, of data with a flaw. The body ends with it too, unless all of that was asked for.
+    pub caveat: Option<String>,
+    /// The handle under which a long answer was stored, as a result of its own.
+    pub new_result: Option<String>,
 }
 
 /// Bytes that a reply quotes.
@@ -46,7 +51,13 @@ pub struct ShownRange {
 impl Shown {
     pub(super) fn new(header: &Header, body: String) -> Self {
         let reply = Reply { header: header.to_string(), body, image: None, sections: Vec::new() };
-        Self { reply, ranges: Vec::new() }
+        Self { reply, ranges: Vec::new(), caveat: None, new_result: None }
+    }
+
+    /// The value of `key` in the header, as it is written there.
+    pub fn header_value(&self, key: &str) -> Option<&str> {
+        let mut pairs = self.reply.header.trim_end_matches(']').split(' ');
+        pairs.find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))
     }
 
     /// Adds `pairs`, each with a space before it, at the end of the header.
@@ -75,5 +86,15 @@ impl Shown {
 pub(crate) enum Rendered {
     Shown(Shown),
     /// An answer that must be stored and folded as a result of its own.
-    TooLong(String, Manifest),
+    TooLong { text: String, manifest: Manifest, caveat: Option<String> },
+}
+
+impl Rendered {
+    /// For a view that is never too long: an outline, a page, or hits.
+    pub fn into_shown(self) -> Result<Shown, Error> {
+        match self {
+            Self::Shown(shown) => Ok(shown),
+            Self::TooLong { .. } => Err(Error::Failed("The answer is too long. Give page=1.".into())),
+        }
+    }
 }

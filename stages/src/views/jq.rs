@@ -1,12 +1,14 @@
 //! jq over a section's data.
 
-use foldout_detectors::{Step, to_json};
+use foldout_base::json::quote;
+use foldout_detectors::Step;
 
 use super::data::{self, CONVERTED_IN_PLACE_BYTES, find_dominant, is_data};
+use crate::address;
 use crate::error::Error;
-use crate::tree::Span;
+use crate::tree::{Span, Tree};
 use crate::work::Workers;
-use crate::work::jq::{Input, Output};
+use crate::work::jq::{Input, Json, Output};
 
 /// How many keys of an object its shape names.
 const MAX_KEYS: usize = 8;
@@ -14,9 +16,15 @@ const MAX_KEYS: usize = 8;
 const MAX_FIELDS: usize = 50;
 
 pub(crate) struct Values<'d> {
-    /// What the program ran over.
-    pub subject: Span<'d>,
+    /// What the program ran over: one section, or one of each of several results.
+    pub subjects: Vec<Span<'d>>,
     pub output: Output,
+}
+
+impl Values<'_> {
+    pub fn is_untrusted(&self) -> bool {
+        self.subjects.iter().any(Span::is_untrusted)
+    }
 }
 
 /// What a program over a whole result gets as its input.
@@ -64,25 +72,47 @@ pub(crate) fn shape(root: &Span<'_>) -> Option<Shape> {
 }
 
 pub(super) fn values<'d>(workers: &Workers, span: &Span<'d>, program: &str) -> Result<Values<'d>, Error> {
-    let run = |subject: Span<'d>| {
-        let output = workers.jq(span.node().job(), program, input(&subject))?;
-        Ok(Values { subject, output })
+    with_second_try(vec![subject(span)], |subjects| workers.jq(span.node().job(), program, input(&subjects[0])?))
+}
+
+/// Runs `program` over an array that has the value of `section` in each of `trees`, which are not none.
+pub(crate) fn of_several<'d>(
+    workers: &Workers,
+    trees: &[Tree<'d>],
+    section: Option<&str>,
+    program: &str,
+) -> Result<Values<'d>, Error> {
+    let subject_of = |&tree: &Tree<'d>| {
+        let span = address::one(tree, section).map_err(|error| error.within(&tree.document.handle))?;
+        Ok(subject(&span))
     };
-    let subject = subject(span);
-    let first_try = run(subject.clone());
+    with_second_try(trees.iter().map(subject_of).collect::<Result<_, Error>>()?, |subjects| {
+        let inputs = subjects.iter().map(|span| {
+            let handle = &span.node().document().handle;
+            Ok((handle.clone(), input(span).map_err(|error| error.within(handle))?))
+        });
+        workers.jq(trees[0].job, program, Input::Several(inputs.collect::<Result<_, Error>>()?))
+    })
+}
+
+/// The outline shows records inside a string as plainly as any others, so a program may be meant for them.
+fn with_second_try<'d>(
+    subjects: Vec<Span<'d>>,
+    run: impl Fn(&[Span<'d>]) -> Result<Output, Error>,
+) -> Result<Values<'d>, Error> {
+    let first_try = run(&subjects);
     let has_missed = match &first_try {
-        Ok(values) => values.output.note.is_some(),
+        Ok(output) => output.note.is_some(),
         Err(error) => matches!(error, Error::BadQuery(_)),
     };
-    // The outline shows records inside a string as plainly as any others, so a program may be meant for them.
     if has_missed
-        && let Some(inner) = data_inside_string(&subject)
-        && let Ok(second_try) = run(inner)
-        && second_try.output.note.is_none()
+        && let Some(inner) = subjects.iter().map(data_inside_string).collect::<Option<Vec<_>>>()
+        && let Ok(output) = run(&inner)
+        && output.note.is_none()
     {
-        return Ok(second_try);
+        return Ok(Values { subjects: inner, output });
     }
-    first_try
+    Ok(Values { subjects, output: first_try? })
 }
 
 /// `span`, or the data that makes up most of it.
@@ -99,18 +129,14 @@ fn data_inside_string<'d>(span: &Span<'d>) -> Option<Span<'d>> {
     find_dominant(&string, is_data).map(Span::Node)
 }
 
-fn input<'a>(span: &'a Span<'_>) -> Input<'a> {
-    let json = match data::of(span) {
-        Some(data) if data.text().len() > CONVERTED_IN_PLACE_BYTES => return Input::Data(data),
-        Some(data) => data.to_json(),
-        None => None,
-    };
-    match (json, span) {
-        (Some(json), _) => Input::Json(json),
+fn input<'a>(span: &'a Span<'_>) -> Result<Input<'a>, Error> {
+    Ok(match (data::of(span), span) {
+        (Some(data), _) if data.bytes() > CONVERTED_IN_PLACE_BYTES => Input::Data(data),
+        (Some(data), _) => Input::Json(data.read().map_err(Error::BadQuery)?),
         // One line of text in a string is that string, and not an array of one line.
         (None, Span::Node(node)) if node.is_string() && !node.text().contains('\n') => {
-            to_json(&node.source().text, node.section()).map_or(Input::Lines(span.text()), Input::Json)
+            Input::Json(Json::sound(quote(node.text())))
         }
         (None, _) => Input::Lines(span.text()),
-    }
+    })
 }

@@ -16,7 +16,7 @@ mod snippet;
 
 pub(crate) use context::Context;
 pub(crate) use quotes::Quotes;
-pub use request::Request;
+pub use request::{Request, jq_program};
 
 use crate::address;
 use crate::error::Error;
@@ -32,14 +32,11 @@ pub(crate) enum View<'d> {
 
 /// The view that answers `request`. A search puts only its first `max_hits` in order.
 pub(crate) fn view<'d>(context: &Context<'d>, request: &Request, max_hits: usize) -> Result<View<'d>, Error> {
+    request.check()?;
     let tree = context.tree;
     let section = request.section.as_deref();
     Ok(match (&request.search, &request.jq, section) {
-        (Some(_), Some(_), _) => {
-            let message = "Give search or jq, not both. In jq, select(test(\"…\")) searches.";
-            return Err(Error::BadQuery(message.into()));
-        }
-        (Some(query), None, _) => {
+        (Some(query), _, _) => {
             let scope = address::all(tree, section)?;
             View::Matches(search::matches(context.search_cache, context.workers, scope, query, max_hits)?)
         }

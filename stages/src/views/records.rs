@@ -33,7 +33,7 @@ pub(crate) fn extract(context: &Context<'_>, section: Option<&str>) -> Result<Ex
     let data = data::of(&span).ok_or_else(no_records)?;
     // Records that are JSON already cost only a copy.
     let is_cheap = span.traits().search_unit == SearchUnit::Records;
-    let json = if is_cheap || data.text().len() <= CONVERTED_IN_PLACE_BYTES {
+    let json = if is_cheap || data.bytes() <= CONVERTED_IN_PLACE_BYTES {
         data.to_json().map(Cow::into_owned)
     } else {
         context.workers.to_json(context.tree.job, &data)?

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::error::Error;
 use crate::work::Workload;
 
 /// Flags of jq that change only how its answer is written.
@@ -24,6 +25,8 @@ pub struct Request {
     pub max_bytes: Option<usize>,
     /// The whole body however long, never an outline or a page.
     pub all: bool,
+    /// jq's strings come without quotes and escapes, as from `jq -r`.
+    pub raw: bool,
     /// The handle of the previous result of the same call, to mark what changed since.
     pub since: Option<String>,
     /// How long ago the tool gave this result, for a reader who might take it for a fresh one.
@@ -42,6 +45,14 @@ impl Request {
             max_bytes: self.max_bytes.filter(|&bytes| bytes > 0),
             ..self.clone()
         }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if self.search.is_some() && self.jq.is_some() {
+            let message = "Give search or jq, not both. In jq, select(test(\"…\")) searches.";
+            return Err(Error::BadQuery(message.into()));
+        }
+        Ok(())
     }
 
     /// This request, with the search or the jq program that `find` stands for.
@@ -69,7 +80,7 @@ fn unless_blank(text: &Option<String>) -> Option<String> {
 }
 
 /// The program in `jq PROGRAM`. Models also write it as they would in a shell: `jq -r '.items[]'`.
-fn jq_program(find: &str) -> Option<&str> {
+pub fn jq_program(find: &str) -> Option<&str> {
     let mut program = find.strip_prefix("jq")?.strip_prefix(char::is_whitespace)?.trim_start();
     while let Some((flag, rest)) = program.split_once(char::is_whitespace)
         && OUTPUT_FLAGS.contains(&flag)

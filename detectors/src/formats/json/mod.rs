@@ -84,6 +84,10 @@ impl Detector for Json {
     fn to_json<'a>(&self, source: &'a str, section: &Section, budget: &Budget) -> Option<Cow<'a, str>> {
         to_strict(section.text(source), budget)
     }
+
+    fn is_cut(&self, source: &str, section: &Section) -> bool {
+        value_of(source, section).is_cut()
+    }
 }
 
 fn value_of<'a>(source: &'a str, section: &Section) -> Value<'a> {

@@ -151,6 +151,12 @@ impl Finding {
         }
     }
 
+    /// Whether any hit has all that was asked for, and not only some of its words or parts.
+    pub(super) fn is_exact(&self) -> bool {
+        let is_in_pieces = self.is_fallback || matches!(self.counts.totals, Totals::Parts);
+        self.total > 0 && !is_in_pieces && (self.order != Order::Likeliest || !self.complete.is_empty())
+    }
+
     /// The hits that are of one sort, and so can be summed up, in document order.
     pub(super) fn alike(&self) -> &[Found] {
         match self.order {

@@ -69,7 +69,24 @@ pub(super) fn matches<'d>(
     Ok(Matches { scope, findings, total, tree })
 }
 
+/// How well a result answers a query, to compare it with other results. The greater, the better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Relevance {
+    /// How many of the searches have a hit with all that they ask for.
+    pub exact_searches: usize,
+    /// How many of the words occur. Among exact hits, that tells nothing.
+    words: usize,
+}
+
 impl<'d> Matches<'d> {
+    /// `None` if there is no hit.
+    pub fn relevance(&self) -> Option<Relevance> {
+        let inexact = self.findings.iter().filter(|finding| !finding.is_exact());
+        let words = inexact.clone().flat_map(|finding| &finding.counts.words).filter(|word| word.hits > 0);
+        let exact_searches = self.findings.len() - inexact.count();
+        (self.total > 0).then(|| Relevance { exact_searches, words: words.count() })
+    }
+
     /// Makes the hits of one page.
     pub fn hits<'a>(&'a self, finding: &'a Finding) -> Hits<'a, 'd> {
         Hits::new(self.tree, &finding.searchable.corpus, &finding.matcher)

@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use foldout_detectors::{clip, count, one_line};
-use jaq_json::Val;
 use regex::Regex;
+
+use super::value::Value;
 
 /// How many objects at one place are looked at.
 const SAMPLE: usize = 2000;
@@ -19,43 +20,42 @@ static KEY: LazyLock<Option<Regex>> = LazyLock::new(|| {
 /// The objects at one path, with arrays looked through.
 struct Place<'a> {
     path: String,
-    objects: Vec<&'a Val>,
+    objects: Vec<&'a Value>,
 }
 
 impl<'a> Place<'a> {
-    fn new(mut path: String, mut values: Vec<&'a Val>) -> Self {
-        while values.iter().any(|value| matches!(value, Val::Arr(_))) {
+    fn new(mut path: String, mut values: Vec<&'a Value>) -> Self {
+        while values.iter().any(|value| matches!(value, Value::Array(_))) {
             let items = values.iter().flat_map(|value| match value {
-                Val::Arr(items) => items.as_slice(),
+                Value::Array(items) => items.as_slice(),
                 _ => &[],
             });
             values = items.take(SAMPLE).collect();
             path.push_str(if path.is_empty() { ".[]" } else { "[]" });
         }
-        values.retain(|value| matches!(value, Val::Obj(_)));
+        values.retain(|value| matches!(value, Value::Object(_)));
         Self { path, objects: values }
     }
 
-    fn members(&self) -> impl Iterator<Item = (&'a Val, &'a Val)> {
+    fn members(&self) -> impl Iterator<Item = (&'a str, &'a Value)> {
         let maps = self.objects.iter().filter_map(|object| match object {
-            Val::Obj(members) => Some(members.iter()),
+            Value::Object(members) => Some(members.iter()),
             _ => None,
         });
-        maps.flatten()
+        maps.flatten().map(|(key, value)| (&**key, value))
     }
 
     fn step(&self, key: &str) -> Option<Self> {
-        let wanted = Val::from(key.to_owned());
-        let values: Vec<&Val> =
-            self.members().filter(|(key, _)| **key == wanted).map(|(_, value)| value).collect();
+        let values: Vec<&Value> =
+            self.members().filter(|(name, _)| *name == key).map(|(_, value)| value).collect();
         (!values.is_empty()).then(|| Self::new(format!("{}.{key}", self.path), values))
     }
 
     fn keys(&self) -> String {
         let mut seen = foldhash::HashSet::default();
-        let keys: Vec<&Val> =
-            self.members().map(|(key, _)| key).filter(|key| seen.insert(key.to_string())).collect();
-        let shown = |key: &&Val| clip(key.to_string().trim_matches('"'), MAX_KEY_BYTES).into_owned();
+        let keys: Vec<&str> =
+            self.members().map(|(key, _)| key).filter(|key| seen.insert(*key)).collect();
+        let shown = |key: &&str| clip(&one_line(key), MAX_KEY_BYTES).into_owned();
         let listed: Vec<String> = keys.iter().take(MAX_LISTED_KEYS).map(shown).collect();
         let more = if keys.len() > listed.len() {
             format!(", +{} more", keys.len() - listed.len())
@@ -68,7 +68,7 @@ impl<'a> Place<'a> {
 }
 
 /// Follows the program's keys through the data. Gives the last place reached, and the key that it lacks.
-fn follow<'a>(program: &str, input: &'a Val) -> (Option<Place<'a>>, Option<String>) {
+fn follow<'a>(program: &str, input: &'a Value) -> (Option<Place<'a>>, Option<String>) {
     let mut reached = vec![Place::new(String::new(), vec![input])];
     let keys = KEY.iter().flat_map(|pattern| pattern.captures_iter(program));
     let mut missing_key = None;
@@ -88,19 +88,19 @@ fn follow<'a>(program: &str, input: &'a Val) -> (Option<Place<'a>>, Option<Strin
 }
 
 /// A note on the first key of `program` that the data lacks, if there is one.
-pub(super) fn missing(program: &str, input: &Val) -> Option<String> {
+pub(super) fn missing(program: &str, input: &Value) -> Option<String> {
     let (place, missing_key) = follow(program, input);
     Some(format!("No key \"{}\". {}", one_line(&missing_key?), place?.keys()))
 }
 
 /// What the data is like where `program` was looking.
-pub(super) fn explain(program: &str, input: &Val) -> String {
+pub(super) fn explain(program: &str, input: &Value) -> String {
     let shape = match input {
-        Val::Arr(items) if matches!(items.first(), Some(Val::TStr(_))) => {
+        Value::Array(items) if matches!(items.first(), Some(Value::String(_))) => {
             format!("an array of {}", count(items.len(), "string"))
         }
-        Val::Arr(items) => format!("an array of {}", count(items.len(), "item")),
-        Val::Obj(_) => "an object".into(),
+        Value::Array(items) => format!("an array of {}", count(items.len(), "item")),
+        Value::Object(_) => "an object".into(),
         _ => "a single value".into(),
     };
     let keys = missing(program, input).or_else(|| Some(follow(program, input).0?.keys()));

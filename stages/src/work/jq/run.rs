@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use foldout_base::json::{Standard, unquote};
 use foldout_detectors::{clip, one_line};
-use jaq_core::data::JustLut;
 use jaq_core::{Ctx, Filter, Vars};
-use jaq_json::{Map, Val};
 use serde::{Deserialize, Serialize};
 
+use super::builtins::Data;
 use super::compile::compile;
 use super::input::Input;
 use super::keys;
+use super::value::Value;
 
 const MAX_OUTPUT_BYTES: usize = 256 << 20;
 /// An array looks empty if this many of its first items do.
@@ -27,6 +28,20 @@ pub(crate) struct Output {
     pub values: String,
     /// What does exist, if the program seems to have asked for what does not.
     pub note: Option<String>,
+    /// What the program did not get, of data that has a flaw.
+    pub caveat: Option<String>,
+}
+
+impl Output {
+    /// Whether there are values, and all are strings.
+    pub fn is_text(&self) -> bool {
+        !self.values.is_empty() && self.values.lines().all(|value| value.starts_with('"'))
+    }
+
+    /// What `jq -r` would print.
+    pub fn raw(&self) -> String {
+        self.values.lines().flat_map(|value| [unquote::<Standard>(value), "\n".into()]).collect()
+    }
 }
 
 /// Gives the output to `deliver`, and only then frees the parsed input, which takes a third of the time.
@@ -36,14 +51,17 @@ pub(crate) fn run<T>(
     deliver: impl FnOnce(Result<Output, String>) -> T,
 ) -> T {
     match compile(program).and_then(|filter| Ok((filter, input.parse()?))) {
-        Ok((filter, input)) => deliver(evaluate(program, &filter, &input)),
+        Ok((filter, (input, caveat))) => deliver(match evaluate(program, &filter, &input) {
+            Ok(output) => Ok(Output { caveat, ..output }),
+            Err(message) => Err(caveat.into_iter().fold(message, |message, caveat| message + " " + &caveat)),
+        }),
         Err(message) => deliver(Err(message)),
     }
 }
 
-fn evaluate(program: &str, filter: &Filter<JustLut<Val>>, input: &Val) -> Result<Output, String> {
-    let environment = Val::obj(Map::default());
-    let context = Ctx::<JustLut<Val>>::new(&filter.lut, Vars::new([environment]));
+fn evaluate(program: &str, filter: &Filter<Data>, input: &Value) -> Result<Output, String> {
+    let environment = Value::object([]);
+    let context = Ctx::<Data>::new(&filter.lut, Vars::new([environment]));
     let mut values = String::new();
     let mut all_null = true;
     let mut all_look_empty = true;
@@ -51,14 +69,15 @@ fn evaluate(program: &str, filter: &Filter<JustLut<Val>>, input: &Val) -> Result
         let value = match value.map_err(jaq_core::Exn::get_err) {
             Ok(value) => value,
             Err(Ok(error)) => {
-                let message = error.to_string();
+                let thrown = error.into_val();
+                let message = thrown.as_str().map_or_else(|| thrown.to_string(), str::to_owned);
                 let explanation = keys::explain(program, input);
                 return Err(format!("jq: {}\n{explanation}", shortened(&one_line(&message))));
             }
             // The program called `halt`.
             Err(Err(_)) => break,
         };
-        all_null &= matches!(value, Val::Null);
+        all_null &= matches!(value, Value::Null);
         all_look_empty &= looks_empty(&value);
         _ = writeln!(values, "{value}");
         if values.len() > MAX_OUTPUT_BYTES {
@@ -73,16 +92,16 @@ fn evaluate(program: &str, filter: &Filter<JustLut<Val>>, input: &Val) -> Result
     } else {
         None
     };
-    Ok(Output { values, note })
+    Ok(Output { values, note, caveat: None })
 }
 
 /// Whether a misspelt key would lead to this value. It may also be the true answer.
-fn looks_empty(value: &Val) -> bool {
+fn looks_empty(value: &Value) -> bool {
     match value {
-        Val::Null => true,
-        Val::Num(_) => *value == Val::from(0_usize),
-        Val::Arr(items) => items.iter().take(ITEMS_LOOKED_AT).all(looks_empty),
-        Val::Obj(members) => members.is_empty() || members.values().any(|value| matches!(value, Val::Null)),
+        Value::Null => true,
+        Value::Number(_) => *value == Value::from(0_usize),
+        Value::Array(items) => items.iter().take(ITEMS_LOOKED_AT).all(looks_empty),
+        Value::Object(members) => members.is_empty() || members.values().any(|value| matches!(value, Value::Null)),
         _ => false,
     }
 }
