@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{bail, ensure};
 use foldout_cache::{Amount, Status};
-use foldout_detectors::{count, size};
+use foldout_detectors::{clip, count, size};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -14,7 +14,11 @@ use super::owner::OwnerArg;
 use super::table::table;
 use crate::app::App;
 use crate::config::Feature;
+use crate::folder::remove_orphans;
 use crate::journal::usage::folds::{self, Listed};
+
+/// Enough to tell one call from another, on one line.
+const ARGUMENT_BYTES: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,6 +55,7 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
         }
         Action::Gc => app.store.gc().await?,
     };
+    remove_orphans(&app).await;
     Ok(print(&format!("Removed {}.", describe(removed)))?)
 }
 
@@ -59,9 +64,9 @@ async fn list(app: &App, owner: &str) -> anyhow::Result<()> {
     if results.is_empty() {
         ensure_available(app).await?;
     } else {
-        let heading = ["RESULT", "LAST USED", "SERVER", "TOOL", "SIZE"].map(String::from);
+        let heading = ["RESULT", "LAST USED", "SERVER", "TOOL", "SIZE", "ARGUMENTS"].map(String::from);
         let rows: Vec<_> = std::iter::once(heading).chain(results.into_iter().map(row)).collect();
-        print(&table(&rows, 4))?;
+        print(&table(&rows, 4..5))?;
     }
     let status = app.store.status().await;
     let limit = size(app.config.store.max_bytes as usize);
@@ -79,10 +84,13 @@ pub async fn ensure_available(app: &App) -> anyhow::Result<()> {
     }
 }
 
-fn row(result: Listed) -> [String; 5] {
+fn row(result: Listed) -> [String; 6] {
     let used = Timestamp::from_millisecond(result.used).unwrap_or_default().to_zoned(TimeZone::system());
-    let (server, tool) = result.fold.map_or(("-".into(), "-".into()), |fold| (fold.server, fold.tool));
-    [result.handle, used.strftime("%F %R").to_string(), server, tool, size(result.bytes as usize)]
+    let unknown = || ["-"; 3].map(String::from);
+    let [server, tool, arguments] =
+        result.fold.map_or_else(unknown, |fold| [fold.server, fold.tool, fold.arguments]);
+    let arguments = clip(&arguments, ARGUMENT_BYTES).into_owned();
+    [result.handle, used.strftime("%F %R").to_string(), server, tool, size(result.bytes as usize), arguments]
 }
 
 async fn confirm(app: &App) -> anyhow::Result<()> {

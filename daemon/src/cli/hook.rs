@@ -101,7 +101,13 @@ impl ToolUse {
         };
         // These tools have no server, so only the config's top-level rules apply.
         let model = app.config.model_for("", &self.tool_name);
-        Ok(Source::from_shell(&self.tool_name, text, self.file_shown().map(str::to_owned), model))
+        Ok(Source::from_shell(
+            &self.tool_name,
+            &self.tool_input,
+            text,
+            self.file_shown().map(str::to_owned),
+            model,
+        ))
     }
 
     fn words(&self) -> Vec<&str> {

@@ -1,6 +1,6 @@
 //! `foldout outline`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::input;
@@ -23,7 +23,9 @@ pub struct Args {
 pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     let model = args.model.as_deref().unwrap_or(&app.config.model);
     let file = args.file.as_deref().and_then(input::named_file);
-    let mut source = Source::from_shell("outline", input::read(file)?, input::file_name(file), model);
+    let arguments = serde_json::json!({"file": file.map_or("-".into(), Path::to_string_lossy)});
+    let mut source =
+        Source::from_shell("outline", &arguments, input::read(file)?, input::file_name(file), model);
     source.is_requested = true;
     source.request.find = args.find;
     let folder = Folder::for_command(app);

@@ -5,16 +5,19 @@ use std::sync::Arc;
 
 use super::output::print;
 use crate::app::App;
-use crate::folder::{Folder, shell_reader};
+use crate::folder::{Folder, Shown, shell_reader};
 pub use crate::tools::read_section::ReadArguments as Args;
 
 pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     let folder = Folder::for_command(app);
-    let reply = folder.read(&shell_reader(), &args.result, &args.request()).await?;
+    let Shown { reply, caveat, .. } = args.read(&folder, &shell_reader()).await?;
     if args.all {
         let mut stdout = std::io::stdout();
         stdout.write_all(reply.body.as_bytes())?;
         stdout.flush()?;
+        if let Some(caveat) = caveat {
+            eprintln!("warning: {caveat}");
+        }
     } else {
         print(&reply.to_string())?;
     }

@@ -54,7 +54,7 @@ fn describe(report: &Report, days: u32) -> Result<String, std::fmt::Error> {
     let share = (100 * tokens.saved).checked_div(tokens.from_servers as i64);
     let share = share.map(|percent| format!(" ({percent}%)")).unwrap_or_default();
     let mut text = format!("Saved about {} tokens{share} in the last {period}.\n\n", signed(tokens.saved));
-    writeln!(text, "{}", table(&rows, 1))?;
+    writeln!(text, "{}", table(&rows, 1..))?;
     writeln!(
         text,
         "IN is tokens from servers, OUT tokens to the agent; estimated at {BYTES_PER_TOKEN} bytes a token."

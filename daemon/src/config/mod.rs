@@ -54,6 +54,8 @@ pub struct Config {
     pub inject_find: bool,
     /// Off, neither parameter is listed.
     pub inject_section: bool,
+    /// Whether `{{foldout …}}` arguments are replaced.
+    pub references: bool,
     pub fold_resources: bool,
     pub fold_prompts: bool,
     /// Settings for tools of any server.
@@ -99,6 +101,7 @@ impl Default for Config {
             toolsets: None,
             inject_find: true,
             inject_section: true,
+            references: true,
             fold_resources: false,
             fold_prompts: false,
             tools: ToolRules::default(),

@@ -14,7 +14,7 @@ use super::inspector::{self, Api};
 use super::response::{self, Response};
 use super::sessions::Route;
 use super::{address, mcp, metrics, stream, upgrade};
-use crate::folder::Folder;
+use crate::folder::{Folder, Project};
 use crate::platform::runtime::offload;
 
 /// What a path leads to, besides `/healthz`.
@@ -74,7 +74,7 @@ pub async fn respond(daemon: &Arc<Daemon>, request: Request<Incoming>) -> Respon
         }
         (Page::InspectorApi, Some(owner)) => {
             let app = daemon.app.get();
-            let folder = Folder::new(app.clone(), daemon.journal.clone());
+            let folder = Folder::new(app.clone(), daemon.journal.clone(), Project::stateless());
             let api = Api { app, folder, owner, status: daemon.status() };
             let (head, _) = request.into_parts();
             with_fresh_records(daemon, inspector::respond_with_data(head.method, head.uri, api)).await

@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::response::{Refusal, refuse};
 use crate::app::{CurrentApp, random_id};
+use crate::folder::Project;
 use crate::journal::Journal;
 use crate::proxy::{LatestResults, Relay, Session, fingerprint};
 use crate::servers::{Attachment, Backend, Connections, Merged, Pool, PoolKey, Single};
@@ -99,7 +100,7 @@ impl Sessions {
         let (outlet, mailbox) = mpsc::channel(MAILBOX);
         let client = Client::with_mailbox(outlet);
         let connections = Connections::of_session(self.pool.clone(), client.clone(), initialize.clone());
-        let session = self.new_session(route, connections, Some(client), mailbox, Arc::default());
+        let session = self.new_session(route, connections, Some(client), mailbox, None);
         let id = random_id();
         let session = self.admit(Key::Id(route.clone(), id.clone()), session)?;
         Some((id, session))
@@ -108,8 +109,7 @@ impl Sessions {
     /// A new session for a client on a stream of lines, and its id, unless the owner has too many in use.
     pub fn attach(&self, route: &Route, attachment: Arc<Attachment>) -> Option<(String, Arc<OpenSession>)> {
         let (_, closed_mailbox) = mpsc::channel(1);
-        let session =
-            self.new_session(route, Connections::Attached(attachment), None, closed_mailbox, Arc::default());
+        let session = self.new_session(route, Connections::Attached(attachment), None, closed_mailbox, None);
         let id = random_id();
         let session = self.admit(Key::Id(route.clone(), id.clone()), session)?;
         Some((id, session))
@@ -133,7 +133,7 @@ impl Sessions {
         let pool_key = PoolKey { owner: route.owner.clone(), capabilities };
         let connections = Connections::of_stateless(self.pool.clone(), pool_key);
         let (_, closed_mailbox) = mpsc::channel(1);
-        self.admit(key, self.new_session(route, connections, None, closed_mailbox, latest))
+        self.admit(key, self.new_session(route, connections, None, closed_mailbox, Some(latest)))
     }
 
     /// The session with this id, if it was started on `route`.
@@ -172,13 +172,14 @@ impl Sessions {
         }
     }
 
+    /// Only stateless clients share their latest results.
     fn new_session(
         &self,
         route: &Route,
         connections: Connections,
         client: Option<Arc<Client>>,
         mailbox: Receiver<Message>,
-        latest: Arc<LatestResults>,
+        shared_latest: Option<Arc<LatestResults>>,
     ) -> Arc<OpenSession> {
         let backend: Box<dyn Backend> = match &route.server {
             Some(name) => Box::new(Single::Pooled(connections, name.clone())),
@@ -188,7 +189,13 @@ impl Sessions {
             Some(origin) => self.journal.for_client(origin.text_variables()),
             None => self.journal.clone(),
         };
-        let session = Session::new(self.app.clone(), journal, &route.owner, backend, latest);
+        let project = match backend.origin() {
+            Some(origin) => Project::directory(origin.directory()),
+            None if shared_latest.is_some() => Project::stateless(),
+            None => Project::session(&random_id()),
+        };
+        let latest = shared_latest.unwrap_or_default();
+        let session = Session::new(self.app.clone(), journal, &route.owner, backend, project, latest);
         Arc::new(OpenSession {
             relay: Relay::new(session.clone()),
             session,

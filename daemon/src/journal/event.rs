@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use foldout_base::mask::Mask;
-use foldout_stages::Reply;
-use foldout_stages::internal::Request;
+use foldout_stages::internal::{Request, Shown};
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 
 /// The server that results from a shell are listed under.
 pub const SHELL_SERVER: &str = "(shell)";
@@ -110,6 +110,11 @@ impl OpenCall {
         self.0.lock().is_none()
     }
 
+    /// `None` once it has ended. The arguments may hold secrets.
+    pub fn tool_and_arguments(&self) -> Option<(String, String)> {
+        self.0.lock().as_ref().map(|details| (details.tool.clone(), details.arguments.clone()))
+    }
+
     /// The record of the call, unless it has ended before.
     pub(super) fn end(&self, outcome: Outcome, delivered: Delivered) -> Option<FinishedCall> {
         let details = self.0.lock().take()?;
@@ -157,7 +162,7 @@ pub struct Delivered {
     pub handle: Option<String>,
 }
 
-/// A read of a stored result, by `read_section`, the `section` parameter or `foldout read`.
+/// A read of a stored result, by `read_section`, the `section` parameter, `foldout read` or a reference.
 pub struct SectionRead {
     pub owner: String,
     pub handle: String,
@@ -168,19 +173,36 @@ pub struct SectionRead {
     pub sections: Vec<String>,
     pub shown_bytes: usize,
     pub failed: bool,
+    /// Set if it was a reference, whose text went to a tool and not to the agent.
+    pub passed_to: Option<Destination>,
+}
+
+/// Where a reference sent its text.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Destination {
+    pub server: String,
+    pub tool: String,
+    pub argument: String,
+    pub bytes: usize,
 }
 
 impl SectionRead {
-    /// A read that has just given `reply`, or has failed.
-    pub fn new(owner: &str, handle: &str, request: &Request, reply: Option<&Reply>) -> Self {
+    /// A read that has just given `shown`, or has failed.
+    pub fn new(owner: &str, handle: &str, request: &Request, shown: Option<&Shown>) -> Self {
+        let reply = shown.map(|shown| &shown.reply);
         Self {
             owner: owner.to_owned(),
-            handle: handle.to_owned(),
+            handle: handle.trim().to_owned(),
             request: request.clone(),
             header: reply.map(|reply| reply.header.clone()).unwrap_or_default(),
             sections: reply.map(|reply| reply.sections.clone()).unwrap_or_default(),
             shown_bytes: reply.map_or(0, |reply| reply.header.len() + "\n".len() + reply.body.len()),
             failed: reply.is_none(),
+            passed_to: None,
         }
+    }
+
+    pub fn passed(owner: &str, handle: &str, request: &Request, destination: Destination) -> Self {
+        Self { failed: false, passed_to: Some(destination), ..Self::new(owner, handle, request, None) }
     }
 }

@@ -16,8 +16,8 @@ use parking_lot::Mutex;
 use crate::app::App;
 use crate::platform::runtime;
 pub use event::{
-    CallDetails, Delivered, Event, OWN_SERVER, OpenCall, Outcome, SHELL_SERVER, SectionRead, Started,
-    ToolsListed,
+    CallDetails, Delivered, Destination, Event, OWN_SERVER, OpenCall, Outcome, SHELL_SERVER, SectionRead,
+    Started, ToolsListed,
 };
 pub use secrets::mask;
 use sink::Sink;
@@ -103,6 +103,15 @@ impl Journal {
         self.push(app, Event::Call(call));
     }
 
+    /// The JSON `arguments` of a call, without the secrets that a record of it would lack.
+    pub fn masked(&self, app: &App, arguments: &str) -> String {
+        let masked = mask(&app.config).json(arguments);
+        match &self.1 {
+            Some(variables) => client_mask(variables).json(&masked),
+            None => masked,
+        }
+    }
+
     /// Returns once all that was pushed so far is recorded. Dropping the future loses no event.
     pub async fn flush(&self) {
         let is_empty = self.0.queue.lock().events == 0;
@@ -134,7 +143,7 @@ impl Shared {
         }
         for mut batch in queue.batches {
             if let Some(variables) = &batch.client {
-                let mask = Mask::new(variables.iter().map(|(name, value)| (name.as_str(), value.as_str())));
+                let mask = client_mask(variables);
                 batch.events.iter_mut().for_each(|event| event.mask(&mask));
             }
             for sink in &self.sinks {
@@ -142,6 +151,10 @@ impl Shared {
             }
         }
     }
+}
+
+fn client_mask(variables: &ClientVariables) -> Mask {
+    Mask::new(variables.iter().map(|(name, value)| (name.as_str(), value.as_str())))
 }
 
 impl Queue {

@@ -15,7 +15,7 @@ use super::tasks::Tasks;
 use crate::app::{App, random_id};
 use crate::clients::{self, Quirks};
 use crate::config::Toolset;
-use crate::folder::{Folder, FollowUp, Reader};
+use crate::folder::{Folder, FollowUp, Project, Reader};
 use crate::journal::Journal;
 use crate::servers::Backend;
 use crate::tools::{self, Tool, read_section};
@@ -47,6 +47,7 @@ pub struct SessionState {
     pub context_id: String,
     pub backend: Box<dyn Backend>,
     pub journal: Journal,
+    pub project: Project,
     pub catalog: Catalog,
     pub latest: Arc<LatestResults>,
     pub tasks: Tasks,
@@ -57,12 +58,19 @@ pub struct SessionState {
 }
 
 impl SessionState {
-    pub fn new(owner: &str, backend: Box<dyn Backend>, journal: Journal, latest: Arc<LatestResults>) -> Self {
+    pub fn new(
+        owner: &str,
+        backend: Box<dyn Backend>,
+        journal: Journal,
+        project: Project,
+        latest: Arc<LatestResults>,
+    ) -> Self {
         Self {
             owner: owner.to_owned(),
             context_id: random_id(),
             backend,
             journal,
+            project,
             catalog: Catalog::default(),
             latest,
             tasks: Tasks::default(),
@@ -80,7 +88,7 @@ pub struct Context {
 
 impl Context {
     pub fn folder(&self) -> Folder {
-        Folder::new(self.app.clone(), self.session.journal.clone())
+        Folder::new(self.app.clone(), self.session.journal.clone(), self.session.project.clone())
     }
 
     pub fn has_toolset(&self, toolset: Toolset) -> bool {

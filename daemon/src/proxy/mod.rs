@@ -21,6 +21,7 @@ mod pipeline;
 mod policy;
 mod recent;
 mod record;
+mod references;
 mod relay;
 mod repeat;
 mod schema;

@@ -9,11 +9,11 @@ use foldout_mcp::json::{self, Object};
 use foldout_mcp::{Message, Upstream, code};
 
 use super::call::{Call, ToolName};
-use super::content::{Location, MAX_INSPECTED_BYTES};
+use super::content::{Location, MAX_INSPECTED_BYTES, tool_result};
 use super::context::Context;
 use super::fold::{Folding, Outgoing};
 use super::relay::Requester;
-use super::{asking, own, parameters, policy, record};
+use super::{asking, own, parameters, policy, record, references};
 use crate::journal::{OpenCall, Started};
 use crate::tools::Tool;
 
@@ -35,7 +35,16 @@ pub async fn call_tool(context: &Context, request: Message, requester: &Requeste
         return reply;
     }
 
-    let reply = upstream.reply_to(call.to_send(), caller).await;
+    let to_send = if references::may_be_in(context, &call) {
+        match requester.unless_gone(Box::pin(references::replace(context, &call))).await? {
+            Ok(replaced) => replaced,
+            Err(refusal) => return Some(call.asked.answer(&tool_result(&refusal))),
+        }
+    } else {
+        call.to_send()
+    };
+
+    let reply = upstream.reply_to(to_send, caller).await;
     let open = record::open(context, &call, started);
     let Some(reply) = reply else {
         record::cancelled(context, &open);

@@ -14,6 +14,7 @@ use super::relay::{Handler, Requester};
 use super::tasks::Task;
 use super::{pipeline, policy, tool_list};
 use crate::app::CurrentApp;
+use crate::folder::Project;
 use crate::journal::Journal;
 use crate::servers::Backend;
 
@@ -31,9 +32,10 @@ impl Session {
         journal: Journal,
         owner: &str,
         backend: Box<dyn Backend>,
+        project: Project,
         latest: Arc<LatestResults>,
     ) -> Arc<Self> {
-        Arc::new(Self { app, state: Arc::new(SessionState::new(owner, backend, journal, latest)) })
+        Arc::new(Self { app, state: Arc::new(SessionState::new(owner, backend, journal, project, latest)) })
     }
 
     /// Takes on a new config, and tells `client` that its lists may have changed.

@@ -10,6 +10,7 @@ use foldout_mcp::Upstream;
 use tokio::time::timeout;
 
 use crate::app::{App, CurrentApp, LOCAL_OWNER};
+use crate::folder::Project;
 use crate::journal::Journal;
 use crate::platform;
 use crate::proxy::{Handler, Relay, Session};
@@ -27,8 +28,14 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(3);
 pub async fn wrap(app: Arc<App>, upstream: Arc<Upstream>) -> anyhow::Result<()> {
     let journal = Journal::default();
     let backend = Box::new(Single::Wrapped(upstream.clone()));
-    let session =
-        Session::new(CurrentApp::new(app.clone()), journal.clone(), LOCAL_OWNER, backend, Arc::default());
+    let session = Session::new(
+        CurrentApp::new(app.clone()),
+        journal.clone(),
+        LOCAL_OWNER,
+        backend,
+        Project::of_process(),
+        Arc::default(),
+    );
     let outcome = serve(session, &upstream, app.config.limits.message_bytes).await;
     timeout(CLOSE_TIMEOUT, journal.close(&app)).await.ok();
     outcome

@@ -17,7 +17,7 @@ pub fn enabled(app: &App, toolsets: &[Toolset]) -> Vec<Arc<dyn Tool>> {
     let mut tools: Vec<Arc<dyn Tool>> = Vec::new();
     for toolset in Toolset::ALL.iter().filter(|toolset| toolsets.contains(toolset)) {
         match toolset {
-            Toolset::Read => tools.push(Arc::new(read_section::ReadSection)),
+            Toolset::Read => tools.push(Arc::new(read_section::ReadSection::new(app.config.references))),
             Toolset::Analysis => {
                 tools.extend(app.analysis_tools().iter().map(|tool| tool.clone() as Arc<dyn Tool>))
             }

@@ -113,7 +113,8 @@ impl Engine {
     /// Internal. The `type` of a stored result.
     #[doc(hidden)]
     pub async fn type_of(&self, owner: &str, handle: &str) -> Result<&'static str, Error> {
-        self.inspect(owner, handle, Workload::Read, |context| Ok(context.tree.root().format().kind.name())).await
+        self.inspect(owner, handle, Workload::Read, |context| Ok(context.tree.root().format().kind.name()))
+            .await
     }
 
     /// Internal. As [`Engine::records`], with what is known of their origin.
@@ -185,7 +186,9 @@ impl Engine {
         let mut shown = match render(request.clone()).await? {
             Rendered::Shown(shown) => shown,
             // A shell reads on in another process, which would not find what only this one's memory holds.
-            Rendered::TooLong { .. } if reader.follow_up == FollowUp::Shell && !self.results.can_store().await => {
+            Rendered::TooLong { .. }
+                if reader.follow_up == FollowUp::Shell && !self.results.can_store().await =>
+            {
                 render(Request { page: Some(1), ..request.clone() }).await?.into_shown()?
             }
             Rendered::TooLong { text, manifest, caveat } => {

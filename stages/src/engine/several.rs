@@ -39,7 +39,9 @@ impl Engine {
             let render = |request| self.jq_over_several(reader, selection, request, budget);
             self.answer(render, reader, request, budget).await
         } else if request.section.is_some() {
-            Err(Error::BadQuery("Several results take search or jq. To read a section, give one handle.".into()))
+            Err(Error::BadQuery(
+                "Several results take search or jq. To read a section, give one handle.".into(),
+            ))
         } else {
             several::list(selection, request, budget)
         };
@@ -87,14 +89,16 @@ impl Engine {
         let covered = covered(selection);
         let searches: Vec<_> = covered.iter().map(|result| self.relevance(reader, result, request)).collect();
         let found: Vec<_> = stream::iter(searches).buffered(SEARCHED_AT_ONCE).try_collect().await?;
-        let mut found: Vec<_> = covered.iter().zip(found).filter_map(|(result, it)| Some((result, it?))).collect();
+        let mut found: Vec<_> =
+            covered.iter().zip(found).filter_map(|(result, it)| Some((result, it?))).collect();
         found.sort_by_key(|&(_, relevance)| Reverse(relevance));
         let is_partial = found.iter().all(|(_, relevance)| relevance.exact_searches == 0);
         found.retain(|(_, relevance)| is_partial || relevance.exact_searches > 0);
 
         let rest = selection.results.len() - covered.len();
         let which = if selection.is_recent { "oldest" } else { "last" };
-        let left_out = format!("Left out the {which} {}, since a search covers {}.", count(rest, "result"), limits());
+        let left_out =
+            format!("Left out the {which} {}, since a search covers {}.", count(rest, "result"), limits());
         let survey = Survey {
             selection,
             searched: covered.len(),
@@ -120,7 +124,11 @@ impl Engine {
         let has_section = request.section.is_some();
         let request = request.clone();
         let search = self.inspect(&reader.owner, &result.handle, Workload::Search, move |context| {
-            Ok(if let View::Matches(found) = views::view(context, &request, 1)? { found.relevance() } else { None })
+            Ok(if let View::Matches(found) = views::view(context, &request, 1)? {
+                found.relevance()
+            } else {
+                None
+            })
         });
         // Without a section, what is wrong with a query is wrong for every result.
         search.await.map_err(|error| if has_section { error.within(&result.handle) } else { error })

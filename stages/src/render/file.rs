@@ -13,7 +13,11 @@ pub fn in_file(whole: Shown, path: &str) -> Shown {
     header.set("bytes", body.len());
     let kept = ["section", "type", "lang", "untrusted"].map(|key| Some(format!(" {key}={}", value(key)?)));
     let what = if value("view") == Some("values") { " What `jq -r` would print." } else { "" };
-    let facts = format!("{}, {}.{what} The file goes when its result does.", size(body.len()), count(body.lines().count(), "line"));
+    let facts = format!(
+        "{}, {}.{what} The file goes when its result does.",
+        size(body.len()),
+        count(body.lines().count(), "line")
+    );
     let notes: String = [facts].iter().chain(&whole.caveat).flat_map(|note| ["\n# ", note]).collect();
     let mut shown = Shown::new(&header, format!("{path}{notes}"));
     shown.extend_header(&kept.into_iter().flatten().collect::<String>());

@@ -116,7 +116,8 @@ fn highlights(root: &Span<'_>, shown: &Shown, room: usize) -> String {
 /// All of the values if they fit, else the first few.
 fn values(writer: &Writer<'_, '_>, answer: &Values<'_>) -> Result<Shown, Miss> {
     let all = answer.output.values.trim_end();
-    let notes: Vec<&str> = [&answer.output.caveat, &answer.output.note].into_iter().flatten().map(String::as_str).collect();
+    let notes: Vec<&str> =
+        [&answer.output.caveat, &answer.output.note].into_iter().flatten().map(String::as_str).collect();
     if all.lines().all(|value| value == "null") {
         return Err(Miss(notes.join("\n")));
     }

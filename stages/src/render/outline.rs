@@ -20,10 +20,8 @@ pub(super) fn render<'d>(writer: &Writer<'_, 'd>, span: &Span<'d>) -> Option<Sho
     let hint = footer::requirements_hint(writer.reader);
     let mut body = format!("{} section{}:\n", run.len(), if run.len() == 1 { "" } else { "s" });
     let body_room = header.room_within(writer.budget.outline.min(span.text().len() / MAX_SHARE_OF_TEXT));
-    let room = Room {
-        bytes: body_room.checked_sub(body.len() + footer.len())?,
-        for_requirements_hint: hint.len(),
-    };
+    let room =
+        Room { bytes: body_room.checked_sub(body.len() + footer.len())?, for_requirements_hint: hint.len() };
     let outline = outline::of(&writer.context, span, room)?;
 
     for line in &outline.lines {

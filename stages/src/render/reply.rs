@@ -86,7 +86,11 @@ impl Shown {
 pub(crate) enum Rendered {
     Shown(Shown),
     /// An answer that must be stored and folded as a result of its own.
-    TooLong { text: String, manifest: Manifest, caveat: Option<String> },
+    TooLong {
+        text: String,
+        manifest: Manifest,
+        caveat: Option<String>,
+    },
 }
 
 impl Rendered {

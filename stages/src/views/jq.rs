@@ -72,7 +72,9 @@ pub(crate) fn shape(root: &Span<'_>) -> Option<Shape> {
 }
 
 pub(super) fn values<'d>(workers: &Workers, span: &Span<'d>, program: &str) -> Result<Values<'d>, Error> {
-    with_second_try(vec![subject(span)], |subjects| workers.jq(span.node().job(), program, input(&subjects[0])?))
+    with_second_try(vec![subject(span)], |subjects| {
+        workers.jq(span.node().job(), program, input(&subjects[0])?)
+    })
 }
 
 /// Runs `program` over an array that has the value of `section` in each of `trees`, which are not none.

@@ -103,7 +103,9 @@ impl Api {
         let fold = folds::fold(&*self.app.store, &self.owner, handle).await?;
         let outline = match &fold {
             Some(fold) => fold.outline.clone(),
-            None => self.folder.preview(&self.reader(None), handle, &Request::default()).await?.to_string(),
+            None => {
+                self.folder.preview(&self.reader(None), handle, &Request::default()).await?.reply.to_string()
+            }
         };
         let reads = folds::reads(&*self.app.store, &self.owner, handle).await?;
         let mut places = HashMap::new();
@@ -125,7 +127,7 @@ impl Api {
     async fn read(&self, query: &Query) -> Result<Value, ApiError> {
         let arguments = read_section::PARAMETERS.parse_known(&query.0).map_err(ApiError::bad_request)?;
         let reader = self.reader(Some(PAGE_BYTES));
-        let reply = self.folder.preview(&reader, &arguments.result, &arguments.request()).await?;
+        let reply = self.folder.preview(&reader, &arguments.result, &arguments.request()).await?.reply;
         Ok(json!({"header": reply.header, "body": reply.body}))
     }
 

@@ -69,7 +69,7 @@ impl Counts {
     pub fn of_read(read: &SectionRead) -> Self {
         // `--all` feeds a pipe, not the agent's context.
         let read_bytes = if read.request.all { 0 } else { read.shown_bytes as u64 };
-        Self { reads: 1, read_bytes, ..Self::default() }
+        Self { reads: read.passed_to.is_none().into(), read_bytes, ..Self::default() }
     }
 
     pub fn of_tool_list(added_bytes: usize) -> Self {

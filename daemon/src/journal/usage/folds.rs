@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::counts::Tool;
 use crate::app::App;
-use crate::journal::event::{Event, FinishedCall, SectionRead};
+use crate::journal::event::{Destination, Event, FinishedCall, SectionRead};
 use crate::journal::secrets;
 
 const FOLDS_SHELF: &str = "usage/1/folds";
@@ -60,6 +60,9 @@ pub struct Read {
     /// The ids or lines whose text it showed.
     pub shown: Vec<String>,
     bytes: usize,
+    /// Set for a reference.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    passed: Option<Destination>,
 }
 
 /// A stored result, and the call that gave it if that is on record.
@@ -126,6 +129,7 @@ fn read_entry(read: &SectionRead) -> Entry {
         header: read.header.clone(),
         shown: read.sections.clone(),
         bytes: read.shown_bytes,
+        passed: read.passed_to.clone(),
     });
     // Keyed by content, so a read that is made again is kept once.
     (blake3::hash(&value).to_hex()[..READ_KEY_DIGITS].to_owned(), value)

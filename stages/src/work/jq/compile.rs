@@ -18,7 +18,10 @@ const MAIN: &str = "_main";
 const REFUSALS: [(&str, &str); 9] = [
     (r"\^inputs?\b", "all of the data is in `.`, and JSON Lines or text are an array: use `.[]`"),
     (r"\^input_line_number", "text is an array of lines: use `to_entries[]`, whose key counts from 0"),
-    (r"\^(input_filename|builtins|modulemeta|get_\w+|\$__)", "there is no file and no installation: leave it out"),
+    (
+        r"\^(input_filename|builtins|modulemeta|get_\w+|\$__)",
+        "there is no file and no installation: leave it out",
+    ),
     (r"^\s*(import|include)\s+\^", "modules cannot be loaded: put their definitions in the program"),
     (r"\^\?//", "`?//` is not supported: choose the pattern with `if type == …`"),
     (r"\.\^\d|\d\.\^", "a point needs a digit on each side: write 0.5 or 5.0"),

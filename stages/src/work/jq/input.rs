@@ -66,7 +66,9 @@ impl<'a> Data<'a> {
     pub fn to_json(&self) -> Option<Cow<'a, str>> {
         match &self.form {
             Form::Value(section) => to_json(self.source, section),
-            Form::Array(items) => Some(array(items.iter().filter_map(|item| to_json(self.source, item))).into()),
+            Form::Array(items) => {
+                Some(array(items.iter().filter_map(|item| to_json(self.source, item))).into())
+            }
         }
     }
 
@@ -81,7 +83,9 @@ impl<'a> Data<'a> {
         let first = flaws.left_out.first().map(|range| self.place(range));
         let Some(text) = text.filter(|_| lost_bytes * 2 <= self.range.len()) else {
             let first = first.unwrap_or_default();
-            return Err(format!("jq cannot read this data: it has a syntax error, from {first} on. {WAY_ROUND}"));
+            return Err(format!(
+                "jq cannot read this data: it has a syntax error, from {first} on. {WAY_ROUND}"
+            ));
         };
         let left_out = first.map(|first| {
             let (parts, lost) = (count(flaws.left_out.len(), "part"), size(lost_bytes));
@@ -126,7 +130,8 @@ impl Input<'_> {
 impl Json<'_> {
     fn parse(&self) -> Result<(Value, Option<String>), String> {
         let value = Value::parse(self.text.trim_start_matches('\u{feff}'));
-        let problem = || format!("jq cannot read this data: it is no JSON, or is nested too deeply. {WAY_ROUND}");
+        let problem =
+            || format!("jq cannot read this data: it is no JSON, or is nested too deeply. {WAY_ROUND}");
         Ok((value.ok_or_else(problem)?, self.caveat.clone()))
     }
 }

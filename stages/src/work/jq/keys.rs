@@ -53,8 +53,7 @@ impl<'a> Place<'a> {
 
     fn keys(&self) -> String {
         let mut seen = foldhash::HashSet::default();
-        let keys: Vec<&str> =
-            self.members().map(|(key, _)| key).filter(|key| seen.insert(*key)).collect();
+        let keys: Vec<&str> = self.members().map(|(key, _)| key).filter(|key| seen.insert(*key)).collect();
         let shown = |key: &&str| clip(&one_line(key), MAX_KEY_BYTES).into_owned();
         let listed: Vec<String> = keys.iter().take(MAX_LISTED_KEYS).map(shown).collect();
         let more = if keys.len() > listed.len() {

@@ -101,7 +101,9 @@ fn looks_empty(value: &Value) -> bool {
         Value::Null => true,
         Value::Number(_) => *value == Value::from(0_usize),
         Value::Array(items) => items.iter().take(ITEMS_LOOKED_AT).all(looks_empty),
-        Value::Object(members) => members.is_empty() || members.values().any(|value| matches!(value, Value::Null)),
+        Value::Object(members) => {
+            members.is_empty() || members.values().any(|value| matches!(value, Value::Null))
+        }
         _ => false,
     }
 }

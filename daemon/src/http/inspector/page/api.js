@@ -3,7 +3,9 @@
 /**
  * @typedef {{server: ?string, tool: ?string, arguments: ?string, header: ?string}} Call
  * @typedef {Call & {handle: string, bytes: number, time: number}} Listed
- * @typedef {{section: ?string, search: ?string, jq: ?string, header: string, shown: string[], bytes: number}} Read
+ * @typedef {{server: string, tool: string, argument: string, bytes: number}} Destination Of a reference.
+ * @typedef {{section: ?string, search: ?string, jq: ?string}} Asked
+ * @typedef {Asked & {header: string, shown: string[], bytes: number, passed?: Destination}} Read
  * @typedef {Record<string, string | undefined>} Places The sections that lines, such as `L10-50`, lie in.
  * @typedef {{id: string, title: string, summary: string, bytes: number}} Child
  * @typedef {{section?: ?string, search?: ?string, jq?: ?string, page?: number}} Query

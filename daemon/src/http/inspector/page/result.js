@@ -107,10 +107,14 @@ function share(seen, bytes) {
 }
 
 /** @param {Read} read @param {() => unknown} click */
-function readItem({ section, search, jq, header, bytes }, click) {
+function readItem({ section, search, jq, header, bytes, passed }, click) {
   const { page, pages } = pageOf(header);
   const parts = Object.entries({ section, search, jq, page: pages > 1 && `${page} of ${pages}` });
   const terms = parts.flatMap(([name, value]) => (value ? [dim(`${name} `), `${value} `] : []));
-  const label = h("code", {}, ...(terms.length ? terms : ["the outline again"]));
-  return h("li", {}, h("button", { click }, label, dim(size(bytes))));
+  const isFile = headerOf(header).view === "file";
+  if (!terms.length) terms.push(passed || isFile ? "all of it " : "the outline again");
+  if (isFile) terms.push(dim("saved to a file"));
+  if (passed) terms.push(dim("passed to "), `${passed.server} ${passed.tool} `, dim("as "), passed.argument);
+  const amount = passed ? `${size(passed.bytes)}, not seen by the agent` : size(bytes);
+  return h("li", {}, h("button", { click }, h("code", {}, ...terms), dim(amount)));
 }

@@ -13,7 +13,9 @@ pub(super) fn builtins() -> Vec<Builtin> {
             // To jq, true and false are of different kinds.
             let is_boolean = matches!(input, Value::Bool(_));
             if input.type_name() != part.type_name() || is_boolean && input != part {
-                return Err(input.error(&format!("and {} cannot have their containment checked", part.described())));
+                return Err(
+                    input.error(&format!("and {} cannot have their containment checked", part.described()))
+                );
             }
             Ok(contains(&input, &part).into())
         }),
@@ -43,7 +45,11 @@ fn has(value: &Value, key: &Value) -> Outcome<bool> {
         (Value::Null, ..) => Ok(false),
         (Value::Object(members), Value::String(key), _) => Ok(members.contains_key(key.as_str())),
         (Value::Array(items), _, Some(index)) => Ok((0.0..items.len() as f64).contains(&index.trunc())),
-        _ => Err(Error::str(format!("Cannot check whether {} has a {} key", value.type_name(), key.type_name()))),
+        _ => Err(Error::str(format!(
+            "Cannot check whether {} has a {} key",
+            value.type_name(),
+            key.type_name()
+        ))),
     }
 }
 

@@ -35,7 +35,10 @@ pub(super) fn builtins() -> Vec<Builtin> {
             let codes = input.as_array().ok_or_else(|| Error::str("implode input must be an array"))?;
             codes.iter().map(character).collect::<Outcome<String>>().map(Value::from)
         }),
-        builtin!("@csv", |input| row(&input, "csv", ",", |text| format!("\"{}\"", text.replace('"', "\"\"")))),
+        builtin!("@csv", |input| row(&input, "csv", ",", |text| format!(
+            "\"{}\"",
+            text.replace('"', "\"\"")
+        ))),
         builtin!("@tsv", |input| {
             row(&input, "tsv", "\t", |text| {
                 text.replace('\\', "\\\\").replace('\t', "\\t").replace('\r', "\\r").replace('\n', "\\n")
@@ -48,12 +51,14 @@ pub(super) fn builtins() -> Vec<Builtin> {
 
 fn character(code: &Value) -> Outcome<char> {
     let number = code.as_f64().filter(|number| !number.is_nan());
-    let number = number.ok_or_else(|| code.error("can't be imploded, unicode codepoint needs to be numeric"))?;
+    let number =
+        number.ok_or_else(|| code.error("can't be imploded, unicode codepoint needs to be numeric"))?;
     Ok(u32::try_from(number as i64).ok().and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER))
 }
 
 fn row(cells: &Value, format: &str, separator: &str, escape: fn(&str) -> String) -> Outcome {
-    let cells = cells.as_array().ok_or_else(|| cells.error(&format!("cannot be {format}-formatted, only array")))?;
+    let cells =
+        cells.as_array().ok_or_else(|| cells.error(&format!("cannot be {format}-formatted, only array")))?;
     let written = cells.iter().map(|cell| match cell {
         Value::String(text) => Ok(escape(text).replace('\0', "\\0")),
         Value::Array(_) | Value::Object(_) => Err(cell.error("is not valid in a csv row")),
@@ -65,7 +70,8 @@ fn row(cells: &Value, format: &str, separator: &str, escape: fn(&str) -> String)
 
 fn decode_base64(encoded: &Value) -> Outcome {
     let before_padding = string(encoded, "@base64d")?.split('=').next().unwrap_or_default();
-    let bytes = LENIENT_BASE64.decode(before_padding).map_err(|_| encoded.error("is not valid base64 data"))?;
+    let bytes =
+        LENIENT_BASE64.decode(before_padding).map_err(|_| encoded.error("is not valid base64 data"))?;
     Ok(String::from_utf8_lossy(&bytes).into_owned().into())
 }
 

@@ -44,9 +44,12 @@ fn arguments<const N: usize>(context: &mut jaq_core::Ctx<'_, Data>) -> [Value; N
 /// The builtins that are written in Rust.
 pub(super) fn natives() -> Vec<Builtin> {
     let mut natives = own_natives();
-    let of_jaq: Vec<_> = jaq_core::funs().chain(jaq_std::funs()).filter(|(name, arguments, _)| {
-        !natives.iter().any(|own| own.0 == *name && own.1.len() == arguments.len())
-    }).collect();
+    let of_jaq: Vec<_> = jaq_core::funs()
+        .chain(jaq_std::funs())
+        .filter(|(name, arguments, _)| {
+            !natives.iter().any(|own| own.0 == *name && own.1.len() == arguments.len())
+        })
+        .collect();
     natives.extend(of_jaq);
     natives
 }
@@ -56,7 +59,8 @@ pub(super) fn definitions() -> impl Iterator<Item = Def<&'static str>> {
     let natives = own_natives();
     let is_replaced =
         move |it: &Def| natives.iter().any(|own| own.0 == it.name && own.1.len() == it.args.len());
-    let of_jaq = jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()).filter(move |it| !is_replaced(it));
+    let of_jaq =
+        jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs()).filter(move |it| !is_replaced(it));
     let prelude = load::parse(include_str!("prelude.jq"), |parser| parser.defs()).unwrap_or_default();
     of_jaq.chain(prelude).map(lower_definition)
 }
@@ -81,8 +85,14 @@ fn own_natives() -> Vec<Builtin> {
         builtin!("env", |_| Ok(Value::object([]))),
         builtin!("xml", |input| xml::tree(&input)),
     ];
-    let groups =
-        [general, collections::builtins(), formats::builtins(), paths::builtins(), regex::builtins(), time::builtins()];
+    let groups = [
+        general,
+        collections::builtins(),
+        formats::builtins(),
+        paths::builtins(),
+        regex::builtins(),
+        time::builtins(),
+    ];
     groups.into_iter().flatten().collect()
 }
 

@@ -78,7 +78,8 @@ impl Regex {
             Value::Null => "",
             flags => flags.as_str().ok_or_else(|| flags.error("is not a string"))?,
         };
-        let options = options(flags).ok_or_else(|| Error::str(format!("{flags} is not a valid modifier string")))?;
+        let options =
+            options(flags).ok_or_else(|| Error::str(format!("{flags} is not a valid modifier string")))?;
         let compiled = onig::Regex::with_options(pattern, options, Syntax::perl_ng()).map_err(failure)?;
         let mut names = vec![Value::Null; compiled.captures_len()];
         compiled.foreach_name(|name, numbers| {
@@ -91,10 +92,13 @@ impl Regex {
     fn find(&self, text: &str, from: usize) -> Outcome<Option<Match>> {
         let mut region = Region::new();
         let (options, limits) = (SearchOptions::SEARCH_OPTION_NONE, MatchParam::default());
-        let found = self.compiled.search_with_param(text, from, text.len(), options, Some(&mut region), limits);
+        let found =
+            self.compiled.search_with_param(text, from, text.len(), options, Some(&mut region), limits);
         let is_found = found.map_err(failure)?.is_some();
         // `\K` and escaped bytes can give a range that is no text.
-        let group = |number| region.pos(number).map(|(start, end)| start..end).filter(|it| text.get(it.clone()).is_some());
+        let group = |number| {
+            region.pos(number).map(|(start, end)| start..end).filter(|it| text.get(it.clone()).is_some())
+        };
         let whole = group(0).filter(|_| is_found);
         Ok(whole.map(|whole| Match { whole, groups: (1..=self.names.len()).map(group).collect() }))
     }

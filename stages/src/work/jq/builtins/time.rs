@@ -25,7 +25,8 @@ pub(super) fn builtins() -> Vec<Builtin> {
         builtin!("strflocaltime", |input, format| write(&input, &format, TimeZone::system())),
         builtin!("strptime", |input, format| {
             let (text, format) = (string(&input, "strptime")?, string(&format, "strptime")?);
-            read(text, format).ok_or_else(|| Error::str(format!("date \"{text}\" does not match format \"{format}\"")))
+            read(text, format)
+                .ok_or_else(|| Error::str(format!("date \"{text}\" does not match format \"{format}\"")))
         }),
     ]
 }

@@ -22,14 +22,17 @@ struct Element {
 pub(super) fn tree(input: &Value) -> Outcome {
     let lines = input.as_array().unwrap_or(std::slice::from_ref(input));
     let lines: Option<Vec<&str>> = lines.iter().map(Value::as_str).collect();
-    let text = lines.ok_or_else(|| input.error("is no XML; xml takes a string or an array of lines"))?.join("\n");
+    let text =
+        lines.ok_or_else(|| input.error("is no XML; xml takes a string or an array of lines"))?.join("\n");
     let mut reader = Reader::from_str(&text);
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().allow_dangling_amp = true;
     read(&mut reader).map_err(|problem| {
         let read = &text.as_bytes()[..text.len().min(reader.buffer_position() as usize)];
         let line = memchr::memchr_iter(b'\n', read).count() + 1;
-        Error::str(format!("xml cannot read line {line}: {problem}. Give the section of a whole element, or search"))
+        Error::str(format!(
+            "xml cannot read line {line}: {problem}. Give the section of a whole element, or search"
+        ))
     })
 }
 
@@ -49,7 +52,9 @@ fn read(reader: &mut Reader<&[u8]>) -> Result<Value, Box<dyn std::error::Error>>
             Event::Text(text) => current.text.push_str(&text),
             Event::CData(text) => current.text.push_str(&text),
             Event::GeneralRef(name) => current.text.push_str(&unescaped(&format!("&{};", &*name))),
-            Event::Eof if !parents.is_empty() => return Err(format!("it ends inside <{}>", current.name).into()),
+            Event::Eof if !parents.is_empty() => {
+                return Err(format!("it ends inside <{}>", current.name).into());
+            }
             Event::Eof if current.members.is_empty() => return Err("there is no element".into()),
             Event::Eof => return Ok(current.members.into()),
             _ => {}

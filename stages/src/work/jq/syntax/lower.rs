@@ -10,11 +10,28 @@ use super::Term;
 use super::children::{children, indexes, interpolations};
 
 /// Each prefix of this, from two bytes on, is a variable that no program can name.
-const HIDDEN_NAMES: &str = "$ ...............................................................................";
+const HIDDEN_NAMES: &str =
+    "$ ...............................................................................";
 /// Builtins that jq writes in C. It loops over their arguments as it does over an operator's.
 const OPERATOR_LIKE: [&str; 18] = [
-    "atan2", "copysign", "drem", "fdim", "fma", "fmax", "fmin", "fmod", "hypot", "jn", "ldexp", "nextafter",
-    "pow", "remainder", "scalb", "scalbln", "setpath", "yn",
+    "atan2",
+    "copysign",
+    "drem",
+    "fdim",
+    "fma",
+    "fmax",
+    "fmin",
+    "fmod",
+    "hypot",
+    "jn",
+    "ldexp",
+    "nextafter",
+    "pow",
+    "remainder",
+    "scalb",
+    "scalbln",
+    "setpath",
+    "yn",
 ];
 
 pub(in crate::work::jq) fn lower_definition(mut definition: Def<&str>) -> Def<&str> {
@@ -47,7 +64,8 @@ fn lower(term: &mut Term<'_>) {
         Term::BinOp(left, BinaryOp::Alt, _) => {
             if !is_single(left) {
                 let nothing = Term::Call("empty", Vec::new());
-                **left = pipe(mem::take(left), Term::IfThenElse(vec![(Term::Id, Term::Id)], Some(nothing.into())));
+                **left =
+                    pipe(mem::take(left), Term::IfThenElse(vec![(Term::Id, Term::Id)], Some(nothing.into())));
             }
         }
         Term::BinOp(..) => *term = assignment(mem::take(term)),
@@ -121,11 +139,14 @@ fn define_value_parameters(definition: &mut Def<&str>) {
 
 /// Whether `term` plainly gives one value, if it does not fail. Such terms need no rewriting, and run faster.
 fn is_single(term: &mut Term<'_>) -> bool {
-    let is_one_step = |(step, opt): &(_, _)| !matches!(step, Part::Range(None, None)) && matches!(opt, Opt::Essential);
+    let is_one_step =
+        |(step, opt): &(_, _)| !matches!(step, Part::Range(None, None)) && matches!(opt, Opt::Essential);
     let adds_no_outputs = match term {
         Term::Arr(_) | Term::Call("_assign" | "_update", _) => return true,
         Term::Id | Term::Num(_) | Term::Var(_) | Term::Obj(_) | Term::Neg(_) | Term::IfThenElse(..) => true,
-        Term::Str(format, parts) => format.is_none() || !parts.iter().any(|part| matches!(part, StrPart::Term(_))),
+        Term::Str(format, parts) => {
+            format.is_none() || !parts.iter().any(|part| matches!(part, StrPart::Term(_)))
+        }
         Term::Path(_, path) => path.0.iter().all(is_one_step),
         Term::BinOp(_, operator, _) => !matches!(operator, BinaryOp::Comma),
         _ => false,

@@ -26,7 +26,9 @@ impl Add for Value {
             (Self::Number(left), Self::Number(right)) => return Ok((left.clone() + right).into()),
             (Self::String(left), Self::String(right)) => Rc::make_mut(left).push_str(&right),
             (Self::Array(left), Self::Array(right)) => Rc::make_mut(left).extend_from_slice(&right),
-            (Self::Object(left), Self::Object(right)) => Rc::make_mut(left).extend(Rc::unwrap_or_clone(right)),
+            (Self::Object(left), Self::Object(right)) => {
+                Rc::make_mut(left).extend(Rc::unwrap_or_clone(right))
+            }
             (left, right) => return Err(cannot_be(left, &right, "added")),
         }
         Ok(self)

@@ -36,7 +36,9 @@ impl jaq_core::ValT for Value {
 
     fn key_values(self) -> BoxIter<'static, Outcome<(Self, Self)>> {
         match self {
-            Self::Array(items) => Box::new((0..items.len()).map(move |at| Ok((at.into(), items[at].clone())))),
+            Self::Array(items) => {
+                Box::new((0..items.len()).map(move |at| Ok((at.into(), items[at].clone()))))
+            }
             Self::Object(members) => Box::new((0..members.len()).filter_map(move |at| {
                 members.get_index(at).map(|(key, value)| Ok((Self::from(&**key), value.clone())))
             })),
@@ -64,7 +66,11 @@ impl jaq_core::ValT for Value {
         self.get(&Self::from(range.start.cloned()..range.end.cloned()))
     }
 
-    fn map_values<'a, I: Iterator<Item = ValX<'a, Self>>>(self, _: Opt, _: impl Fn(Self) -> I) -> ValX<'a, Self> {
+    fn map_values<'a, I: Iterator<Item = ValX<'a, Self>>>(
+        self,
+        _: Opt,
+        _: impl Fn(Self) -> I,
+    ) -> ValX<'a, Self> {
         not_lowered()
     }
 

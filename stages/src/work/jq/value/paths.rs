@@ -13,11 +13,15 @@ impl Value {
     /// `.[key]`
     pub fn get(&self, key: &Self) -> Outcome {
         Ok(match (self, key) {
-            (Self::Object(members), Self::String(key)) => members.get(key.as_str()).cloned().unwrap_or_default(),
+            (Self::Object(members), Self::String(key)) => {
+                members.get(key.as_str()).cloned().unwrap_or_default()
+            }
             (Self::Array(items), Self::Number(_)) => {
                 position(key, items.len()).and_then(|at| items.get(at)).cloned().unwrap_or_default()
             }
-            (Self::Array(items), Self::Object(slice)) => items[span(slice, items.len())?].iter().cloned().collect(),
+            (Self::Array(items), Self::Object(slice)) => {
+                items[span(slice, items.len())?].iter().cloned().collect()
+            }
             (Self::String(text), Self::Object(slice)) => {
                 let span = span(slice, text.chars().count())?;
                 text.chars().skip(span.start).take(span.len()).collect::<String>().into()
@@ -55,7 +59,9 @@ impl Value {
             (Self::Object(members), Self::String(key)) => {
                 Rc::make_mut(members).entry(key.as_str().into()).or_default().change_path(rest, change)
             }
-            (Self::Array(items), Self::Number(_)) => slot(Rc::make_mut(items), key)?.change_path(rest, change),
+            (Self::Array(items), Self::Number(_)) => {
+                slot(Rc::make_mut(items), key)?.change_path(rest, change)
+            }
             (Self::Array(items), Self::Object(slice)) => {
                 let span = span(slice, items.len())?;
                 let mut part: Self = items[span.clone()].iter().cloned().collect();
@@ -94,7 +100,8 @@ impl Value {
             _ if keys.is_empty() => {}
             Self::Null => {}
             Self::Object(members) => {
-                let problem = |key: &Self| Error::str(format!("Cannot delete {} field of object", key.type_name()));
+                let problem =
+                    |key: &Self| Error::str(format!("Cannot delete {} field of object", key.type_name()));
                 let names = keys.iter().map(|key| key.as_str().ok_or_else(|| problem(key)));
                 let names = names.collect::<Outcome<foldhash::HashSet<_>>>()?;
                 Rc::make_mut(members).retain(|name, _| !names.contains(&**name));
@@ -148,7 +155,9 @@ fn slot<'a>(items: &'a mut Vec<Value>, index: &Value) -> Outcome<&'a mut Value> 
 fn span(slice: &Object, length: usize) -> Outcome<Range<usize>> {
     let length = length as f64;
     let bound = |name: &str, default: f64| {
-        let bound = slice.get(name).and_then(|bound| if *bound == Value::Null { Some(default) } else { bound.as_f64() });
+        let bound = slice
+            .get(name)
+            .and_then(|bound| if *bound == Value::Null { Some(default) } else { bound.as_f64() });
         Ok(match bound.ok_or_else(|| Error::str("Array/string slice indices must be integers"))? {
             bound if bound.is_nan() => default,
             bound if bound < 0.0 => (bound + length).max(0.0),

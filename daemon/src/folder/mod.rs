@@ -2,15 +2,24 @@
 //!
 //! Await these futures on the workers. Dropping one stops its work.
 
+mod files;
+mod recent;
+
 use std::sync::Arc;
 
+pub use files::remove_orphans;
 use foldout_detectors::clip;
-use foldout_stages::internal::NewResult;
-pub use foldout_stages::internal::{FollowUp, Reader, Request};
-use foldout_stages::{Block, Error, Hints, Reply};
+pub use foldout_stages::internal::{FollowUp, Reader, Request, Shown};
+use foldout_stages::internal::{NewResult, in_file};
+use foldout_stages::{Block, Error, Hints};
+pub use recent::Project;
+use recent::{Recent, names_several};
+use serde_json::Value;
 
 use crate::app::{App, LOCAL_OWNER};
-use crate::journal::{CallDetails, Delivered, Event, Journal, OpenCall, Outcome, SHELL_SERVER, SectionRead};
+use crate::journal::{
+    CallDetails, Delivered, Destination, Event, Journal, OpenCall, Outcome, SHELL_SERVER, SectionRead,
+};
 
 /// No foldout writes a reply this long, so such a text only looks like one.
 const MAX_REPLY_BYTES: usize = 1 << 20;
@@ -40,10 +49,17 @@ pub struct Source {
 }
 
 impl Source {
-    /// The output of `command` in a shell. `file_name` is a hint of its type.
-    pub fn from_shell(command: &str, text: String, file_name: Option<String>, model: &str) -> Self {
+    /// The output of a command of foldout's, or of a client's built-in `tool`. `file_name` is a hint of its type.
+    pub fn from_shell(
+        tool: &str,
+        arguments: &Value,
+        text: String,
+        file_name: Option<String>,
+        model: &str,
+    ) -> Self {
         let block = Block { range: 0..text.len(), title: None, hints: Hints { mime: None, file_name } };
-        let call = OpenCall::new(CallDetails::local(LOCAL_OWNER, SHELL_SERVER, command));
+        let details = CallDetails::local(LOCAL_OWNER, SHELL_SERVER, tool);
+        let call = OpenCall::new(CallDetails { arguments: arguments.to_string(), ..details });
         Self { text, blocks: vec![block], model: model.to_owned(), call: Some(call), ..Self::default() }
     }
 }
@@ -86,8 +102,8 @@ impl From<String> for Answer {
     }
 }
 
-impl From<Reply> for Answer {
-    fn from(reply: Reply) -> Self {
+impl From<Shown> for Answer {
+    fn from(Shown { reply, .. }: Shown) -> Self {
         Self { text: reply.to_string(), image: reply.image, is_error: false }
     }
 }
@@ -102,16 +118,17 @@ pub fn shell_reader() -> Reader {
 pub struct Folder {
     app: Arc<App>,
     journal: Journal,
+    project: Project,
 }
 
 impl Folder {
-    pub fn new(app: Arc<App>, journal: Journal) -> Self {
-        Self { app, journal }
+    pub fn new(app: Arc<App>, journal: Journal, project: Project) -> Self {
+        Self { app, journal, project }
     }
 
     /// A folder with a journal of its own, for a command. [`close`](Self::close) it before exiting.
     pub fn for_command(app: Arc<App>) -> Self {
-        Self::new(app, Journal::default())
+        Self::new(app, Journal::default(), Project::of_process())
     }
 
     /// Writes all that is still only in memory.
@@ -143,8 +160,11 @@ impl Folder {
         };
         let (handle, shown) = self.app.engine.put_and_show(reader, result, &source.request).await?;
         self.ensure_readable(reader).await?;
+        let (tool, arguments) =
+            source.call.as_ref().and_then(OpenCall::tool_and_arguments).unwrap_or_default();
+        self.remember(reader, &handle, &tool, &arguments).await;
         let mut answer = match shown {
-            Ok(shown) => Answer::from(shown.reply),
+            Ok(shown) => Answer::from(shown),
             Err(Error::BadQuery(problem)) if source.request.section.is_some() => {
                 if let Some(whole) = whole {
                     return Ok(Fold::Whole(whole));
@@ -168,23 +188,73 @@ impl Folder {
         Ok(Fold::Folded(Folded { handle, answer }))
     }
 
-    /// A view of a stored result, which is recorded as a read by the agent.
-    pub async fn read(&self, reader: &Reader, handle: &str, request: &Request) -> Result<Reply, Error> {
-        let handle = handle.trim();
-        let reply = self.preview(reader, handle, request).await;
-        let read = SectionRead::new(&reader.owner, handle, request, reply.as_ref().ok());
-        self.journal.push(&self.app, Event::Read(read));
-        reply
+    /// A view of `result`, which is a handle, several with commas, or `*`. It is recorded as a read by the agent.
+    pub async fn read(&self, reader: &Reader, result: &str, request: &Request) -> Result<Shown, Error> {
+        let shown = self.preview(reader, result, request).await;
+        if let Ok(Shown { new_result: Some(handle), .. }) = &shown {
+            let arguments = serde_json::json!({"result": result, "jq": request.jq});
+            self.remember(reader, handle, "jq", &arguments.to_string()).await;
+        }
+        self.record(SectionRead::new(&reader.owner, result, request, shown.as_ref().ok()));
+        shown
     }
 
-    /// What [`read`](Self::read) would give, for a person who looks on. Nothing is recorded.
-    pub async fn preview(&self, reader: &Reader, handle: &str, request: &Request) -> Result<Reply, Error> {
-        let reply = self.app.engine.show(reader, handle, request).await?.reply;
-        // A long answer is stored as a result of its own, whose handle the header then gives.
-        if !reply.header.contains(handle.trim()) {
-            self.ensure_readable(reader).await?;
+    /// What [`read`](Self::read) would give, for a person who looks on or for a program. Nothing is recorded.
+    pub async fn preview(&self, reader: &Reader, result: &str, request: &Request) -> Result<Shown, Error> {
+        let result = result.trim();
+        if !names_several(result) {
+            return self.app.engine.show(reader, result, request).await;
         }
-        Ok(reply)
+        let selection = self.recent(reader).select(result).await?;
+        self.app.engine.show_several(reader, &selection, request).await
+    }
+
+    /// Writes all of a view to a file, and gives the reply that names it.
+    pub async fn write_file(
+        &self,
+        reader: &Reader,
+        result: &str,
+        request: &Request,
+    ) -> anyhow::Result<Shown> {
+        anyhow::ensure!(
+            reader.owner == LOCAL_OWNER,
+            "to_file is only for the user who runs foldout, since the file is on that machine. Read in pages instead."
+        );
+        // The file of several results goes with the first.
+        let first = result.split(',').map(str::trim).find(|handle| !handle.is_empty()).unwrap_or_default();
+        anyhow::ensure!(!first.is_empty() && !names_several(first), "to_file takes handles, and not *.");
+        let whole_request = Request { all: true, raw: true, page: None, max_bytes: None, ..request.clone() };
+        let whole = self.preview(reader, result, &whole_request).await?;
+        let (whole, path) = files::write(&self.app, first, whole).await?;
+        let shown = in_file(whole, &path.to_string_lossy());
+        self.record(SectionRead::new(&reader.owner, result, request, Some(&shown)));
+        Ok(shown)
+    }
+
+    /// Records that the answer to `request` went to a tool, and not to the agent.
+    pub fn record_passing(&self, reader: &Reader, result: &str, request: &Request, destination: Destination) {
+        for handle in result.split(',') {
+            self.record(SectionRead::passed(&reader.owner, handle, request, destination.clone()));
+        }
+    }
+
+    fn record(&self, read: SectionRead) {
+        self.journal.push(&self.app, Event::Read(read));
+    }
+
+    /// Lists a new result for `*`. Another process may ask at once, so this cannot wait in the journal.
+    async fn remember(&self, reader: &Reader, handle: &str, tool: &str, arguments: &str) {
+        let kind = self.app.engine.type_of(&reader.owner, handle).await.unwrap_or_default();
+        let call = format!("{tool} {}", self.journal.masked(&self.app, arguments));
+        if let Err(error) = self.recent(reader).add(handle, call.trim(), kind).await {
+            tracing::warn!("a result is not listed among the recent ones: {error}");
+        }
+        // To make room for it, others may have been evicted.
+        files::remove_orphans(&self.app).await;
+    }
+
+    fn recent<'a>(&'a self, reader: &'a Reader) -> Recent<'a> {
+        Recent { store: &*self.app.store, owner: &reader.owner, project: &self.project }
     }
 
     /// An error for `reader`, cut to its limit like any other reply.
