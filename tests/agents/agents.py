@@ -17,12 +17,14 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from apis import Api, ChatCompletions, GenerateContent, Json, Messages, Responses, ResponsesWithScripts
-from sandbox import HERE, Sandbox
+from sandbox import FOLDOUT, HERE, Sandbox
 
 PROMPT = "Do the tasks."
 SETTING = {"SETTING": "from the entry"}
 # The agents' own limits on a server's start are too short for a busy machine.
 START_SECONDS = 120
+BUILD = "./build.sh"
+ALLOWED_COMMANDS = (BUILD, f"{FOLDOUT} run")
 LOCAL_SERVERS = ("whole", "single", "ruled", "files")
 
 
@@ -55,6 +57,9 @@ class Agent(ABC):
     writes_scripts = False
     # Whether it cuts results so early that foldout folds from 8,000 bytes on.
     cuts_early = False
+    # The name of its shell, if foldout has a hook for that. Only `BUILD` and `foldout run` are allowed there.
+    shell: str | None = None
+    hooks_failures = True
 
     @abstractmethod
     def configure(self, sandbox: Sandbox, projects: list[Path]) -> list[Path]:
@@ -80,11 +85,14 @@ class Agent(ABC):
 class ClaudeCode(Agent):
     client = "claude-code"
     api = Messages()
+    shell = "Bash"
+    hooks_failures = False
 
     def configure(self, sandbox: Sandbox, projects: list[Path]) -> list[Path]:
         servers = {name: {"type": "stdio"} | server_entry(sandbox, name) for name in LOCAL_SERVERS}
         servers["remote"] = {"type": "http"} | remote_entry(sandbox, "${%s}")
         allowed = ["mcp__whole", "mcp__single__read", "mcp__files", "mcp__remote"]
+        allowed += [f"Bash({command}:*)" for command in ALLOWED_COMMANDS]
         permissions = {"allow": allowed, "defaultMode": "default"}
         trusted = {str(project): {"hasTrustDialogAccepted": True} for project in projects}
         # Where it keeps the answer "always allow".
@@ -112,7 +120,7 @@ class ClaudeCode(Agent):
 
     def settings(self, file: Path) -> Json:
         settings = super().settings(file)
-        return {key: settings.get(key) for key in ("mcpServers", "permissions")}
+        return {key: settings.get(key) for key in ("mcpServers", "permissions", "hooks")}
 
 
 class Codex(Agent):
@@ -192,6 +200,7 @@ startup_timeout_sec = {START_SECONDS}"""
 class GeminiCli(Agent):
     client = "gemini"
     api = GenerateContent()
+    shell = "run_shell_command"
 
     def configure(self, sandbox: Sandbox, projects: list[Path]) -> list[Path]:
         sandbox.write(".gemini/trustedFolders.json", {str(project): "TRUST_FOLDER" for project in projects})
@@ -209,6 +218,8 @@ class GeminiCli(Agent):
             },
         }
         policy = '[[rule]]\nmcpName = "ruled"\ntoolName = "read"\ndecision = "allow"\npriority = 100\n'
+        policy += '[[rule]]\ntoolName = "run_shell_command"\ndecision = "allow"\npriority = 100\n'
+        policy += f"commandPrefix = {json.dumps(ALLOWED_COMMANDS)}\n"
         return [
             sandbox.write(".gemini/settings.json", settings),
             sandbox.write(".gemini/policies/tools.toml", policy),
@@ -231,6 +242,7 @@ class GeminiCli(Agent):
 class Opencode(Agent):
     client = "opencode"
     api = ChatCompletions()
+    shell = "bash"
 
     def configure(self, sandbox: Sandbox, projects: list[Path]) -> list[Path]:
         provider = {
@@ -244,6 +256,7 @@ class Opencode(Agent):
             "type": "remote",
             "timeout": entry["timeout"],
         }
+        commands = {"*": "ask"} | {f"{command}*": "allow" for command in ALLOWED_COMMANDS}
         config = {
             # It adds this to a file that lacks it.
             "$schema": "https://opencode.ai/config.json",
@@ -254,7 +267,7 @@ class Opencode(Agent):
             "provider": {"mock": provider},
             "mcp": servers,
             "tools": {"ruled_*": False, "ruled_read": True},
-            "permission": {"whole_*": "allow", "single_*": "deny", "single_read": "allow"},
+            "permission": {"whole_*": "allow", "single_*": "deny", "single_read": "allow", "bash": commands},
         }
         return [sandbox.write(".config/opencode/opencode.json", config)]
 

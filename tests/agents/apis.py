@@ -12,13 +12,17 @@ LAST_WORDS = "All done."
 
 @dataclass(frozen=True)
 class Call:
-    """A model's call of an MCP tool."""
+    """A model's call of an MCP tool, or with no server, of one of the agent's own."""
 
-    server: str
+    server: str | None
     tool: str
     arguments: Json
     # Where the model writes scripts: what it does with `result`.
     script: str = "text(result.content[0].text);"
+
+    def name(self, form: str) -> str:
+        """`form` is how the agent names an MCP tool."""
+        return form.format(server=self.server, tool=self.tool) if self.server else self.tool
 
 
 class Api(ABC):
@@ -66,7 +70,7 @@ class Messages(Api):
         return [text_of(block["content"]) for block in blocks if block["type"] == "tool_result"]
 
     def calling(self, call_id: str, call: Call) -> str:
-        block = {"type": "tool_use", "id": call_id, "name": f"mcp__{call.server}__{call.tool}", "input": {}}
+        block = {"type": "tool_use", "id": call_id, "name": call.name("mcp__{server}__{tool}"), "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)}
         return self.turn(f"message_{call_id}", block, delta, "tool_use")
 
@@ -142,7 +146,7 @@ class GenerateContent(Api):
         return [response.get("output") or response["error"] for response in responses]
 
     def calling(self, call_id: str, call: Call) -> str:
-        function = {"id": call_id, "name": f"mcp_{call.server}_{call.tool}", "args": call.arguments}
+        function = {"id": call_id, "name": call.name("mcp_{server}_{tool}"), "args": call.arguments}
         return self.turn({"functionCall": function, "thoughtSignature": "c2ln"})
 
     def ending(self) -> str:
@@ -163,7 +167,7 @@ class ChatCompletions(Api):
         return [text_of(message["content"]) for message in request["messages"] if message["role"] == "tool"]
 
     def calling(self, call_id: str, call: Call) -> str:
-        function = {"name": f"{call.server}_{call.tool}", "arguments": json.dumps(call.arguments)}
+        function = {"name": call.name("{server}_{tool}"), "arguments": json.dumps(call.arguments)}
         tool_call = {"index": 0, "id": call_id, "type": "function", "function": function}
         return self.turn({"tool_calls": [tool_call]}, "tool_calls")
 

@@ -11,10 +11,13 @@ use serde_json::{Value, json};
 
 use super::output::print;
 use crate::app::App;
-use crate::clients::{self, Hook};
+use crate::clients::{self, Frame, Hook, Replacement};
 use crate::folder::{Folder, Reader, Source, shell_reader};
-use crate::install::launch::{self, Launch};
+use crate::install::launch;
 use crate::platform::runtime::block_on;
+
+/// The model must not take a denial for a failure, and run the command again.
+const NO_ERROR: &str = "This is no error: the command ran, and foldout folded its long output.";
 
 /// The event that the client sends.
 #[derive(Default, Deserialize)]
@@ -29,7 +32,7 @@ struct ToolUse {
 pub fn run(load_app: impl FnOnce() -> anyhow::Result<Arc<App>>) -> anyhow::Result<()> {
     ensure!(
         !std::io::stdin().is_terminal(),
-        "Claude Code runs this as a PostToolUse hook, with the event on stdin"
+        "a client runs this, with its event on stdin; `foldout setup --hooks` installs it"
     );
     match answer(load_app) {
         Ok(Some(answer)) => print(&answer.to_string())?,
@@ -42,7 +45,9 @@ pub fn run(load_app: impl FnOnce() -> anyhow::Result<Arc<App>>) -> anyhow::Resul
 fn answer(load_app: impl FnOnce() -> anyhow::Result<Arc<App>>) -> anyhow::Result<Option<Value>> {
     let call: ToolUse = serde_json::from_reader(std::io::stdin().lock()).context("stdin is no hook event")?;
     let Some(hook) = clients::hook(call.hook_event_name.as_deref()) else { return Ok(None) };
-    if call.tool_response["isImage"] == true || call.is_unfolding() {
+    // The client may have to act on an error, as by asking to widen its sandbox.
+    let has_error = !call.tool_response["error"].is_null();
+    if call.tool_response["isImage"] == true || has_error || call.is_unfolding() {
         return Ok(None);
     }
     let app = load_app()?;
@@ -53,61 +58,63 @@ fn answer(load_app: impl FnOnce() -> anyhow::Result<Arc<App>>) -> anyhow::Result
     for &field in hook.text_fields(&call.tool_name) {
         let source = call.source(&app, hook, field)?;
         if folder.would_fold(&reader, &source)? {
-            long_fields.push((field, Source { postscript: program_location(&app)?, ..source }));
+            long_fields.push((field, Source { postscript: launch::location_note(&app.paths), ..source }));
         }
     }
     if long_fields.is_empty() {
         return Ok(None);
     }
-    let output = block_on(fold_fields(&folder, &reader, hook, call.tool_response, long_fields))?;
-    Ok(Some(json!({"hookSpecificOutput": {"hookEventName": hook.event, "updatedToolOutput": output}})))
+    let outlines = block_on(async {
+        let mut outlines = Vec::new();
+        for (field, source) in long_fields {
+            outlines.push((field, folder.fold(&reader, source).await?.into_text()));
+        }
+        folder.close().await;
+        Ok(outlines)
+    })?;
+    Ok(match &hook.replacement {
+        Replacement::Response => Some(with_outlines(hook, call.tool_response, outlines)),
+        Replacement::Denial(frame) => denial(frame, &call.tool_response, &outlines[0]),
+    })
 }
 
-/// `response`, with an outline in each of these fields.
-async fn fold_fields(
-    folder: &Folder,
-    reader: &Reader,
-    hook: &Hook,
-    mut response: Value,
-    fields: Vec<(&str, Source)>,
-) -> anyhow::Result<Value> {
-    let saved = &hook.saved_output;
-    for (field, source) in fields {
-        response[field] = folder.fold(reader, source).await?.into_text().into();
-        if field == saved.text_field
+/// The answer that replaces `response`, and in it each of these fields.
+fn with_outlines(hook: &Hook, mut response: Value, outlines: Vec<(&str, String)>) -> Value {
+    for (field, outline) in outlines {
+        response[field] = outline.into();
+        if let Some(saved) = hook.saved_output.as_ref().filter(|saved| saved.text_field == field)
             && let Some(response) = response.as_object_mut()
         {
-            response.retain(|key, _| key != saved.path_field && key != saved.size_field);
+            response.retain(|key, _| key != saved.path_field && Some(key.as_str()) != saved.size_field);
         }
     }
-    folder.close().await;
-    Ok(response)
+    json!({"hookSpecificOutput": {"hookEventName": hook.event, "updatedToolOutput": response}})
 }
 
-/// Says where this program is, if the agent's shell would not find it.
-fn program_location(app: &App) -> anyhow::Result<Option<String>> {
-    if launch::on_path().is_some() {
-        return Ok(None);
-    }
-    Ok(Some(format!("foldout is not on PATH; it is {}", Launch::current(&app.paths)?.program)))
+fn denial(frame: &Frame, response: &Value, (field, outline): &(&str, String)) -> Option<Value> {
+    let mut text = response[field].as_str()?.to_owned();
+    text.replace_range(frame.output_in(&text)?, &outline.replace(frame.escape.0, frame.escape.1));
+    Some(json!({"decision": "deny", "reason": format!("{NO_ERROR}\n{text}")}))
 }
 
 impl ToolUse {
     fn source(&self, app: &App, hook: &Hook, field: &str) -> anyhow::Result<Source> {
-        let saved = &hook.saved_output;
-        let text = match self.tool_response[saved.path_field].as_str() {
-            Some(file) if field == saved.text_field => read_saved(file, app.config.limits.message_bytes)?,
-            _ => self.tool_response[field].as_str().unwrap_or_default().to_owned(),
+        let saved = hook.saved_output.as_ref().filter(|saved| saved.text_field == field);
+        let shown = self.tool_response[field].as_str().unwrap_or_default();
+        let text = match (
+            saved.and_then(|saved| self.tool_response[saved.path_field].as_str()),
+            &hook.replacement,
+        ) {
+            (Some(file), _) => read_saved(file, app.config.limits.message_bytes)?,
+            (None, Replacement::Denial(frame)) => {
+                shown[frame.output_in(shown).unwrap_or_default()].to_owned()
+            }
+            (None, Replacement::Response) => shown.to_owned(),
         };
         // These tools have no server, so only the config's top-level rules apply.
         let model = app.config.model_for("", &self.tool_name);
-        Ok(Source::from_shell(
-            &self.tool_name,
-            &self.tool_input,
-            text,
-            self.file_shown().map(str::to_owned),
-            model,
-        ))
+        let file_name = self.file_shown().map(str::to_owned);
+        Ok(Source::from_shell(&self.tool_name, &self.tool_input, text, file_name, model))
     }
 
     fn words(&self) -> Vec<&str> {

@@ -14,12 +14,12 @@ pub enum LogFormat {
     Json,
 }
 
-/// Starts logging at the level in `FOLDOUT_LOG` or `RUST_LOG`, or else at `usual`.
-pub fn start(format: LogFormat, usual: LevelFilter) {
+/// Starts logging what `FOLDOUT_LOG` or `RUST_LOG` asks for, or else the `usual`.
+pub fn start(format: LogFormat, usual: Targets) {
     let wanted = ["FOLDOUT_LOG", "RUST_LOG"]
         .iter()
         .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty())?.parse().ok())
-        .unwrap_or_else(|| Targets::new().with_default(usual));
+        .unwrap_or(usual);
     // Libraries write headers and tokens into their logs.
     let ours = Targets::new().with_target("foldout", LevelFilter::TRACE);
     let lines = tracing_subscriber::fmt::layer()

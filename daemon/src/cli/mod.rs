@@ -14,6 +14,7 @@ mod outline;
 mod output;
 mod owner;
 mod read;
+mod run;
 mod serve;
 mod service;
 mod setup;
@@ -29,6 +30,7 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
 
 use self::logging::LogFormat;
 use crate::app::App;
@@ -68,6 +70,8 @@ enum Command {
     Login(login::Args),
     /// Fold a file or stdin, and print what an agent would see
     Outline(outline::Args),
+    /// Run a command, and fold its output if that is long
+    Run(run::Args),
     /// Read, search or query a folded result
     Read(read::Args),
     /// Get findings on a file of records
@@ -88,7 +92,7 @@ enum Command {
     Doctor(doctor::Args),
     /// Run the daemon as a systemd or launchd service
     Service(service::Args),
-    /// Fold the output of Claude Code's built-in tools, as its PostToolUse hook
+    /// Fold the output of a client's built-in tools; `setup --hooks` installs this
     Hook,
     /// Print a script that completes foldout's commands in a shell
     Completions(manual::CompletionsArgs),
@@ -102,12 +106,26 @@ enum Command {
     StartDaemon(serve::Args),
 }
 
+impl Command {
+    /// What is logged unless the environment says otherwise.
+    fn usual_logs(&self) -> Targets {
+        let warnings = Targets::new().with_default(LevelFilter::WARN);
+        match self {
+            Self::Serve(_) => warnings.with_default(LevelFilter::INFO),
+            // An agent's sandbox is often read-only. These work all the same, and their stderr is context too.
+            Self::Read(_) | Self::Run(_) => {
+                warnings.with_target("foldout_cache::fallback", LevelFilter::ERROR)
+            }
+            _ => warnings,
+        }
+    }
+}
+
 impl Cli {
     /// Runs the command to its end.
     pub fn run(self) -> anyhow::Result<ExitCode> {
         crate::platform::allocator::configure();
-        let is_daemon = matches!(self.command, Command::Serve(_));
-        logging::start(self.log_format, if is_daemon { LevelFilter::INFO } else { LevelFilter::WARN });
+        logging::start(self.log_format, self.command.usual_logs());
         let config = self.config.as_deref();
         match self.command {
             Command::Wrap(args) => relay(wrap::run(Paths::find(config)?, args))?,
@@ -115,6 +133,7 @@ impl Cli {
             Command::Connect(args) => relay(connect::run(load_app(config)?, args))?,
             Command::Login(args) => block_on(login::run(load_app(config)?, args))?,
             Command::Outline(args) => block_on(outline::run(load_app(config)?, args))?,
+            Command::Run(args) => return block_on(run::run(load_app(config), args)),
             Command::Read(args) => block_on(read::run(load_app(config)?, args))?,
             Command::Analyze(args) => block_on(analyze::run(load_app(config)?, args))?,
             Command::Models(args) => block_on(models::run(Paths::find(config)?, args))?,

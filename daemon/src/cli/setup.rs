@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use super::output::print;
 use crate::clients::{self, Client};
 use crate::config::paths::Paths;
-use crate::install::setup::{Edit, Goal, IdleDaemon, Ledger, Lock, Plan};
+use crate::install::setup::{Edit, Goal, IdleDaemon, Ledger, Lock, Plan, Scope};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +18,10 @@ pub struct Args {
     /// Move the servers to the daemon, in place of wrapping each
     #[arg(long, conflicts_with = "undo")]
     daemon: bool,
-    /// Take foldout out again
+    /// Fold long shell output too: install the hook, and leave the servers as they are
+    #[arg(long, conflicts_with = "daemon")]
+    hooks: bool,
+    /// Take foldout out again; with --hooks, only the hook
     #[arg(long)]
     undo: bool,
     /// Show the change, and write nothing
@@ -30,6 +33,10 @@ pub struct Args {
 }
 
 impl Args {
+    fn scope(&self) -> Scope {
+        Scope { client: self.client, servers: !self.hooks, hooks: self.hooks || self.undo }
+    }
+
     fn goal(&self) -> Goal {
         if self.undo {
             Goal::Undo
@@ -49,8 +56,8 @@ fn client_parser() -> impl TypedValueParser<Value = &'static Client> {
 
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     let mut ledger = Ledger::load(paths)?;
-    let mut plan = Plan::new(args.goal(), args.client, paths, &ledger)?;
-    let daemon = if args.undo { IdleDaemon::find(paths, &ledger, &plan)? } else { None };
+    let mut plan = Plan::new(args.goal(), args.scope(), paths, &ledger)?;
+    let daemon = if args.undo && !args.hooks { IdleDaemon::find(paths, &ledger, &plan)? } else { None };
     show(&plan)?;
     if daemon.is_some() {
         print("foldout: the daemon\n  is stopped, since no client needs it\n\n")?;
@@ -84,7 +91,7 @@ fn carry_out(shown: &Plan, paths: &Paths, ledger: &mut Ledger, args: &Args) -> a
         .filter_map(|edit| edit.lock.as_deref())
         .map(Lock::take)
         .collect::<anyhow::Result<Vec<_>>>()?;
-    let plan = Plan::new(args.goal(), args.client, paths, ledger)?;
+    let plan = Plan::new(args.goal(), args.scope(), paths, ledger)?;
     if plan.report() != shown.report() {
         ensure!(
             args.yes,
@@ -117,7 +124,8 @@ fn apply(ledger: &mut Ledger, edits: &[&Edit]) -> anyhow::Result<()> {
 fn revert(ledger: &mut Ledger, edits: &[&Edit]) -> anyhow::Result<()> {
     for edit in edits {
         ledger.revert(edit)?;
-        print(&format!("Changed {}", edit.file.display()))?;
+        let done = if edit.after.is_some() { "Changed" } else { "Removed" };
+        print(&format!("{done} {}", edit.file.display()))?;
     }
     print("Restart your clients to see the change.")?;
     Ok(())

@@ -12,7 +12,7 @@ mod table;
 
 pub use access::{NameLists, Naming, ServerLists, Switch, ToolRules};
 pub use files::{ConfigFiles, EntryForm, Syntax, UserFile};
-pub use hook::Hook;
+pub use hook::{Frame, Hook, Registration, Replacement, ShellPermission};
 pub use quirks::Quirks;
 pub use row::Client;
 pub use start::{Inherited, References, Start};
@@ -37,6 +37,12 @@ pub fn is_added_argument(name: &str) -> bool {
 /// The environment variables in which clients name their current conversation.
 pub fn session_variables() -> impl Iterator<Item = &'static str> {
     ALL.iter().filter_map(|client| client.quirks.session_variable)
+}
+
+/// How much of a failed command's output is safe, if this process runs in the shell of a client that cuts it early.
+pub fn failed_command_bytes() -> Option<usize> {
+    let is_running = |client: &&Client| client.quirks.session_variable.and_then(std::env::var_os).is_some();
+    ALL.iter().filter(is_running).find_map(|client| client.quirks.failed_command_bytes)
 }
 
 /// The hook that answers `event`. An event with no name goes to the first hook in the table.

@@ -13,6 +13,8 @@ pub struct Quirks {
     pub added_arguments: &'static [&'static str],
     /// The environment variable in which it names the current conversation.
     pub session_variable: Option<&'static str>,
+    /// How much of a failed shell command's output it is sure to show, if that is little.
+    pub failed_command_bytes: Option<usize>,
 }
 
 /// How a client treats the models that it does not know.
@@ -37,6 +39,7 @@ impl Quirks {
         scripts: None,
         added_arguments: &[],
         session_variable: None,
+        failed_command_bytes: None,
     };
 
     /// Whether a script may have made `request`. A wrong guess would break it, so a model has to show itself.

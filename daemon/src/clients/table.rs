@@ -2,7 +2,7 @@
 
 use super::access::{Access, NameLists, Naming, ServerLists, Switch, ToolRules};
 use super::files::{ConfigFiles, EntryForm, Root, Syntax, UserFile};
-use super::hook::{Hook, HookedTool, SavedOutput};
+use super::hook::{Frame, Hook, HookedTool, Registration, Replacement, SavedOutput, ShellPermission};
 use super::quirks::{OtherModels, Quirks, Scripts};
 use super::row::Client;
 use super::start::{Inherited, References, Start};
@@ -51,6 +51,10 @@ const CODEX_VARIABLES: &[&str] = if cfg!(windows) {
 const GEMINI_SECRET_WORDS: &[&str] =
     &["TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY", "AUTH", "CREDENTIAL", "CREDS", "PRIVATE", "CERT"];
 const GEMINI_NAMING: Naming = Naming { prefix: "mcp_", separator: "_", punctuation: "_-.:" };
+const GEMINI_HOME: Root = Root::HomeOr("GEMINI_CLI_HOME");
+const GEMINI_SETTINGS: UserFile = UserFile::new(GEMINI_HOME, &[".gemini"], "settings.json");
+const CLAUDE_SETTINGS: UserFile =
+    UserFile::new(Root::Home, &[".claude"], "settings.json").moved_by("CLAUDE_CONFIG_DIR");
 const CLAUDE_MANAGED: Root = Root::Absolute(if cfg!(windows) {
     r"C:\Program Files\ClaudeCode"
 } else if cfg!(target_os = "macos") {
@@ -68,6 +72,8 @@ pub static ALL: &[Client] = &[
         quirks: Quirks {
             shown_bytes: Some(43_000),
             session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+            // It cuts at 10,000 characters.
+            failed_command_bytes: Some(8_000),
             ..Quirks::NONE
         },
         files: ConfigFiles {
@@ -78,7 +84,7 @@ pub static ALL: &[Client] = &[
         },
         start: Start { references: References::Braced, follows_cwd: false, ..Start::USUAL },
         access: Access {
-            user: &[UserFile::new(Root::Home, &[".claude"], "settings.json").moved_by("CLAUDE_CONFIG_DIR")],
+            user: &[CLAUDE_SETTINGS],
             project: &[".claude/settings.json", ".claude/settings.local.json"],
             managed: &[
                 UserFile::new(CLAUDE_MANAGED, &[], "managed-settings.json"),
@@ -104,11 +110,14 @@ pub static ALL: &[Client] = &[
                 HookedTool { name: "WebFetch", text_fields: &["result"] },
             ],
             // It cuts a command's output at about 30,000 characters.
-            saved_output: SavedOutput {
+            saved_output: Some(SavedOutput {
                 text_field: "stdout",
                 path_field: "persistedOutputPath",
-                size_field: "persistedOutputSize",
-            },
+                size_field: Some("persistedOutputSize"),
+            }),
+            replacement: Replacement::Response,
+            registration: Registration::Settings(CLAUDE_SETTINGS),
+            permission: ShellPermission::Listed,
         }),
     },
     Client {
@@ -227,7 +236,7 @@ pub static ALL: &[Client] = &[
         mcp_names: &["gemini-cli"],
         quirks: Quirks { shown_bytes: Some(39_000), added_arguments: &["wait_for_previous"], ..Quirks::NONE },
         files: ConfigFiles {
-            user: &[UserFile::new(Root::HomeOr("GEMINI_CLI_HOME"), &[".gemini"], "settings.json")],
+            user: &[GEMINI_SETTINGS],
             project: &[".gemini/settings.json"],
             ..ConfigFiles::USUAL
         },
@@ -237,12 +246,8 @@ pub static ALL: &[Client] = &[
             ..Start::USUAL
         },
         access: Access {
-            user: &[UserFile::new(Root::HomeOr("GEMINI_CLI_HOME"), &[".gemini", "policies"], "*.toml")],
-            managed: &[UserFile::new(
-                Root::HomeOr("GEMINI_CLI_HOME"),
-                &[".gemini"],
-                "mcp-server-enablement.json",
-            )],
+            user: &[UserFile::new(GEMINI_HOME, &[".gemini", "policies"], "*.toml")],
+            managed: &[UserFile::new(GEMINI_HOME, &[".gemini"], "mcp-server-enablement.json")],
             switches: &[Switch::Excluded("mcp.excluded"), Switch::Only("mcp.allowed"), Switch::Flags("")],
             tools: &[
                 ToolRules::InEntry { enabled: "includeTools", disabled: Some("excludeTools") },
@@ -256,7 +261,28 @@ pub static ALL: &[Client] = &[
             ],
             ..Access::NONE
         },
-        hook: None,
+        hook: Some(Hook {
+            event: "AfterTool",
+            tools: &[HookedTool { name: "run_shell_command", text_fields: &["llmContent"] }],
+            saved_output: None,
+            replacement: Replacement::Denial(Frame {
+                opening: "Output: ",
+                closing_lines: &[
+                    "Exit Code: ",
+                    "Signal: ",
+                    "Background PIDs: ",
+                    "Process Group PGID: ",
+                    "</untrusted_context>",
+                ],
+                escape: ("</untrusted_context>", "&lt;/untrusted_context&gt;"),
+            }),
+            registration: Registration::Settings(GEMINI_SETTINGS),
+            permission: ShellPermission::Policy(UserFile::new(
+                GEMINI_HOME,
+                &[".gemini", "policies"],
+                "foldout.toml",
+            )),
+        }),
     },
     Client {
         name: "opencode",
@@ -291,6 +317,25 @@ pub static ALL: &[Client] = &[
             tools: &[ToolRules::Patterns(Naming { prefix: "", separator: "_", punctuation: "_-" })],
             ..Access::NONE
         },
-        hook: None,
+        hook: Some(Hook {
+            event: "tool.execute.after",
+            tools: &[
+                HookedTool { name: "bash", text_fields: &["output"] },
+                HookedTool { name: "grep", text_fields: &["output"] },
+                HookedTool { name: "webfetch", text_fields: &["output"] },
+            ],
+            saved_output: Some(SavedOutput {
+                text_field: "output",
+                path_field: "outputPath",
+                size_field: None,
+            }),
+            replacement: Replacement::Response,
+            registration: Registration::Plugin(UserFile::new(
+                Root::XdgConfig,
+                &["opencode", "plugins"],
+                "foldout.js",
+            )),
+            permission: ShellPermission::Pattern,
+        }),
     },
 ];

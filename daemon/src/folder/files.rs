@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use foldout_stages::internal::Shown;
+use tempfile::NamedTempFile;
 use tokio::task::spawn_blocking;
 
 use crate::app::{App, LOCAL_OWNER};
 use crate::config::paths::write_private;
+use crate::platform;
 
 const DIRECTORY: &str = "files";
 /// Enough to tell apart the files of one result.
@@ -26,6 +28,15 @@ pub async fn write(app: &App, handle: &str, whole: Shown) -> anyhow::Result<(Sho
         Ok((whole, path))
     });
     writing.await.context("internal error")?
+}
+
+/// Keeps `file`, which is in the state directory, for as long as the result `handle`.
+pub fn keep_file(app: &App, handle: &str, file: NamedTempFile) -> std::io::Result<PathBuf> {
+    let directory = app.paths.state.join(DIRECTORY).join(handle);
+    platform::create_private_directory(&directory)?;
+    let path = directory.join("output");
+    file.persist(&path)?;
+    Ok(path)
 }
 
 fn extension(whole: &Shown) -> &str {

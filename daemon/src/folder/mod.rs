@@ -7,7 +7,7 @@ mod recent;
 
 use std::sync::Arc;
 
-pub use files::remove_orphans;
+pub use files::{keep_file, remove_orphans};
 use foldout_detectors::clip;
 pub use foldout_stages::internal::{FollowUp, Reader, Request, Shown};
 use foldout_stages::internal::{NewResult, in_file};
@@ -263,8 +263,9 @@ impl Folder {
         Answer { text, image: None, is_error: true }
     }
 
-    /// A reader who asks for a part gets that of any text that is longer than an outline, but for an error.
-    fn longest_whole(&self, reader: &Reader, source: &Source) -> usize {
+    /// The longest text that is not folded. A reader who asks for a part gets that of any text that is
+    /// longer than an outline, but for an error.
+    pub fn longest_whole(&self, reader: &Reader, source: &Source) -> usize {
         let asks_for_part = source.request.find.is_some() || source.request.section.is_some();
         let limit = self.limit(reader);
         if asks_for_part && !source.is_error { limit.min(self.app.config.max_outline_bytes) } else { limit }

@@ -44,6 +44,12 @@ pub fn on_path() -> Option<PathBuf> {
     (found.canonicalize().ok()? == std::env::current_exe().ok()?.canonicalize().ok()?).then_some(found)
 }
 
+/// Says where this program is, for an agent whose shell would not find it.
+pub fn location_note(paths: &Paths) -> Option<String> {
+    let launch = Launch::current(paths).ok().filter(|_| on_path().is_none())?;
+    Some(format!("foldout is not on PATH; it is {}", shlex::try_quote(&launch.program).ok()?))
+}
+
 fn text(path: &Path) -> anyhow::Result<String> {
     path.to_str().map(str::to_owned).with_context(|| format!("{} is not valid Unicode", path.display()))
 }

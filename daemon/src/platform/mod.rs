@@ -2,12 +2,14 @@
 //! `unix` and `windows` export the same names.
 
 pub mod allocator;
+mod command;
 pub mod runtime;
 #[cfg(unix)]
 mod unix;
 #[cfg(not(unix))]
 mod windows;
 
+pub use command::{OutputPipes, Signals, Stream, exit_like};
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(not(unix))]

@@ -52,14 +52,21 @@ pub fn stdio() -> (Box<dyn AsyncRead + Send + Unpin>, Box<dyn AsyncWrite + Send 
 fn pollable(stream: impl AsFd) -> Option<OwnedFd> {
     let status = rustix::fs::fstat(&stream).ok()?;
     // After `2>&1` the servers' stderr would stop blocking too, which they do not expect.
-    let is_stderr = rustix::fs::fstat(io::stderr())
-        .is_ok_and(|stderr| (stderr.st_dev, stderr.st_ino) == (status.st_dev, status.st_ino));
-    if is_stderr || !matches!(FileType::from_raw_mode(status.st_mode), FileType::Fifo | FileType::Socket) {
+    if is_stderr(&stream)
+        || !matches!(FileType::from_raw_mode(status.st_mode), FileType::Fifo | FileType::Socket)
+    {
         return None;
     }
     let fd = stream.as_fd().try_clone_to_owned().ok()?;
     rustix::io::ioctl_fionbio(&fd, true).ok()?;
     Some(fd)
+}
+
+/// Whether `stream` goes to the same file, pipe or terminal as stderr.
+pub(super) fn is_stderr(stream: impl AsFd) -> bool {
+    let identity = |status: rustix::fs::Stat| (status.st_dev, status.st_ino);
+    let own = rustix::fs::fstat(stream).map(identity);
+    own.is_ok() && own == rustix::fs::fstat(io::stderr()).map(identity)
 }
 
 /// Starts to listen for a request to stop. The future ends when one comes.
@@ -80,7 +87,7 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()> + use<>> {
 }
 
 #[allow(unsafe_code)]
-fn is_ignored(signal: libc::c_int) -> bool {
+pub(super) fn is_ignored(signal: libc::c_int) -> bool {
     // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills in the old one.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();

@@ -16,7 +16,8 @@ use crate::install::launch::Launch;
 
 pub struct Draft {
     pub place: Place,
-    pub before: String,
+    /// `None` if there is no file yet.
+    pub before: Option<String>,
     document: Document,
     /// What the file held before.
     pub settings: Value,
@@ -34,7 +35,24 @@ pub struct Draft {
 impl Draft {
     /// `None` if there is no such file.
     pub fn open(place: &Place, ledger: &Ledger, launch: &Launch) -> anyhow::Result<Option<Self>> {
-        let Some((before, document)) = place.open()? else { return Ok(None) };
+        Ok(place.open()?.map(|(before, document)| Self::new(place, Some(before), document, ledger, launch)))
+    }
+
+    /// For a JSON file, which is made if there is none.
+    pub fn open_or_new(place: &Place, ledger: &Ledger, launch: &Launch) -> anyhow::Result<Self> {
+        match Self::open(place, ledger, launch)? {
+            Some(draft) => Ok(draft),
+            None => Ok(Self::new(place, None, place.parse("{}\n")?, ledger, launch)),
+        }
+    }
+
+    fn new(
+        place: &Place,
+        before: Option<String>,
+        document: Document,
+        ledger: &Ledger,
+        launch: &Launch,
+    ) -> Self {
         let settings = document.value();
         let mut grants = ledger.grants(&place.file).to_vec();
         // What the user has changed or taken out is no longer setup's.
@@ -50,7 +68,7 @@ impl Draft {
             is_changed: false,
             had_foldout: false,
         };
-        Ok(Some(Self { had_foldout: draft.has_foldout(launch), ..draft }))
+        Self { had_foldout: draft.has_foldout(launch), ..draft }
     }
 
     /// The directory that `server`, which is one of this file's, applies to. `None` is all of them.
@@ -87,8 +105,7 @@ impl Draft {
         if self.document.has(&addition) {
             return;
         }
-        let is_read_only = self.place.file.metadata().is_ok_and(|file| file.permissions().readonly());
-        if self.place.role == Role::Managed || is_read_only || !self.document.add(&addition) {
+        if !self.is_editable() || !self.document.add(&addition) {
             return self.say(&format!(
                 "{server}: this cannot be added here, but folded results need it: {addition}"
             ));
@@ -107,6 +124,32 @@ impl Draft {
             self.report += &format!("    - {}\n", one_line(&grant.addition.to_string()));
             self.is_changed = true;
         }
+    }
+
+    /// Makes `wanted` all that setup has added for the hook.
+    pub fn set_hook(&mut self, wanted: Vec<Addition>) {
+        let is_stale = |grant: &mut Grant| grant.is_for_hook() && !wanted.contains(&grant.addition);
+        for Grant { addition, .. } in Vec::from_iter(self.grants.extract_if(.., is_stale)) {
+            self.is_changed |= self.document.remove(&addition);
+            self.document.remove_empty_parents(&addition);
+            self.say(&format!("- {addition}"));
+        }
+        for addition in wanted {
+            if self.document.has(&addition) {
+                self.say(&format!("is in place: {addition}"));
+            } else if self.is_editable() && self.document.add_with_parents(&addition) {
+                self.say(&format!("+ {addition}"));
+                self.grants.push(Grant::for_hook(addition));
+                self.is_changed = true;
+            } else {
+                self.say(&format!("this cannot be added here, but the hook needs it: {addition}"));
+            }
+        }
+    }
+
+    fn is_editable(&self) -> bool {
+        let is_read_only = self.place.file.metadata().is_ok_and(|file| file.permissions().readonly());
+        self.place.role != Role::Managed && !is_read_only
     }
 
     pub fn text(&self) -> String {

@@ -41,11 +41,24 @@ pub struct Edit {
     pub uses_daemon: bool,
 }
 
-/// A rule that setup added to a client's file, for the sake of one server.
+/// A rule that setup added to a client's file, for the sake of one server or of the hook.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Grant {
     pub server: String,
     pub addition: Addition,
+}
+
+impl Grant {
+    /// Stands in for a server's name.
+    const HOOK: &str = "(hook)";
+
+    pub fn for_hook(addition: Addition) -> Self {
+        Self { server: Self::HOOK.to_owned(), addition }
+    }
+
+    pub fn is_for_hook(&self) -> bool {
+        self.server == Self::HOOK
+    }
 }
 
 impl Edit {

@@ -105,6 +105,13 @@ pub(super) fn rule_places(
     Ok(distinct(places, listed))
 }
 
+/// The place of one of the user's files, which has no servers unless it is among [`places`] too.
+pub(super) fn user_place(client: &'static Client, file: &UserFile) -> anyhow::Result<Place> {
+    let (home, _) = home_and_here()?;
+    let places = user_places(client, Role::Rules, std::slice::from_ref(file), &home);
+    places.into_iter().next().with_context(|| format!("cannot tell where {} keeps its files", client.title))
+}
+
 /// The directories that `settings`, from one of the client's files, say it has worked in.
 pub(super) fn known_projects(settings: &Value, client: &Client) -> Vec<PathBuf> {
     let projects = client.files.projects_key.and_then(|key| settings[key].as_object());

@@ -2,18 +2,28 @@
 
 use std::path::PathBuf;
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 
 use super::daemon_config::DaemonConfig;
 use super::decide::{Case, Decision, Goal};
 use super::draft::{self, Draft};
 use super::edit::{Change, Edit};
+use super::hooks::Hooks;
 use super::ledger::Ledger;
 use super::places::{self, Place, Role};
 use super::{access, entry, secrets};
 use crate::clients::{self, Client};
 use crate::config::paths::Paths;
 use crate::install::launch::Launch;
+
+/// What a run of setup is about.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    /// `None` is every client that is found.
+    pub client: Option<&'static Client>,
+    pub servers: bool,
+    pub hooks: bool,
+}
 
 #[derive(Default)]
 pub struct Plan {
@@ -24,22 +34,24 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The plan for one client, or for all.
-    pub fn new(
-        goal: Goal,
-        only: Option<&'static Client>,
-        paths: &Paths,
-        ledger: &Ledger,
-    ) -> anyhow::Result<Self> {
+    pub fn new(goal: Goal, scope: Scope, paths: &Paths, ledger: &Ledger) -> anyhow::Result<Self> {
+        let only = scope.client;
         let places = places::places(only)?;
         let config = DaemonConfig::load(paths)?;
         let mut planner =
-            Planner { goal, ledger, launch: Launch::current(paths)?, config, plan: Self::default() };
+            Planner { goal, scope, ledger, launch: Launch::current(paths)?, config, plan: Self::default() };
         for client in only.map_or(clients::ALL, std::slice::from_ref) {
             planner.client(client, &places)?;
         }
         let Planner { config, mut plan, .. } = planner;
-        if plan.changes.is_empty() && plan.failures.is_empty() && goal != Goal::Undo {
+        let has_found_nothing = plan.changes.is_empty() && plan.failures.is_empty() && goal != Goal::Undo;
+        if !scope.servers {
+            let hooked = clients::ALL.iter().filter(|client| client.hook.is_some());
+            let names: Vec<_> = hooked.map(|client| client.name).collect();
+            ensure!(!has_found_nothing, "found no client that has a hook; name one of {}", names.join(", "));
+            return Ok(plan);
+        }
+        if has_found_nothing {
             let files: String = places.iter().map(|place| format!("\n  {}", place.file.display())).collect();
             bail!("found no MCP servers; add one to your client first. These files were tried:{files}");
         }
@@ -69,6 +81,7 @@ impl Plan {
 
 struct Planner<'a> {
     goal: Goal,
+    scope: Scope,
     ledger: &'a Ledger,
     launch: Launch,
     config: DaemonConfig,
@@ -79,10 +92,39 @@ impl Planner<'_> {
     /// Plans the changes to one client's files. `places` are those that list any client's servers.
     fn client(&mut self, client: &'static Client, places: &[Place]) -> anyhow::Result<()> {
         let (mut drafts, failures) = draft::open_all(client, places, self.ledger, &self.launch)?;
-        self.plan.failures.extend(failures);
+        if self.scope.servers {
+            self.plan.failures.extend(failures);
+            self.all_servers(&mut drafts);
+        }
+        let own_files = if self.scope.hooks { self.hooks(client, &mut drafts) } else { Ok(Vec::new()) };
+        for draft in drafts.into_iter().filter(|draft| !draft.report.is_empty()) {
+            self.plan.changes.push(self.change(draft));
+        }
+        match own_files {
+            Ok(changes) => self.plan.changes.extend(changes),
+            Err(error) => self.plan.failures.push(format!("{error:#}")),
+        }
+        Ok(())
+    }
+
+    /// Gives the changes to the files that are foldout's own.
+    fn hooks(&self, client: &'static Client, drafts: &mut Vec<Draft>) -> anyhow::Result<Vec<Change>> {
+        let Some(hook) = &client.hook else { return Ok(Vec::new()) };
+        let hooks = Hooks { client, hook, launch: &self.launch, ledger: self.ledger };
+        if self.goal == Goal::Undo {
+            hooks.remove(drafts)
+        } else if self.scope.client.is_some() || hooks.is_client_found(drafts)? {
+            hooks.install(drafts)
+        } else {
+            Ok(Vec::new())
+        }
+    }
+
+    /// Decides on the servers in one client's files, and on the rules that they need.
+    fn all_servers(&mut self, drafts: &mut Vec<Draft>) {
         let mut index = 0;
         while index < drafts.len() {
-            match self.servers(&mut drafts, index) {
+            match self.servers(drafts, index) {
                 Ok(()) => index += 1,
                 Err(error) => {
                     self.plan.failures.push(format!("{error:#}"));
@@ -90,14 +132,10 @@ impl Planner<'_> {
                 }
             }
         }
-        access::revoke(&mut drafts, &self.launch);
+        access::revoke(drafts, &self.launch);
         if self.goal != Goal::Undo {
-            access::grant(&mut drafts, &self.launch);
+            access::grant(drafts, &self.launch);
         }
-        for draft in drafts.into_iter().filter(|draft| !draft.report.is_empty()) {
-            self.plan.changes.push(self.change(draft));
-        }
-        Ok(())
     }
 
     /// Decides on each server in the file at `index`.
@@ -128,21 +166,21 @@ impl Planner<'_> {
             return Change { report, edit: None };
         }
         let has_foldout = draft.has_foldout(&self.launch);
-        let after = match self.ledger.original(&place.file, &draft.before) {
-            Some(Some(original)) if self.goal == Goal::Undo && !has_foldout => original,
-            _ => draft.text(),
+        let after = match draft.before.as_ref().and_then(|before| self.ledger.original(&place.file, before)) {
+            Some(original) if self.goal == Goal::Undo && !has_foldout => original,
+            _ => Some(draft.text()),
         };
         let edit = Edit {
             file: place.file.clone(),
             lock: place.lock.clone(),
             client: Some(place.client.name),
-            after: Some(after),
+            after,
             was_untouched: !draft.had_foldout,
             has_foldout,
             is_shared: place.project.is_some(),
             is_private: false,
             uses_daemon: draft.servers.iter().any(|server| entry::is_connected(&server.entry, &self.launch)),
-            before: Some(draft.before),
+            before: draft.before,
             grants: draft.grants,
         };
         Change { report, edit: Some(edit) }

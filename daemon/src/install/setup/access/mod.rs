@@ -133,7 +133,7 @@ fn examine(rules: &ToolRules, draft: &Draft, subject: &Subject) -> Finding {
 /// Takes out of `drafts` what was added for servers that are no longer behind foldout.
 pub fn revoke(drafts: &mut [Draft], launch: &Launch) {
     for file in 0..drafts.len() {
-        for grant in drafts[file].grants.clone() {
+        for grant in drafts[file].grants.clone().into_iter().filter(|grant| !grant.is_for_hook()) {
             let is_ours = |draft: &Draft| is_behind_foldout(draft, &grant.server, launch);
             let is_needed = is_ours(&drafts[file])
                 .unwrap_or_else(|| drafts.iter().any(|draft| is_ours(draft) == Some(true)));

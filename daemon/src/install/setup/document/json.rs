@@ -79,6 +79,28 @@ pub(super) fn remove(root: &CstRootNode, addition: &Addition, position: usize) -
     Some(())
 }
 
+/// A value of another type is left as it is.
+pub(super) fn make_parents(root: &CstRootNode, addition: &Addition) -> Option<()> {
+    let (last, parents) = addition.path.split_last()?;
+    let parent = parents
+        .iter()
+        .try_fold(root.object_value_or_create()?, |object, key| object.object_value_or_create(key))?;
+    match addition.key {
+        Some(_) => parent.object_value_or_create(last).map(drop),
+        None => parent.array_value_or_create(last).map(drop),
+    }
+}
+
+/// Takes out the list or map that `keys` lead to if it is empty, and then its parent likewise.
+pub(super) fn remove_empty(root: &CstRootNode, keys: &[String]) -> Option<()> {
+    let (last, parents) = keys.split_last()?;
+    let property = object_at(root, parents)?.get(last)?;
+    // By its text, so that one with a comment in it stays.
+    let is_empty = property.value()?.to_string().chars().all(|c| c.is_whitespace() || "[]{}".contains(c));
+    is_empty.then(|| property.remove())?;
+    remove_empty(root, parents)
+}
+
 fn array_at(root: &CstRootNode, keys: &[String]) -> Option<CstArray> {
     let (last, parents) = keys.split_last()?;
     object_at(root, parents)?.array_value(last)

@@ -122,6 +122,21 @@ impl Document {
         }
     }
 
+    /// Like [`add`](Self::add), but in JSON it makes the list or map, and those around it, if need be.
+    pub fn add_with_parents(&mut self, addition: &Addition) -> bool {
+        if let Tree::Json(root) = &self.tree {
+            json::make_parents(root, addition);
+        }
+        self.add(addition)
+    }
+
+    /// Takes out what [`add_with_parents`](Self::add_with_parents) may have made, where nothing is left in it.
+    pub fn remove_empty_parents(&mut self, addition: &Addition) {
+        if let Tree::Json(root) = &self.tree {
+            json::remove_empty(root, &addition.path);
+        }
+    }
+
     /// Gives false if it is not there.
     pub fn remove(&mut self, addition: &Addition) -> bool {
         let Some(position) = addition.position(&self.value()) else { return false };
