@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..common.commands import INSTALLED
-from . import analysis, asking, folding, reading, relay
+from . import analysis, asking, folding, reading, relay, several
 
 PARTS = {
     "stdio": relay.stdio,
@@ -19,6 +19,7 @@ PARTS = {
     "search": reading.searches,
     "find": asking.find,
     "shell": asking.shell,
+    "several": several.search,
     "analysis": analysis.strategies,
 }
 

@@ -25,9 +25,9 @@ REGEXES = {
 }
 
 
-def rare_word(name: str) -> str:
+def rare_word(name: str, megabytes: float = MEGABYTES) -> str:
     """One of the made-up names or long numbers, from the middle of the document."""
-    text = documents.text(name, MEGABYTES)
+    text = documents.text(name, megabytes)
     found = re.search(r"\b\w*(?:[b-z][aeiou]){5}\b|\b\d{6,}\b", text[len(text) // 2 :])
     assert found
     return found[0]

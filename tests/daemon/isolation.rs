@@ -1,10 +1,10 @@
 //! Clients never hear of each other.
 
-use foldout_test_support::samples::{call, wait_call};
+use foldout_test_support::samples::{call, records, wait_call};
 use foldout_test_support::{Reply, sandbox, wait_for};
 use serde_json::json;
 
-use crate::{begin_stateless, call_stateless, pid, serve, wait_for_end};
+use crate::{begin_stateless, call_stateless, connect_from, greeted, pid, serve, wait_for_end};
 
 #[test]
 fn fifty_clients_with_one_id_make_ten_thousand_calls() {
@@ -136,4 +136,25 @@ fn only_subscribers_hear_of_a_shared_servers_resource() {
     quitter.call("notify", json!({"method": "notifications/tools/list_changed"}));
     assert_eq!(subscriber.send("GET", "").event().unwrap()["method"], "notifications/resources/updated");
     assert_eq!(quitter.send("GET", "").event().unwrap()["method"], "notifications/tools/list_changed");
+}
+
+#[test]
+fn recent_results_are_those_of_the_directory_the_session_or_the_token() {
+    let sandbox = sandbox!();
+    let daemon = serve(&sandbox, json!({}));
+    let (session, stateless) = (daemon.session("/mcp/one"), daemon.client("/mcp/one", &daemon.token));
+    let connect = |project| greeted(&sandbox, connect_from(&sandbox, project, &["one"]));
+    let (long, all) = (|tag| json!({"text": records(400, tag)}), json!({"result": "*"}));
+    let folded = [
+        connect("here").call("echo", long("a")),
+        session.call("echo", long("b")),
+        call_stateless(&stateless, "echo", long("c")),
+    ];
+
+    let listed = |list: Reply| folded.each_ref().map(|reply| list.text.contains(reply.handle()));
+    assert_eq!(listed(connect("here").call("read_section", all.clone())), [true, false, false]);
+    assert_eq!(listed(connect("there").call("read_section", all.clone())), [false; 3]);
+    assert_eq!(listed(session.call("read_section", all.clone())), [false, true, false]);
+    assert_eq!(listed(daemon.session("/mcp/one").call("read_section", all.clone())), [false; 3]);
+    assert_eq!(listed(call_stateless(&stateless, "read_section", all)), [false, false, true]);
 }

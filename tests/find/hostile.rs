@@ -34,7 +34,8 @@ fn assert_readable(documents: &[(&str, String)]) {
             assert!(hits.body().lines().any(|line| line.contains("needle") && !line.starts_with("By word")));
         }
         let length = ask("jq", "length");
-        assert!(length.body().parse::<usize>().is_ok(), "{name}: {}", length.text);
+        let is_refused = length.is_error() && length.text.contains("nested too deeply");
+        assert!(is_refused || length.body().parse::<usize>().is_ok(), "{name}: {}", length.text);
         assert!(ask("section", "absent").text.starts_with("No section is called"), "{name}");
         assert!(client.whole(outline.handle()) == *text, "{name}");
     }

@@ -32,14 +32,14 @@ fn with_command(config: &Value) -> Sandbox {
 #[test]
 fn a_jq_program_that_loops_recurses_or_balloons_is_stopped_and_the_proxy_carries_on() {
     let sandbox = sandbox!();
-    sandbox.configure(json!({"limits": {"jqMs": 3000}}));
+    sandbox.configure(json!({"limits": {"jqMs": 3000, "jqBytes": 500_000_000}}));
     sandbox.put("rows", rows());
     let mut client = sandbox.wrap(&[]);
     let handle = client.call("get", json!({"path": "rows"})).handle().to_owned();
     for (program, cause) in [
         ("last(repeat(1))", "limits.jqMs"),
         ("def f: f + 1; f", "Look for a loop"),
-        (r#""ab" * 4000000000"#, "memory"),
+        (r#""ab" * 1000000000"#, "memory"),
     ] {
         let reply = client.call("read_section", json!({"result": handle, "jq": program}));
         assert!(reply.is_error() && reply.body().contains(cause), "{program}: {}", reply.body());

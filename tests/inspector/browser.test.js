@@ -45,6 +45,7 @@ before(async () => {
     tool: "get_page",
     path: scene.put("manual.md", manual.join("")),
     reads: [{ section: "1-6" }, { section: "7-11" }],
+    passes: true,
   });
   handles.log = await scene.call({
     server: "ci",
@@ -182,6 +183,14 @@ test("marks the section that lines were read from", async () => {
   const [, first, last] =
     /lines (\d+)-(\d+)/.exec((await page.locator(".viewer .title").textContent()) ?? "") ?? [];
   assert.ok(Number(first) <= 495 && Number(last) >= 495, `${first}-${last}`);
+});
+
+test("shows where a reference went, and does not count it as read", async () => {
+  const page = await open(`results/${handles.manual}`);
+  const passed = page.getByRole("button", { name: /passed to/ });
+  assert.match((await passed.textContent()) ?? "", /section 2 passed to docs get_page as note.*not seen by the agent/);
+  await passed.click();
+  await viewerShows(page, /^## Step 2\b/);
 });
 
 test("works by keyboard alone", async () => {

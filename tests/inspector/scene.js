@@ -80,9 +80,10 @@ export class Scene {
 
   /**
    * Calls `tool` through a `foldout wrap` of its own, then makes `reads` of the result. Gives its handle.
-   * @param {{server: string, tool: string, path: string, reads?: object[]}} call
+   * With `passes`, it calls the tool again with a reference to a section.
+   * @param {{server: string, tool: string, path: string, reads?: object[], passes?: boolean}} call
    */
-  async call({ server, tool, path, reads = [] }) {
+  async call({ server, tool, path, reads = [], passes = false }) {
     const args = ["wrap", "--name", server, "--", ...this.server(tool)];
     const proxy = spawn(BINARY, args, { ...this.#options, stdio: ["pipe", "pipe", "inherit"] });
     const lines = createInterface(proxy.stdout)[Symbol.asyncIterator]();
@@ -105,6 +106,7 @@ export class Scene {
       const result = /result=(\w+)/.exec(outline.content[0].text)?.[1] ?? "";
       for (const read of reads)
         await request("tools/call", { name: "read_section", arguments: { result, ...read } });
+      if (passes) await request("tools/call", { name: tool, arguments: { path, note: `{{foldout ${result} 2}}` } });
       return result;
     } finally {
       proxy.stdin.end();

@@ -55,6 +55,25 @@ fn output_that_was_cut_is_folded_from_its_file() {
 }
 
 #[test]
+fn gemini_gets_a_denial_that_keeps_its_frame_and_the_exit_code() {
+    let sandbox = sandbox!();
+    let (opening, closing) =
+        ("<untrusted_context>\nOutput: ", "\nExit Code: 2\nProcess Group PGID: 9\n</untrusted_context>");
+    let response = json!({"llmContent": format!("{opening}{}{closing}", long_log())});
+    let mut event =
+        json!({"hook_event_name": "AfterTool", "tool_name": "run_shell_command", "tool_response": response});
+    let answer: Value =
+        serde_json::from_str(&sandbox.run_with_input(&["hook"], event.to_string()).ok()).expect("JSON");
+    let (remark, framed) =
+        answer["reason"].as_str().and_then(|reason| reason.split_once(opening)).expect("a frame");
+    assert!(answer["decision"] == "deny" && remark.contains("no error"), "{answer}");
+    assert_eq!(unfolded(&sandbox, &json!(framed.strip_suffix(closing))), long_log());
+
+    event["tool_response"]["error"] = json!({"message": "it was stopped"});
+    assert_eq!(sandbox.run_with_input(&["hook"], event.to_string()).ok(), "");
+}
+
+#[test]
 fn all_else_is_left_as_it_is() {
     let sandbox = sandbox!();
     let cases = [

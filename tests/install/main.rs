@@ -9,6 +9,7 @@ mod setup;
 mod setup_access;
 mod setup_clients;
 mod setup_daemon;
+mod setup_hooks;
 mod setup_secrets;
 
 use std::fs;

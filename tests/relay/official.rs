@@ -1,24 +1,13 @@
 //! The official clients, through foldout, against the official servers.
 
-use std::process::Command;
-use std::sync::Once;
-
 use foldout_test_support::samples::{call, records};
-use foldout_test_support::{Reply, Sandbox, repository, sandbox};
+use foldout_test_support::{Reply, Sandbox, official, repository, sandbox};
 use serde_json::{Value, json};
 
 const CLIENTS: [&str; 3] = ["v1", "v2", "python"];
 
-fn install_tools() {
-    static INSTALLED: Once = Once::new();
-    let install = || Command::new(repository().join("scripts/install-test-tools")).status().unwrap();
-    INSTALLED.call_once(|| assert!(install().success()));
-}
-
 fn server(sandbox: &Sandbox, name: &str) -> Vec<String> {
-    let script = repository()
-        .join(format!("tests/clients/node_modules/@modelcontextprotocol/server-{name}/dist/index.js"));
-    install_tools();
+    let script = official::node_server(name);
     let argument =
         if name == "filesystem" { sandbox.files().display().to_string() } else { "stdio".to_owned() };
     vec![script.display().to_string(), argument]

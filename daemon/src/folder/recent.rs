@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use foldout_base::suggest::did_you_mean;
 use foldout_cache::{Keep, Shelf, Store, StoreError};
 use foldout_detectors::clip;
 use foldout_stages::Error;
@@ -89,9 +88,8 @@ impl Recent<'_> {
         let results = handles.map(|handle| match stored.get(handle) {
             Some((result, _)) => Ok(result.clone()),
             None => Err(Error::UnknownResult(format!(
-                "No stored result `{}` (the result * lists the recent ones){}",
+                "No stored result \"{}\". The result * lists the recent ones.",
                 clip(handle, MAX_CALL_BYTES),
-                did_you_mean(handle, stored.keys().map(String::as_str)),
             ))),
         });
         Ok(Selection { is_recent: false, results: results.collect::<Result<_, _>>()? })

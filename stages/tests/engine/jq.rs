@@ -1,7 +1,7 @@
 //! `jq`. Its limits need a worker process, so the end-to-end tests have those.
 
 use foldout_stages::{Block, Hints, Query};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::documents::{issues, log, records};
 use crate::{Folded, OWNER, engine, header, top};
@@ -119,4 +119,98 @@ async fn the_main_records_are_found_without_a_section() {
         Some(json!(records(300)).to_string())
     );
     assert!(folded.engine.records(OWNER, &folded.handle, Some("total")).await.is_err());
+}
+
+/// Each line of `answers.jsonl` has what `jq -c` 1.8.2 printed for `input.json`, or null where it failed.
+#[tokio::test]
+async fn it_answers_and_fails_as_jq_does() {
+    let engine = engine();
+    let mut different = Vec::new();
+    for case in include_str!("jq/answers.jsonl").lines() {
+        let case: Value = serde_json::from_str(case).expect("JSON");
+        let program = case["program"].as_str().expect("a program");
+        let answer = engine.jq(program, include_str!("jq/input.json").into()).await;
+        if answer.as_deref().ok() != case["output"].as_str() {
+            different.push(format!("{program}\n  jq: {}\n  here: {answer:?}", case["output"]));
+        }
+    }
+    assert!(different.is_empty(), "{}", different.join("\n"));
+}
+
+#[tokio::test]
+async fn what_is_refused_comes_with_its_way_round() {
+    let folded = Folded::new(&issues(300)).await;
+    for (program, way_round) in [
+        ("[inputs]", "use `.[]`"),
+        ("input_line_number", "to_entries"),
+        ("$__loc__", "leave it out"),
+        ("include \"a\"; 1", "put their definitions in the program"),
+        (". as [$a] ?// $a | $a", "if type =="),
+        (".total > .5", "write 0.5"),
+        (r#""\ud83d\ude00""#, "write the character itself"),
+        ("reduce 1 + 2 as $x (0; $x)", "in parentheses"),
+        (". as {$items: [$a]} | $a", "{$name, name: …}"),
+    ] {
+        let refusal = folded.refusal(jq(program)).await;
+        assert!(refusal.contains(way_round), "{program}: {refusal}");
+    }
+}
+
+#[tokio::test]
+async fn data_with_a_flaw_is_read_as_far_as_it_goes_and_says_so() {
+    let rows: Vec<_> = (0..3000).map(|id| json!({"id": id, "name": format!("user{id}")})).collect();
+    let pretty = serde_json::to_string_pretty(&rows).expect("JSON");
+    let yaml: String = (0..3000).map(|id| format!("- id: {id}\n  name: \"user{id}\"\n")).collect();
+    let lines: String = rows.iter().map(|row| format!("{row}\n")).collect();
+    for (text, length, caveat) in [
+        (pretty.replace("\"user1500\"", "\"the \"best\" one\""), 3000, "in line 6004"),
+        (pretty[..pretty.find("user2000").expect("a row")].to_owned(), 2001, "is cut off"),
+        (format!("{yaml}- id: 3000\n  name: \"unfin"), 3001, "`name: \"unfin` in line 6002"),
+        (lines.replace("\"user7\"}\n", "\"user7\"}\nWARN slow\n"), 3000, "`WARN slow` in line 9"),
+    ] {
+        let folded = Folded::new(&text).await;
+        let body = folded.body(jq("length")).await;
+        assert!(body.starts_with(&format!("{length}\n# ")) && body.contains(caveat), "{body}");
+        let outline = folded.body(jq(".[]")).await;
+        assert!(outline.lines().last().is_some_and(|note| note.contains(caveat)), "{outline}");
+    }
+    let half_an_emoji = Folded::new(&pretty.replace("user1500", r"nice \ud83d")).await;
+    assert_eq!(half_an_emoji.body(jq("length, .[1500].name")).await, "3000\n\"nice \u{fffd}\"");
+}
+
+#[tokio::test]
+async fn data_that_is_mostly_unreadable_is_refused_and_its_lines_can_be_had() {
+    let text: String = (0..2000).map(|id| format!("[[row]]\nid = {id}\nname = \"user{id}\"\n\n")).collect();
+    let folded = Folded::new(&text.replace("\"user77\"", "\"user\"77\"")).await;
+    let refusal = folded.refusal(jq("length")).await;
+    assert!(refusal.contains("in line 311") && refusal.contains("L1-"), "{refusal}");
+    assert_eq!(folded.body(Query { section: Some("L1-".into()), ..jq("length") }).await, "8000");
+}
+
+#[tokio::test]
+async fn a_long_answer_of_strings_is_folded_as_its_text() {
+    let page: String =
+        (0..300).map(|at| format!("## Part {at}\n\n{}\n\n", "Some \"words\". ".repeat(9))).collect();
+    let folded = Folded::new(&json!({"page": page}).to_string()).await;
+    let outline = folded.ask(jq(".page")).await;
+    assert_eq!(header(&outline, "type"), Some("markdown"));
+    let whole = Query { all: true, ..top() };
+    let stored = folded.engine.read(OWNER, header(&outline, "result").expect("a handle"), &whole).await;
+    assert_eq!(stored.expect("it is stored").body, page + "\n");
+}
+
+#[tokio::test]
+async fn xml_is_a_tree_only_when_asked() {
+    let case = |at| format!("<case name=\"c{at}\">a &amp; <![CDATA[<b>]]>&#33;</case>\n");
+    let cases: String = (0..600).map(case).collect();
+    let text =
+        format!("<?xml version=\"1.0\"?>\n<suite x:id='1'>\n{cases}<skipped/><note> hi </note></suite>\n");
+    let folded = Folded::new(&text).await;
+    assert_eq!(folded.body(jq(".[1]")).await, "\"<suite x:id='1'>\"");
+    assert_eq!(
+        folded.body(jq("xml | .suite | .case |= [length, .[2]]")).await,
+        r##"{"@x:id":"1","case":[600,{"@name":"c2","#text":"a & <b>!"}],"skipped":"","note":"hi"}"##
+    );
+    let refusal = folded.refusal(jq(".[:5] | xml")).await;
+    assert!(refusal.contains("line 5: it ends inside <suite>"), "{refusal}");
 }

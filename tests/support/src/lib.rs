@@ -6,6 +6,7 @@ mod client;
 mod daemon;
 mod http;
 mod llm;
+pub mod official;
 mod remote;
 mod reply;
 pub mod samples;

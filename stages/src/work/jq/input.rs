@@ -84,7 +84,7 @@ impl<'a> Data<'a> {
         let Some(text) = text.filter(|_| lost_bytes * 2 <= self.range.len()) else {
             let first = first.unwrap_or_default();
             return Err(format!(
-                "jq cannot read this data: it has a syntax error, from {first} on. {WAY_ROUND}"
+                "jq cannot read this data from {first} on: it has a syntax error, or is nested too deeply. {WAY_ROUND}"
             ));
         };
         let left_out = first.map(|first| {
@@ -130,8 +130,7 @@ impl Input<'_> {
 impl Json<'_> {
     fn parse(&self) -> Result<(Value, Option<String>), String> {
         let value = Value::parse(self.text.trim_start_matches('\u{feff}'));
-        let problem =
-            || format!("jq cannot read this data: it is no JSON, or is nested too deeply. {WAY_ROUND}");
+        let problem = || format!("jq cannot read this data: it is no JSON. {WAY_ROUND}");
         Ok((value.ok_or_else(problem)?, self.caveat.clone()))
     }
 }

@@ -7,14 +7,11 @@ use foldout_base::json::{Entries, Standard, Stop, skip_blank, unquote, value_end
 
 use super::{Object, Value, number};
 
-/// jq's own limit.
-const MAX_DEPTH: usize = 10_000;
-
 impl Value {
     /// `None` unless `json` is exactly one value. Half a surrogate pair becomes U+FFFD, as in jq.
     pub fn parse(json: &str) -> Option<Self> {
         let mut reader = Reader { json, keys: foldhash::HashSet::default() };
-        let (value, end) = reader.value(skip_blank::<Standard>(json.as_bytes(), 0), MAX_DEPTH)?;
+        let (value, end) = reader.value(skip_blank::<Standard>(json.as_bytes(), 0))?;
         (skip_blank::<Standard>(json.as_bytes(), end) == json.len()).then_some(value)
     }
 }
@@ -27,10 +24,10 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// The value at `start`, and where it ends.
-    fn value(&mut self, start: usize, depth: usize) -> Option<(Value, usize)> {
+    fn value(&mut self, start: usize) -> Option<(Value, usize)> {
         let bytes = self.json.as_bytes();
         if matches!(bytes.get(start)?, b'[' | b'{') {
-            return self.container(start, depth.checked_sub(1)?);
+            return self.container(start);
         }
         let end = value_end::<Standard>(bytes, start)?;
         let value = match self.json.get(start..end)? {
@@ -43,12 +40,12 @@ impl Reader<'_> {
         Some((value, end))
     }
 
-    fn container(&mut self, start: usize, depth: usize) -> Option<(Value, usize)> {
+    fn container(&mut self, start: usize) -> Option<(Value, usize)> {
         let mut entries = Entries::<Standard>::new(self.json.as_bytes(), start);
         let mut items = Vec::new();
         let mut members = Object::default();
         let mut add = |key: Option<_>, value_start| {
-            let (value, end) = self.value(value_start, depth)?;
+            let (value, end) = self.value(value_start)?;
             match key {
                 Some(key) => drop(members.insert(self.key(key), value)),
                 None => items.push(value),
