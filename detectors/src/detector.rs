@@ -91,13 +91,21 @@ pub(crate) trait Detector: Sync {
         false
     }
 
-    /// Whether `to_json` has to close what was cut off.
-    fn is_cut(&self, _source: &str, _section: &Section) -> bool {
-        false
+    /// The flaw that `to_json` makes up for without saying so.
+    fn hidden_flaw(&self, _source: &str, _section: &Section) -> Option<HiddenFlaw> {
+        None
     }
 
     /// `None` if the type has no markup of its own, so that its sentences are read as plain text.
     fn extract(&self, _source: &str, _section: &Section, _max_bytes: usize) -> Option<String> {
         None
     }
+}
+
+/// What is wrong with data that can be turned into JSON all the same.
+pub(crate) enum HiddenFlaw {
+    /// It ends before its closing bracket or quote.
+    Cut,
+    /// More than a remark follows the value, from this position on.
+    Rest(usize),
 }

@@ -3,13 +3,19 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use foldout_base::lines::lines;
+
 use crate::budget::Budget;
+use crate::data::scan;
 use crate::data::write::push_key;
 use crate::detect::detector;
-use crate::section::{Section, Step};
+use crate::detector::HiddenFlaw;
+use crate::section::{Kind, Section, Step};
 
 /// A flaw is looked for this many levels down. Below that, the whole section is left out.
 const MAX_DEPTH: usize = 16;
+/// Damaged JSON is looked for after at most this many lines of text.
+const PREAMBLE_LINES: usize = 5;
 
 /// How the JSON that was read differs from the text.
 #[derive(Clone, Debug, Default)]
@@ -37,7 +43,11 @@ impl Flaws {
             && let Some(json) = detector.to_json(source, section, &budget)
         {
             // What is borrowed was sound as it stood.
-            self.is_cut |= matches!(json, Cow::Owned(_)) && detector.is_cut(source, section);
+            match matches!(json, Cow::Owned(_)).then(|| detector.hidden_flaw(source, section)).flatten() {
+                Some(HiddenFlaw::Cut) => self.is_cut = true,
+                Some(HiddenFlaw::Rest(start)) => self.left_out.push(start..section.range.end),
+                None => {}
+            }
             return Some(json);
         }
         let may_split = depth > 0 && section.format.kind.is_data();
@@ -70,6 +80,21 @@ impl Flaws {
         json.push(if is_map { '}' } else { ']' });
         json
     }
+}
+
+/// The JSON that makes up nearly all of `range`, where a flaw near its start has made it pass for text.
+pub fn damaged_json(source: &str, range: Range<usize>) -> Option<Section> {
+    let is_opening = |start: &usize| {
+        let text = &source[*start..range.end];
+        let inside = text.strip_prefix('[').map_or(text, str::trim_start).strip_prefix('{');
+        inside.is_some_and(|inside| inside.trim_start().starts_with('"'))
+    };
+    let start = lines(source, range.clone()).take(PREAMBLE_LINES).map(|line| line.start).find(is_opening)?;
+    let closing = if source[start..].starts_with('[') { ']' } else { '}' };
+    let text = &source[start..=start + source[start..range.end].rfind(closing)?];
+    // In a log whose first line is JSON, that value soon ends.
+    let length = scan::value_end(text, 0).unwrap_or(text.len());
+    (length >= range.len() / 10 * 9).then(|| Section::new(start..start + text.len(), Kind::Json))
 }
 
 fn key(source: &str, section: &Section) -> Option<String> {

@@ -1,5 +1,6 @@
 //! Finds the data in a section, wherever it sits.
 
+use foldout_detectors::internal::damaged_json;
 use foldout_detectors::{Role, Step};
 
 use crate::tree::{Level, Node, Span};
@@ -31,6 +32,16 @@ pub(super) fn of<'a>(span: &'a Span<'_>) -> Option<Data<'a>> {
         }
         Span::Text { .. } => None,
     }
+}
+
+/// The damaged JSON that `span` is, though it was taken for text. Lines that are asked for stay lines.
+pub(super) fn passing_for_text<'a>(span: &'a Span<'_>) -> Option<Data<'a>> {
+    let is_whole = matches!(span, Span::Node(_)) || span.is_raw();
+    if !is_whole || span.traits().has_symbols {
+        return None;
+    }
+    let source = span.source().text.as_str();
+    Some(Data::value(source, damaged_json(source, span.range())?))
 }
 
 fn is_header(level: &Level, index: usize) -> bool {

@@ -45,7 +45,7 @@ pub(crate) fn shape(root: &Span<'_>) -> Option<Shape> {
     let traits = subject.traits();
     let node = subject.node();
     if !traits.is_data {
-        return (!node.is_string()).then_some(Shape::Lines);
+        return (!node.is_string() && data::passing_for_text(&subject).is_none()).then_some(Shape::Lines);
     }
     if traits.rows_need_header {
         return Some(Shape::Rows);
@@ -132,7 +132,7 @@ fn data_inside_string<'d>(span: &Span<'d>) -> Option<Span<'d>> {
 }
 
 fn input<'a>(span: &'a Span<'_>) -> Result<Input<'a>, Error> {
-    Ok(match (data::of(span), span) {
+    Ok(match (data::of(span).or_else(|| data::passing_for_text(span)), span) {
         (Some(data), _) if data.bytes() > CONVERTED_IN_PLACE_BYTES => Input::Data(data),
         (Some(data), _) => Input::Json(data.read().map_err(Error::BadQuery)?),
         // One line of text in a string is that string, and not an array of one line.

@@ -164,6 +164,8 @@ async fn data_with_a_flaw_is_read_as_far_as_it_goes_and_says_so() {
     let lines: String = rows.iter().map(|row| format!("{row}\n")).collect();
     for (text, length, caveat) in [
         (pretty.replace("\"user1500\"", "\"the \"best\" one\""), 3000, "in line 6004"),
+        (format!("Found:\n{}", pretty.replace("\"user0\"", "\"the \"first\" one\"")), 3000, "in line 5"),
+        (format!("{pretty}{}", json!(rows[..900])), 3000, "in line 12002"),
         (pretty[..pretty.find("user2000").expect("a row")].to_owned(), 2001, "is cut off"),
         (format!("{yaml}- id: 3000\n  name: \"unfin"), 3001, "`name: \"unfin` in line 6002"),
         (lines.replace("\"user7\"}\n", "\"user7\"}\nWARN slow\n"), 3000, "`WARN slow` in line 9"),

@@ -9,8 +9,9 @@ use std::borrow::Cow;
 use crate::budget::Budget;
 use crate::data::describe::{self, Reader, View};
 use crate::data::scan;
+use crate::data::stray::SHORT_TEXT_BYTES;
 use crate::data::value::{Value, ValueType};
-use crate::detector::Detector;
+use crate::detector::{Detector, HiddenFlaw};
 use crate::dialect::dialects;
 use crate::text::offset_in;
 use crate::{Digest, Fallback, Highlight, Label, Role, Section, Step};
@@ -85,8 +86,11 @@ impl Detector for Json {
         to_strict(section.text(source), budget)
     }
 
-    fn is_cut(&self, source: &str, section: &Section) -> bool {
-        value_of(source, section).is_cut()
+    fn hidden_flaw(&self, source: &str, section: &Section) -> Option<HiddenFlaw> {
+        let value = value_of(source, section);
+        let Some(end) = scan::value_end(value.0, 0) else { return value.is_cut().then_some(HiddenFlaw::Cut) };
+        let rest = &value.0[scan::skip_blank(value.0, end)..];
+        (rest.len() > SHORT_TEXT_BYTES).then(|| HiddenFlaw::Rest(offset_in(source, rest)))
     }
 }
 

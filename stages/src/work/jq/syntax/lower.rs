@@ -43,10 +43,8 @@ fn lower(term: &mut Term<'_>) {
     children(term).into_iter().for_each(lower);
     match term {
         Term::BinOp(left, BinaryOp::Math(_) | BinaryOp::Cmp(_), right) => {
-            if !is_single(left) {
-                let bindings = hoist([&mut **right]);
-                bind(term, bindings);
-            }
+            let bindings = hoist((!is_single(left)).then_some(&mut **right));
+            bind(term, bindings);
         }
         Term::Str(_, parts) => {
             let bindings = hoist(interpolations(parts));
@@ -60,14 +58,7 @@ fn lower(term: &mut Term<'_>) {
             let bindings = hoist(arguments);
             bind(term, bindings);
         }
-        // As a path, jaq's `//` would keep the null and false outputs of its left side.
-        Term::BinOp(left, BinaryOp::Alt, _) => {
-            if !is_single(left) {
-                let nothing = Term::Call("empty", Vec::new());
-                **left =
-                    pipe(mem::take(left), Term::IfThenElse(vec![(Term::Id, Term::Id)], Some(nothing.into())));
-            }
-        }
+        Term::BinOp(left, BinaryOp::Alt, _) => keep_true_outputs(left),
         Term::BinOp(..) => *term = assignment(mem::take(term)),
         Term::Fold(kind, _, _, arguments) => keep_last_state(kind, arguments),
         Term::Def(definitions, _) => definitions.iter_mut().for_each(define_value_parameters),
@@ -89,6 +80,14 @@ fn hoist<'t, 'a: 't>(operands: impl IntoIterator<Item = &'t mut Term<'a>>) -> Ve
 fn bind<'a>(term: &mut Term<'a>, bindings: Vec<(&'a str, Term<'a>)>) {
     for (name, operand) in bindings {
         *term = binary(operand, BinaryOp::Pipe(Some(Pattern::Var(name))), mem::take(term));
+    }
+}
+
+/// As a path, jaq's `//` would keep the null and false outputs of its left side.
+fn keep_true_outputs(term: &mut Term<'_>) {
+    if !is_single(term) {
+        let nothing = Term::Call("empty", Vec::new());
+        *term = pipe(mem::take(term), Term::IfThenElse(vec![(Term::Id, Term::Id)], Some(nothing.into())));
     }
 }
 

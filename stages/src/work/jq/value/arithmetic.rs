@@ -116,7 +116,7 @@ impl Rem for Value {
         };
         match truncated(dividend).zip(truncated(divisor)) {
             None => Ok(f64::NAN.into()),
-            Some((_, divisor)) if divisor == Num::Int(0) => {
+            Some((_, divisor)) if to_f64(&divisor) == 0.0 => {
                 Err(cannot_be(&self, &right, "divided (remainder) because the divisor is zero"))
             }
             Some((dividend, divisor)) => Ok((dividend % divisor).into()),
