@@ -1,6 +1,8 @@
 //! The files that `to_file` writes: a directory for each result, which goes when the result does.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::Seek;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -30,12 +32,15 @@ pub async fn write(app: &App, handle: &str, whole: Shown) -> anyhow::Result<(Sho
     writing.await.context("internal error")?
 }
 
-/// Keeps `file`, which is in the state directory, for as long as the result `handle`.
-pub fn keep_file(app: &App, handle: &str, file: NamedTempFile) -> std::io::Result<PathBuf> {
+/// Keeps a copy of `file` for as long as the result `handle`.
+pub fn keep_file(app: &App, handle: &str, mut file: File) -> std::io::Result<PathBuf> {
     let directory = app.paths.state.join(DIRECTORY).join(handle);
     platform::create_private_directory(&directory)?;
     let path = directory.join("output");
-    file.persist(&path)?;
+    let mut copy = NamedTempFile::new_in(&directory)?;
+    file.rewind()?;
+    std::io::copy(&mut file, copy.as_file_mut())?;
+    copy.persist(&path)?;
     Ok(path)
 }
 

@@ -1,11 +1,11 @@
 //! What a command printed, in bounded memory.
 
 use std::collections::VecDeque;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use foldout_detectors::size;
-use tempfile::NamedTempFile;
 
 use crate::app::App;
 use crate::platform::{self, Stream};
@@ -29,12 +29,12 @@ pub struct Capture {
     copy: FullCopy,
 }
 
-/// Every byte, in a file, for when the folded text lacks some.
+/// Every byte, for when the folded text lacks some. The file has no name, so a kill leaves nothing behind.
 struct FullCopy {
     directory: PathBuf,
     max_bytes: u64,
     /// `None` until it is needed, and `Some(Err(_))` once it has been given up.
-    file: Option<io::Result<NamedTempFile>>,
+    file: Option<io::Result<File>>,
 }
 
 impl Capture {
@@ -108,7 +108,7 @@ impl Capture {
     }
 
     /// A file with all of the output.
-    pub fn into_file(mut self) -> io::Result<NamedTempFile> {
+    pub fn into_file(mut self) -> io::Result<File> {
         self.start_copy();
         self.copy.file.unwrap_or_else(|| Err(io::ErrorKind::NotFound.into()))
     }
@@ -125,7 +125,7 @@ impl Capture {
         if self.copy.file.is_none() {
             let directory = &self.copy.directory;
             let file =
-                platform::create_private_directory(directory).and_then(|()| NamedTempFile::new_in(directory));
+                platform::create_private_directory(directory).and_then(|()| tempfile::tempfile_in(directory));
             self.copy.file = Some(file);
             self.copy.append(&self.head, 0);
             self.copy.append(self.tail.make_contiguous(), self.head.len());

@@ -74,6 +74,9 @@ impl<'a> Data<'a> {
 
     /// As much of it as can be read, or an error if that is less than half.
     pub fn read(&self) -> Result<Json<'a>, String> {
+        if self.source[self.range.clone()].trim().is_empty() {
+            return Ok(Json::sound("null"));
+        }
         let mut flaws = Flaws::default();
         let text = match &self.form {
             Form::Value(section) => flaws.read(self.source, section),
