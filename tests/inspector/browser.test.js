@@ -188,7 +188,8 @@ test("marks the section that lines were read from", async () => {
 test("shows where a reference went, and does not count it as read", async () => {
   const page = await open(`results/${handles.manual}`);
   const passed = page.getByRole("button", { name: /passed to/ });
-  assert.match((await passed.textContent()) ?? "", /section 2 passed to docs get_page as note.*not seen by the agent/);
+  const label = (await passed.textContent()) ?? "";
+  assert.match(label, /section 2 passed to docs get_page as note.*not seen by the agent/);
   await passed.click();
   await viewerShows(page, /^## Step 2\b/);
 });

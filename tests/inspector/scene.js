@@ -80,7 +80,7 @@ export class Scene {
 
   /**
    * Calls `tool` through a `foldout wrap` of its own, then makes `reads` of the result. Gives its handle.
-   * With `passes`, it calls the tool again with a reference to a section.
+   * With `passes`, it then makes a short call with a reference to a section.
    * @param {{server: string, tool: string, path: string, reads?: object[], passes?: boolean}} call
    */
   async call({ server, tool, path, reads = [], passes = false }) {
@@ -106,7 +106,10 @@ export class Scene {
       const result = /result=(\w+)/.exec(outline.content[0].text)?.[1] ?? "";
       for (const read of reads)
         await request("tools/call", { name: "read_section", arguments: { result, ...read } });
-      if (passes) await request("tools/call", { name: tool, arguments: { path, note: `{{foldout ${result} 2}}` } });
+      if (passes) {
+        const short = { path: this.put("short.txt", "ok"), note: `{{foldout ${result} 2}}` };
+        await request("tools/call", { name: tool, arguments: short });
+      }
       return result;
     } finally {
       proxy.stdin.end();
