@@ -1,5 +1,6 @@
 //! Where the config and the state live.
 
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -42,15 +43,22 @@ impl Paths {
 
 /// Replaces `path` in one step with a file that only its owner can read, making its directory if need be.
 pub fn write_private(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
-    replace_file(path, contents).with_context(|| format!("cannot write {}", path.display()))
+    let write = |file: &mut File| {
+        file.write_all(contents)?;
+        file.sync_all()
+    };
+    replace_file(path, write).with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn replace_file(path: &Path, contents: &[u8]) -> std::io::Result<()> {
+/// As [`write_private`], for contents that `write` supplies.
+pub fn replace_file(
+    path: &Path,
+    write: impl FnOnce(&mut File) -> std::io::Result<()>,
+) -> std::io::Result<()> {
     let directory = path.parent().unwrap_or(Path::new("."));
     platform::create_private_directory(directory)?;
     let mut file = tempfile::NamedTempFile::new_in(directory)?;
-    file.write_all(contents)?;
-    file.as_file().sync_all()?;
+    write(file.as_file_mut())?;
     file.persist(path)?;
     Ok(())
 }

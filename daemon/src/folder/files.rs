@@ -7,12 +7,10 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use foldout_stages::internal::Shown;
-use tempfile::NamedTempFile;
 use tokio::task::spawn_blocking;
 
 use crate::app::{App, LOCAL_OWNER};
-use crate::config::paths::write_private;
-use crate::platform;
+use crate::config::paths::{replace_file, write_private};
 
 const DIRECTORY: &str = "files";
 /// Enough to tell apart the files of one result.
@@ -21,7 +19,7 @@ const NAME_DIGITS: usize = 8;
 /// Writes the body of `whole`, and gives it back with the path. A file is named by its content, so no
 /// later call changes it.
 pub async fn write(app: &App, handle: &str, whole: Shown) -> anyhow::Result<(Shown, PathBuf)> {
-    let directory = app.paths.state.join(DIRECTORY).join(handle);
+    let directory = directory_of(app, handle);
     let writing = spawn_blocking(move || {
         let bytes = whole.reply.body.as_bytes();
         let name = format!("{}.{}", &blake3::hash(bytes).to_hex()[..NAME_DIGITS], extension(&whole));
@@ -34,14 +32,14 @@ pub async fn write(app: &App, handle: &str, whole: Shown) -> anyhow::Result<(Sho
 
 /// Keeps a copy of `file` for as long as the result `handle`.
 pub fn keep_file(app: &App, handle: &str, mut file: File) -> std::io::Result<PathBuf> {
-    let directory = app.paths.state.join(DIRECTORY).join(handle);
-    platform::create_private_directory(&directory)?;
-    let path = directory.join("output");
-    let mut copy = NamedTempFile::new_in(&directory)?;
+    let path = directory_of(app, handle).join("output");
     file.rewind()?;
-    std::io::copy(&mut file, copy.as_file_mut())?;
-    copy.persist(&path)?;
+    replace_file(&path, |copy| std::io::copy(&mut file, copy).map(drop))?;
     Ok(path)
+}
+
+fn directory_of(app: &App, handle: &str) -> PathBuf {
+    app.paths.state.join(DIRECTORY).join(handle)
 }
 
 fn extension(whole: &Shown) -> &str {

@@ -36,6 +36,11 @@ impl Launch {
         };
         Ok(Self { program: text(&program)?, flags, variables })
     }
+
+    /// The program as one word of a shell command.
+    pub fn quoted_program(&self) -> anyhow::Result<String> {
+        Ok(shlex::try_quote(&self.program).context("this program's path cannot be quoted")?.into())
+    }
 }
 
 /// This binary's place on `PATH`. That may be a link, which outlives an upgrade where its target does not.
@@ -46,8 +51,11 @@ pub fn on_path() -> Option<PathBuf> {
 
 /// Says where this program is, for an agent whose shell would not find it.
 pub fn location_note(paths: &Paths) -> Option<String> {
-    let launch = Launch::current(paths).ok().filter(|_| on_path().is_none())?;
-    Some(format!("foldout is not on PATH; it is {}", shlex::try_quote(&launch.program).ok()?))
+    if on_path().is_some() {
+        return None;
+    }
+    let program = Launch::current(paths).ok()?.quoted_program().ok()?;
+    Some(format!("foldout is not on PATH; it is {program}"))
 }
 
 fn text(path: &Path) -> anyhow::Result<String> {

@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use serde_json::{Value, json};
 
 use super::document::Addition;
@@ -89,27 +89,25 @@ impl Hooks<'_> {
             settings.say("the hook: you have added it yourself");
             return Ok(None);
         }
-        let command = format!("{} hook", self.quoted_program()?);
+        let command = format!("{} hook", self.launch.quoted_program()?);
         let entry =
             json!({"matcher": self.tools().join("|"), "hooks": [{"type": "command", "command": command}]});
         Ok(Some(Addition::item(&["hooks", self.hook.event], entry)))
     }
 
-    /// Only where the user's rules would otherwise ask. Whoever denies every command gets no exception.
+    /// Adds to the user's patterns for commands. One action for all commands, such as "deny", is left alone.
     fn allow_by_pattern(&self, draft: &mut Draft) -> anyhow::Result<()> {
         let permission = &draft.settings["permission"];
         let rules =
             [&permission["bash"], &permission["*"], permission].into_iter().find(|rules| !rules.is_null());
         let patterns = self.read_commands()?.into_iter().map(|command| format!("{command} *"));
-        match rules {
-            Some(Value::Object(_)) if permission["bash"].is_object() => {
-                let allow = |pattern: String| Addition::member(&["permission", "bash"], &pattern, json!("allow"));
-                draft.set_hook(patterns.map(allow).collect());
-            }
-            Some(action) if action == "ask" => draft.say(
+        if permission["bash"].is_object() {
+            let allow = |pattern: String| Addition::member(&["permission", "bash"], &pattern, json!("allow"));
+            draft.set_hook(patterns.map(allow).collect());
+        } else if rules.is_some_and(|action| action == "ask") {
+            draft.say(
                 r#"the hook: you will be asked about each `foldout read`, unless permission.bash is {"*": "ask", "foldout read *": "allow"}"#,
-            ),
-            _ => {}
+            );
         }
         Ok(())
     }
@@ -171,11 +169,7 @@ impl Hooks<'_> {
 
     /// An outline names the first, and the second too where the first is not on the agent's PATH.
     fn read_commands(&self) -> anyhow::Result<[String; 2]> {
-        Ok(["foldout read".to_owned(), format!("{} read", self.quoted_program()?)])
-    }
-
-    fn quoted_program(&self) -> anyhow::Result<String> {
-        Ok(shlex::try_quote(&self.launch.program).context("this program's path cannot be quoted")?.into())
+        Ok(["foldout read".to_owned(), format!("{} read", self.launch.quoted_program()?)])
     }
 }
 
