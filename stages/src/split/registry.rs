@@ -22,7 +22,7 @@ use crate::work::Workers;
 pub(crate) const DEFAULT_MODEL: &str = "tree";
 /// Part of every handle. Raise it when the detectors split some text differently, so that text which is
 /// put again gets the better structure under a new handle, while old handles keep their ids.
-const DETECTORS_VERSION: u32 = 2;
+const DETECTORS_VERSION: u32 = 3;
 const MIN_PAGE_BYTES: usize = 100;
 
 const BUILT_IN: [(&str, &[&str]); 3] = [

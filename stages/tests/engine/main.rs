@@ -3,6 +3,7 @@
 mod addressing;
 mod changes;
 mod documents;
+mod figures;
 mod hits;
 mod jq;
 mod models;
