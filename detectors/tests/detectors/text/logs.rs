@@ -1,7 +1,7 @@
 use foldout_detectors::{Digest, Kind, digest};
 
 use super::sample;
-use crate::support::{children, root, tree, tree_to_depth};
+use crate::support::{children, root, tree};
 
 fn digest_of(text: &str) -> Digest {
     let root = root(text, "");
@@ -115,18 +115,4 @@ fn a_go_panic_is_one_entry() {
         "panic: index out of range\n\ngoroutine 1 [running]:\nmain.park(0x0)\n\t/src/main.go:9 +0x1d\n";
     let text = format!("{}{panic}{}", line(1, "INFO up").repeat(9), line(2, "INFO up"));
     assert_eq!(&text[digest_of(&text).highlights[0].range.clone()], panic);
-}
-
-#[test]
-fn bare_hunks_and_one_line_commits() {
-    let hunks = "@@ -1,2 +1,2 @@ fn push\n-old();\n+new();\n same();\n@@ -9 +9,2 @@\n same();\n+more();";
-    let commits: String = (0..6).map(|n| format!("5f2c9e{n} Change number {n}\n")).collect();
-    insta::assert_snapshot!(tree_to_depth(hunks, "", 1) + &tree_to_depth(&commits, "", 1));
-}
-
-#[test]
-fn listings_with_a_path_above_each_group() {
-    let recursive = "src:\nlib.rs\nqueue\n\nsrc/queue:\nlease.rs\nmod.rs\n\nsrc/queue/tests:\nlease.rs\n";
-    let hits = "src/lib.rs\n3:mod lease;\n4-mod park;\n\ntests/lease.rs\n1:use lease;\n9:lease();\n";
-    insta::assert_snapshot!(tree_to_depth(recursive, "", 1) + &tree_to_depth(hits, "", 1));
 }

@@ -2,7 +2,9 @@
 
 mod blobs;
 mod documents;
+mod history;
 mod hostile;
+mod listings;
 mod logs;
 mod sentences;
 
