@@ -2,6 +2,7 @@
 //!
 //! A string, a fence or an element can hold a text of any type, so formats call this module too.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -10,11 +11,12 @@ use serde::{Deserialize, Serialize};
 use crate::budget::Budget;
 use crate::detector::Detector;
 use crate::formats::json;
+use crate::text::sample::{Sample, Share};
 use crate::text::{base_name, without_number};
 use crate::types::{self, Clue, ContentType, Evidence, HintRule, content_types};
 use crate::{Format, Kind, Label, Section};
 
-/// What is known of a text besides its bytes. Hints outrank guesses.
+/// What is known of a text besides its bytes. A hint counts as long as the text bears it out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hints {
     /// A MIME type.
@@ -23,6 +25,9 @@ pub struct Hints {
     pub file_name: Option<String>,
 }
 
+/// A less sure clue must score this much more, so that a few stray lines do not turn the choice.
+const MARGIN_PERCENT: usize = 10;
+
 /// The clues of all rows, in the order of their [`Evidence`].
 static CLUES: LazyLock<Vec<Clue>> = LazyLock::new(|| {
     let mut clues: Vec<Clue> = content_types().iter().flat_map(|row| row.clues).copied().collect();
@@ -30,19 +35,20 @@ static CLUES: LazyLock<Vec<Clue>> = LazyLock::new(|| {
     clues
 });
 
-/// The format of `source[range]`. Looks at a bounded sample, however long the text is.
+/// The format that best explains `source[range]`, or plain text if none explains most of it. Looks at a
+/// bounded sample, however long the text is.
 pub fn detect(source: &str, range: Range<usize>, hints: &Hints) -> Format {
     let text = source.get(range).unwrap_or_default();
-    by_clues(text, |evidence| evidence == Evidence::Markers)
-        .or_else(|| by_mime_type(hints.mime.as_deref()?, text).filter(|format| fits_fence(format, text)))
-        .or_else(|| by_file_name(hints.file_name.as_deref()?, text).filter(|format| fits_fence(format, text)))
-        .or_else(|| by_clues(text, |evidence| evidence != Evidence::Markers))
+    let marked =
+        CLUES.iter().filter(|clue| clue.evidence == Evidence::Markers).find_map(|clue| (clue.test)(text));
+    marked
+        .or_else(|| best(text, by_hints(hints, text), |evidence| evidence != Evidence::Markers))
         .unwrap_or_else(types::plain)
 }
 
 /// The format of `text`, if the layout of its lines is enough to tell.
 pub fn by_layout(text: &str) -> Option<Format> {
-    by_clues(text, |evidence| evidence == Evidence::Layout)
+    best(text, None, |evidence| evidence == Evidence::Layout)
 }
 
 /// The detector that reads sections of `format`.
@@ -58,8 +64,29 @@ pub fn label(source: &str, section: &Section, budget: &Budget) -> Label {
     }
 }
 
-fn by_clues(text: &str, counts: impl Fn(Evidence) -> bool) -> Option<Format> {
-    CLUES.iter().filter(|clue| counts(clue.evidence)).find_map(|clue| (clue.test)(text))
+/// Scores `hinted` and the formats that clues put forward, all on the same sample.
+fn best(text: &str, hinted: Option<Format>, counts: impl Fn(Evidence) -> bool) -> Option<Format> {
+    let sample = LazyCell::new(|| Sample::of(text));
+    let scored = |evidence: Evidence, format: Format| {
+        let share = (types::of_content(&format).explains)(&sample);
+        share.is_most().then(|| (evidence.weight() * share.percent, format))
+    };
+    let mut best = hinted.and_then(|format| scored(Evidence::Hint, format));
+    for clue in CLUES.iter().filter(|clue| counts(clue.evidence)) {
+        let to_beat = best.as_ref().map_or(0, |(score, _)| score + score * MARGIN_PERCENT / 100);
+        if clue.evidence.weight() * Share::ALL.percent <= to_beat {
+            break;
+        }
+        let rival = (clue.test)(text).and_then(|format| scored(clue.evidence, format));
+        best = rival.filter(|(score, _)| *score > to_beat).or(best);
+    }
+    best.map(|(_, format)| format)
+}
+
+fn by_hints(hints: &Hints, text: &str) -> Option<Format> {
+    let fits = |format: &Format| fits_fence(format, text);
+    let by_mime_type = hints.mime.as_deref().and_then(|mime_type| by_mime_type(mime_type, text)).filter(fits);
+    by_mime_type.or_else(|| by_file_name(hints.file_name.as_deref()?, text).filter(fits))
 }
 
 /// A hint names what is inside a fence, and only a document can have the fence itself in it.

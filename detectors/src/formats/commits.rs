@@ -11,6 +11,7 @@ use crate::text::commit::{Commit, MIN_HASH, SHORT_HASH, heading_hash, oneline_ha
 use crate::text::excerpt::{excerpt, join_facts};
 use crate::text::lines::first_line;
 use crate::text::partition::Partition;
+use crate::text::sample::{Sample, Share};
 use crate::{Digest, Fallback, Format, Kind, Label, Role, Section, clip, count, thousands};
 
 pub const EXAMPLE: &str =
@@ -149,6 +150,13 @@ fn span(source: &str, commits: &[Section]) -> String {
         format!("{} {}", head(&commit.hash, SHORT_HASH), clip(detail, SPAN_END_BYTES))
     };
     format!("{} … {}", end(commits.first()), end(commits.last()))
+}
+
+/// A commit's message or patch may hold anything, but not a log's entries at the margin.
+pub fn explains(sample: &Sample) -> Share {
+    sample.share(|line| {
+        oneline_hash(line).is_some() || line.contains("Date: ") || !super::log::is_log_line(line)
+    })
 }
 
 /// A history, if `text` has more than one commit. A single one is a diff.

@@ -13,6 +13,7 @@ use crate::text::excerpt::{excerpt, join_facts};
 use crate::text::lines::{first_line, indent, sample_of, starts_with_any};
 use crate::text::partition::{LARGE, Partition};
 use crate::text::runs::{first_to_last, text_of};
+use crate::text::sample::{Sample, Share};
 use crate::{Digest, Fallback, Format, Kind, Label, Role, Section, count, thousands};
 
 pub const EXAMPLE: &str =
@@ -355,6 +356,25 @@ fn first_change(hunk: &str) -> String {
         .or_else(|| first(Mark::Removed))
         .map(|(_, line)| excerpt(line.text, LINE_BYTES))
         .unwrap_or_default()
+}
+
+pub fn explains(sample: &Sample) -> Share {
+    #[rustfmt::skip]
+    const HEADERS: &[&str] = &[
+        "diff ", "index ", "Index: ", "====", "new ", "old ", "deleted ", "similarity ", "rename ", "copy ",
+        "Binary files ", "Only in ", "commit ", "Author", "Date: ", "From", "Subject: ",
+    ];
+    // The message of a mail, and the data of a binary patch, can be longer than the hunks.
+    let is_mail = sample
+        .lines()
+        .next()
+        .is_some_and(|line| starts_with_any(line, &["From ", "From: ", "Description: "]));
+    sample.share(|line| {
+        is_mail
+            || line.starts_with(['+', '-', ' ', '@', '\\', '<', '>', '!', '*'])
+            || starts_with_any(line, HEADERS)
+            || !line.contains(' ')
+    })
 }
 
 pub fn sniff(text: &str) -> Option<Format> {

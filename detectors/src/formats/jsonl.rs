@@ -12,6 +12,7 @@ use crate::data::value::Value;
 use crate::data::write::push_key;
 use crate::data::{describe, scan};
 use crate::detector::Detector;
+use crate::text::sample::{Sample, Share};
 use crate::{Digest, Fallback, Format, Kind, Label, Section};
 
 pub const EXAMPLE: &str = "{\"id\": 1}\n{\"id\": 2}\n";
@@ -19,6 +20,10 @@ pub const EXAMPLE: &str = "{\"id\": 1}\n{\"id\": 2}\n";
 /// How much of the first record is read for a label, and how much is shown.
 const FIRST_RECORD_BYTES: usize = 4096;
 const SAMPLE_BYTES: usize = 160;
+
+pub fn explains(sample: &Sample) -> Share {
+    sample.share(|line| line.starts_with(['{', '}', '[', ']', '"', ' ', '\t']))
+}
 
 /// The format of a text that is named as JSON Lines.
 pub fn confirm(text: &str) -> Option<Format> {

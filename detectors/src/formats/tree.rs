@@ -12,6 +12,7 @@ use crate::text::excerpt::excerpt;
 use crate::text::lines::{first_line, indent, line_count, sample_of};
 use crate::text::partition::Partition;
 use crate::text::runs::END_NAME_BYTES;
+use crate::text::sample::{Sample, Share};
 use crate::{Digest, Fallback, Format, Highlight, Kind, Label, Role, Section, clip, count, thousands};
 
 pub const EXAMPLE: &str = "shelf\n├── novels\n│   ├── one\n│   └── two\n└── poems\n";
@@ -340,6 +341,12 @@ pub fn is_node_line(line: &str) -> bool {
         && (line.contains(" \"") || line.contains("/url: ") || line.ends_with("listitem:"));
     let is_marked = after_margin(line).starts_with(['-', 'u', '[']) && is_element(line);
     (is_drawn && !node(line).is_empty() && !line.ends_with(['┤', '┘'])) || is_aria || is_marked
+}
+
+pub fn explains(sample: &Sample) -> Share {
+    sample.share(|line| {
+        after_margin(line).len() < line.len() || is_node_line(line) || !super::log::is_log_line(line)
+    })
 }
 
 pub fn sniff(text: &str) -> Option<Format> {

@@ -7,6 +7,7 @@ pub mod fences;
 pub mod lines;
 pub mod partition;
 pub mod runs;
+pub mod sample;
 
 /// Where `part`, a slice of `text`, starts in it.
 pub fn offset_in(text: &str, part: &str) -> usize {

@@ -1,21 +1,24 @@
-//! The clues by which a text's content gives its type away, and the order in which they count.
+//! The clues by which a text's content gives its type away, and how much each counts.
 
 use crate::Format;
 
-/// One test of a text. It looks at a bounded sample, however long the text is.
+/// One test of a text. It looks at a bounded part, however long the text is.
+///
+/// A clue that fires only puts its type forward. The type's score is the weight of the evidence times the
+/// share of the sample that the type [explains](super::ContentType::explains).
 #[derive(Clone, Copy)]
 pub struct Clue {
     pub evidence: Evidence,
     pub test: fn(&str) -> Option<Format>,
 }
 
-/// What a clue goes by, the surest first. The first clue that fires decides the type.
-///
-/// Clues with the same evidence are tried in the order of their rows.
+/// What a clue goes by, the surest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Evidence {
-    /// Tags that call the content untrusted. Only these outrank a hint.
+    /// Tags that call the content untrusted. Nothing outranks these.
     Markers,
+    /// A MIME type or a file name, which no row lists as a clue.
+    Hint,
     /// It follows a strict grammar: JSON, base64, numbered code, XML, TOML, YAML, a table's header.
     Syntax,
     /// Its lines are laid out as those of one type only: commits, hunks, headings, nodes, paths, entries.
@@ -32,7 +35,7 @@ pub enum Evidence {
     Directives,
     /// It has some of the fences, headings, links and lists of Markdown.
     Markup,
-    /// It says a few things over and over, or it ends as a log.
+    /// It says a few things over and over.
     Repetition,
     /// It is short lines at many depths.
     Indentation,
@@ -42,5 +45,22 @@ impl Evidence {
     /// The clue that `test` is, given that it goes by this.
     pub const fn clue(self, test: fn(&str) -> Option<Format>) -> Clue {
         Clue { evidence: self, test }
+    }
+
+    /// Neighbours are close, so that the order decides only between types that explain about as much.
+    pub const fn weight(self) -> usize {
+        match self {
+            Self::Markers | Self::Hint => 110,
+            Self::Syntax => 100,
+            Self::Layout => 90,
+            Self::Tags => 80,
+            Self::Keywords => 75,
+            Self::Columns => 65,
+            Self::Punctuation => 56,
+            Self::Directives => 54,
+            Self::Markup => 50,
+            Self::Repetition => 46,
+            Self::Indentation => 42,
+        }
     }
 }

@@ -8,6 +8,7 @@ pub use clue::{Clue, Evidence};
 pub use traits::{SearchUnit, Traits};
 
 use crate::detector::Detector;
+use crate::text::sample::{Sample, Share};
 use crate::{Format, Kind};
 use table::TYPES;
 
@@ -26,6 +27,8 @@ pub struct ContentType {
     pub(crate) stored_as: StoredAs,
     pub(crate) hints: HintRule,
     pub(crate) clues: &'static [Clue],
+    /// How much of the sample can be of this type. A type is never claimed if that is less than half.
+    pub(crate) explains: fn(&Sample) -> Share,
     pub(crate) detector: &'static dyn Detector,
 }
 
@@ -48,7 +51,7 @@ pub(crate) enum HintRule {
     Confirmed(fn(text: &str) -> Option<Format>),
     /// The function reads the whole name, since a list of extensions is not enough.
     Custom(fn(name: &str, text: &str) -> Option<Format>),
-    /// Its extensions and MIME types are taken at their word, also before a number, as in `app.log.1`.
+    /// Its extensions and MIME types need no such check, and count also before a number, as in `app.log.1`.
     Trusted,
 }
 

@@ -6,8 +6,14 @@ use super::{ContentType, Evidence, HintRule, SearchUnit, StoredAs, Traits};
 use crate::Kind;
 use crate::document::Document;
 use crate::formats::*;
+use crate::text::sample::{Sample, Share};
 
-/// Where clues have the same [`Evidence`], the earlier row wins.
+/// For plain text, and for a type whose clue has already made sure that it is most of the text.
+fn all(_: &Sample) -> Share {
+    Share::ALL
+}
+
+/// Of two types with the same [`Evidence`] and about the same score, the earlier row wins.
 pub static TYPES: &[ContentType] = &[
     ContentType {
         name: "json",
@@ -16,6 +22,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &["application/json"],
         hints: HintRule::Confirmed(json::confirm),
         clues: &[Evidence::Syntax.clue(json::sniff)],
+        explains: all,
         detector: &json::Json,
         traits: Traits::RECORDS,
         example: json::EXAMPLE,
@@ -28,6 +35,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &["application/jsonl", "application/x-ndjson"],
         hints: HintRule::Confirmed(jsonl::confirm),
         clues: &[],
+        explains: jsonl::explains,
         detector: &jsonl::JsonLines,
         traits: Traits::RECORDS,
         example: jsonl::EXAMPLE,
@@ -39,6 +47,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &[],
         hints: HintRule::Trusted,
         clues: &[Evidence::Syntax.clue(blob::sniff)],
+        explains: all,
         detector: &blob::Blob,
         traits: Traits { is_opaque: true, may_be_image: true, ..Traits::NONE },
         example: blob::EXAMPLE,
@@ -51,6 +60,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &[],
         hints: HintRule::Custom(code::by_file_name),
         clues: &[Evidence::Syntax.clue(code::sniff_numbered), Evidence::Keywords.clue(code::sniff)],
+        explains: code::explains,
         detector: &code::Code,
         traits: Traits {
             is_parsed_in_worker: true,
@@ -67,6 +77,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &["application/xml", "text/xml"],
         hints: HintRule::Confirmed(xml::confirm),
         clues: &[Evidence::Syntax.clue(xml::sniff)],
+        explains: all,
         detector: &xml::Xml,
         traits: Traits { items_span_lines: true, may_hold_requirements: true, ..Traits::NONE },
         example: xml::EXAMPLE,
@@ -78,6 +89,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &["application/toml"],
         hints: HintRule::Confirmed(toml::confirm),
         clues: &[Evidence::Syntax.clue(toml::sniff)],
+        explains: toml::explains,
         detector: &toml::Toml,
         traits: Traits::SETTINGS,
         example: toml::EXAMPLE,
@@ -92,6 +104,7 @@ pub static TYPES: &[ContentType] = &[
             Evidence::Markers.clue(wrapped::sniff_markers),
             Evidence::Syntax.clue(wrapped::sniff_preamble),
         ],
+        explains: all,
         detector: &wrapped::Wrapped,
         traits: Traits::NONE,
         example: wrapped::EXAMPLE,
@@ -103,6 +116,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &["application/yaml"],
         hints: HintRule::Confirmed(yaml::confirm),
         clues: &[Evidence::Syntax.clue(yaml::sniff)],
+        explains: yaml::explains,
         detector: &yaml::Yaml,
         traits: Traits::SETTINGS,
         example: yaml::EXAMPLE,
@@ -114,6 +128,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &["text/csv", "text/tab-separated-values"],
         hints: HintRule::Confirmed(table::confirm),
         clues: &[Evidence::Syntax.clue(table::sniff_header), Evidence::Columns.clue(table::sniff_columns)],
+        explains: table::explains,
         detector: &table::Table,
         traits: Traits {
             search_unit: SearchUnit::Lines,
@@ -130,6 +145,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &[],
         hints: HintRule::Trusted,
         clues: &[Evidence::Layout.clue(commits::sniff)],
+        explains: commits::explains,
         detector: &commits::Commits,
         traits: Traits { byline: Some(commits::byline), ..Traits::LOG },
         example: commits::EXAMPLE,
@@ -141,6 +157,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &["text/x-diff", "text/x-patch"],
         hints: HintRule::Trusted,
         clues: &[Evidence::Layout.clue(diff::sniff)],
+        explains: diff::explains,
         detector: &diff::Diff,
         traits: Traits { has_named_sections: true, has_paragraphs: true, is_patch: true, ..Traits::NONE },
         example: diff::EXAMPLE,
@@ -152,6 +169,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &["text/html", "application/xhtml+xml"],
         hints: HintRule::Trusted,
         clues: &[Evidence::Layout.clue(html::sniff_page), Evidence::Tags.clue(html::sniff_fragment)],
+        explains: html::explains,
         detector: &Document(html::Html),
         traits: Traits {
             readable_text: |text| Cow::Owned(html::html_text(text)),
@@ -167,6 +185,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &["text/markdown", "text/x-markdown"],
         hints: HintRule::Trusted,
         clues: &[Evidence::Layout.clue(markdown::sniff), Evidence::Markup.clue(markdown::guess)],
+        explains: markdown::explains,
         detector: &Document(markdown::Markdown),
         traits: Traits::DOCUMENT,
         example: markdown::EXAMPLE,
@@ -178,6 +197,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &["text/x-rst", "text/prs.fallenstein.rst"],
         hints: HintRule::Trusted,
         clues: &[Evidence::Layout.clue(rst::sniff), Evidence::Directives.clue(rst::guess)],
+        explains: markdown::explains,
         detector: &Document(rst::RST),
         traits: Traits::DOCUMENT,
         example: rst::EXAMPLE,
@@ -189,6 +209,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &[],
         hints: HintRule::Trusted,
         clues: &[Evidence::Layout.clue(tree::sniff), Evidence::Indentation.clue(tree::guess)],
+        explains: tree::explains,
         detector: &tree::Tree,
         traits: Traits::TREE,
         example: tree::EXAMPLE,
@@ -200,6 +221,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &[],
         hints: HintRule::Trusted,
         clues: &[Evidence::Layout.clue(listing::sniff)],
+        explains: listing::explains,
         detector: &listing::Listing,
         traits: Traits::TREE,
         example: listing::EXAMPLE,
@@ -211,6 +233,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &["text/x-log"],
         hints: HintRule::Trusted,
         clues: &[Evidence::Layout.clue(log::sniff), Evidence::Repetition.clue(log::guess)],
+        explains: log::explains,
         detector: &log::Log,
         traits: Traits::LOG,
         example: log::EXAMPLE,
@@ -223,6 +246,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &[],
         hints: HintRule::Custom(plain::by_file_name),
         clues: &[Evidence::Punctuation.clue(plain::sniff_unknown_code)],
+        explains: all,
         detector: &Document(plain::PROSE),
         traits: Traits::PROSE,
         example: plain::EXAMPLE,

@@ -98,6 +98,31 @@ fn a_hint_decides_where_the_content_has_no_clue() {
 }
 
 #[test]
+fn a_name_gives_way_to_content_that_it_does_not_explain() {
+    let sentence = "It draws a line through all the points that you give it, and nothing else.\n";
+    let markdown = format!("# Charts\n\n{0}\n## Axes\n\n{0}", sentence.repeat(9));
+    let page = format!("<!DOCTYPE html>\n<html><body>\n<p>{sentence}</p>\n</body></html>\n");
+    for name in ["https://example.com/chart.js", "a.py", "a.yaml", "a.toml"] {
+        assert_eq!(root(&markdown, name).format.kind, Kind::Markdown, "{name}");
+        assert_eq!(root(&sentence.repeat(9), name).format.kind, Kind::Prose, "{name}");
+        assert_eq!(root(&page, name).format.kind, Kind::Html, "{name}");
+    }
+    assert_eq!(root(&markdown, "https://example.com/index.html").format.kind, Kind::Markdown);
+    assert_eq!(root(&page, "https://example.com/README.md").format.kind, Kind::Html);
+}
+
+#[test]
+fn an_opening_that_explains_little_of_the_text_does_not_decide() {
+    let log: String =
+        (0..900).map(|n| format!("10:{:02}:{:02} INFO served page {n}\n", n / 60, n % 60)).collect();
+    let patch = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-old\n+new\n";
+    let records = "{\"level\":\"info\"}\n".repeat(30);
+    for opening in [patch, &records] {
+        assert_eq!(root(&format!("{opening}{log}"), "").format.kind, Kind::Log, "{opening}");
+    }
+}
+
+#[test]
 fn each_example_splits_and_loses_nothing() {
     for row in content_types() {
         assert_lossless(row.example, "");

@@ -29,7 +29,7 @@ use crate::{Digest, Fallback, Format, Kind, Label, Section};
 use bare_code::BareCode;
 use languages::{Language, Parsing};
 
-pub use sniff::{by_file_name, sniff, sniff_numbered};
+pub use sniff::{by_file_name, explains, sniff, sniff_numbered};
 
 pub const EXAMPLE: &str = "use std::fmt;\n\npub struct Shelf;\n\npub fn open() -> Shelf {\n    Shelf\n}\n";
 

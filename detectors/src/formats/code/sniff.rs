@@ -6,6 +6,7 @@ use super::bare_code::{self, BareCode};
 use super::clues::Hits;
 use super::languages::{LANGUAGES, Language};
 use crate::Format;
+use crate::text::sample::{Sample, Share};
 
 /// Enough to get past the comments that open a long header file.
 const SAMPLE_BYTES: usize = 64_000;
@@ -58,6 +59,26 @@ pub fn by_file_name(name: &str, text: &str) -> Option<Format> {
         _ => language,
     };
     Some(super::format(language, None))
+}
+
+/// What is indented may be in a comment or a string, so only sentences and markup at the margin speak against
+/// code.
+pub fn explains(sample: &Sample) -> Share {
+    if sample.is_web_page() {
+        return Share::NONE;
+    }
+    let (mut against, mut all) = (0, 0);
+    for window in &sample.windows {
+        let text = window.join("\n");
+        let at_margin = |line: &&str| text[..crate::text::offset_in(&text, line)].ends_with('\n');
+        let is_foreign = |line: &&str| {
+            line.starts_with("```") || line.contains("](") && !line.ends_with(';') || looks_like_prose(line)
+        };
+        against +=
+            code_lines(&text).into_iter().filter(at_margin).filter(is_foreign).map(str::len).sum::<usize>();
+        all += text.len();
+    }
+    Share::of(all - against, all)
 }
 
 /// The language of `text`, if it is clearly code.

@@ -18,7 +18,7 @@ use crate::text::partition::Partition;
 use crate::{Hints, Kind, Label, Role, Section, count, detect};
 use tokens::{Boilerplate, Token, heading_level, passage_kind, tokens};
 
-pub use sniff::{sniff_fragment, sniff_page};
+pub use sniff::{explains, sniff_fragment, sniff_page};
 
 pub const EXAMPLE: &str =
     "<html><body><h1>Shelf</h1><p>It holds books.</p><h2>Order</h2><p>By title.</p></body></html>";

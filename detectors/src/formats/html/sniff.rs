@@ -3,11 +3,20 @@
 use foldout_base::lines::head;
 
 use crate::text::lines::{first_line, sample_of, starts_with_any};
+use crate::text::sample::{Sample, Share};
 use crate::{Format, Kind};
 
 /// A page's first tag comes within this many bytes.
 const OPENING_BYTES: usize = 1_000;
 const SAMPLE_TAGS: usize = 200;
+
+/// Text between tags can run for pages. But a page that was turned into text no longer opens with a tag.
+pub fn explains(sample: &Sample) -> Share {
+    if first_line(sample.text).trim_start().starts_with('<') {
+        return Share::ALL;
+    }
+    sample.share(|line| line.contains("</") || line.trim_start().starts_with('<') || !line.contains(' '))
+}
 
 pub fn sniff_page(text: &str) -> Option<Format> {
     is_page(sample_of(text)).then(|| Kind::Html.into())

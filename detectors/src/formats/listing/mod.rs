@@ -19,7 +19,7 @@ use crate::{Digest, Fallback, Label, Role, Section, count, thousands};
 use dialect::{ListingNode, ListingStyle};
 
 pub use dialect::DIALECT_PREFIX;
-pub use sniff::sniff;
+pub use sniff::{explains, sniff};
 
 pub const EXAMPLE: &str = "a/1.md\na/2.md\na/3.md\na/4.md\nb/5.md\nb/6.md\nb/7.md\nb/8.md\n";
 

@@ -7,6 +7,7 @@ use super::dialect::{ListingNode, ListingStyle};
 use super::{MAX_PATH, SEPARATORS, extension, hit};
 use crate::Format;
 use crate::text::lines::{leading_digits, sample_of};
+use crate::text::sample::{Sample, Share};
 
 const SAMPLE_LINES: usize = 200;
 /// Headed groups have blank lines and headings besides, so more lines are read.
@@ -24,6 +25,10 @@ fn is_path(text: &str) -> bool {
         && !text.starts_with([' ', '#', '-', '*'])
         && !text.starts_with("//")
         && !text.contains(['\t', '"', '<', '|', ';', ',', '{', '='])
+}
+
+pub fn explains(sample: &Sample) -> Share {
+    sample.share(|line| !crate::formats::log::is_log_line(line) || is_hit(line))
 }
 
 pub fn sniff(text: &str) -> Option<Format> {

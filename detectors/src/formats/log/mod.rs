@@ -26,7 +26,7 @@ use failures::headline;
 use line::{Severity, message, readable, timestamp};
 use templates::Templates;
 
-pub use sniff::{guess, is_log_line, sniff};
+pub use sniff::{explains, guess, is_log_line, sniff};
 
 pub const EXAMPLE: &str = "10:00:01 INFO started\n10:00:02 WARN slow disk\n10:00:03 ERROR disk full\n";
 

@@ -8,6 +8,7 @@ use super::entries::is_quoted_source;
 use super::line::{level, readable, timestamp};
 use super::templates::Templates;
 use crate::text::lines::{SAMPLE_BYTES, indent, sample_of, starts_with_any};
+use crate::text::sample::{Sample, Share};
 use crate::{Format, Kind};
 
 const SAMPLE_LINES: usize = 400;
@@ -71,6 +72,10 @@ fn is_tool_line(line: &str) -> bool {
         || (indent(line) > 0 && is_quoted_source(text) && !text.ends_with('|'))
         || text.ends_with("%]")
         || [" ... ok", ": error", ": warning", " PASSED", " FAILED"].iter().any(|sign| text.contains(sign))
+}
+
+pub fn explains(sample: &Sample) -> Share {
+    if sample.is_web_page() { Share::NONE } else { Share::ALL }
 }
 
 pub fn sniff(text: &str) -> Option<Format> {

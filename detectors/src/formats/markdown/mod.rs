@@ -21,7 +21,7 @@ use crate::text::lines::{first_line, indent, leading_digits, list_item, starts_w
 use crate::text::partition::{LARGE, Partition};
 use crate::{Format, Hints, Kind, Label, Section, detect};
 
-pub use sniff::{Markup, guess, sniff};
+pub use sniff::{Markup, explains, guess, sniff};
 
 pub const EXAMPLE: &str = "# Shelf\n\nIt holds **books**.\n\n## Order\n\nBy title.\n";
 

@@ -6,6 +6,7 @@ use super::atx_level;
 use crate::formats::{log, tree};
 use crate::text::fences::Fences;
 use crate::text::lines::{indent, list_item, sample_of, starts_with_any};
+use crate::text::sample::{Sample, Share};
 use crate::{Format, Kind};
 
 const SAMPLE_LINES: usize = 400;
@@ -19,6 +20,22 @@ const MIN_SIGNS: usize = 3;
 const LINES_PER_FOREIGN: usize = 6;
 /// A longer line with a colon is a sentence, and no setting.
 const MAX_SETTING_WORDS: usize = 4;
+
+/// Any text can be a document, but for code and logs that are neither fenced nor indented.
+pub fn explains(sample: &Sample) -> Share {
+    if sample.is_web_page() {
+        return Share::NONE;
+    }
+    if sample_of(sample.text).lines().chain(sample.lines()).any(|line| starts_with_any(line, &["```", "~~~"]))
+    {
+        return Share::ALL;
+    }
+    // What stands under a heading gets a type of its own.
+    if sample.lines().next().and_then(atx_level) > Some(1) {
+        return Share::ALL;
+    }
+    sample.share(|line| indent(line) > 0 || !(is_code(line.trim_end()) || log::is_log_line(line)))
+}
 
 /// Markdown, if `text` has headings and text under them.
 pub fn sniff(text: &str) -> Option<Format> {

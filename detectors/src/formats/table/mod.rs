@@ -20,6 +20,7 @@ use crate::data::describe::{self, Reader, View};
 use crate::data::stray::stray_text;
 use crate::data::write::{push_key, push_typed};
 use crate::detector::Detector;
+use crate::text::sample::{Sample, Share};
 use crate::{Digest, Fallback, Format, Highlight, Kind, Label, Role, Section, Step, clip, detect};
 use dialect::TableNode;
 use layout::{Columns, Layout, Proof, TableStyle};
@@ -36,6 +37,11 @@ const EXACT_BYTES: usize = 4_000_000;
 /// Room for a row as JSON: this many times its length, for rows up to this long.
 const JSON_GROWTH: usize = 3;
 const USUAL_ROW_BYTES: usize = 4096;
+
+/// Its clues check that the columns hold throughout, so only a hint can be wrong.
+pub fn explains(sample: &Sample) -> Share {
+    if sample.is_web_page() { Share::NONE } else { Share::ALL }
+}
 
 /// The format of a text that is named as a table. Any text may be one, of a single column.
 pub fn confirm(_text: &str) -> Option<Format> {

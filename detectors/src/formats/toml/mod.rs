@@ -14,6 +14,7 @@ use crate::data::describe::{self, CONVERTED_BYTES, Reader, View};
 use crate::data::value::long_string;
 use crate::data::write::{is_number, push_key};
 use crate::detector::Detector;
+use crate::text::sample::{Sample, Share};
 use crate::{Digest, Fallback, Format, Kind, Label, Section, Step};
 use statements::{Statement, StatementKind, array_items, statements};
 
@@ -118,6 +119,14 @@ impl Detector for Toml {
     fn to_json<'a>(&self, source: &'a str, section: &Section, _: &Budget) -> Option<Cow<'a, str>> {
         to_json(source, section).map(Cow::Owned)
     }
+}
+
+pub fn explains(sample: &Sample) -> Share {
+    let has_long_strings = sample.lines().any(|line| line.contains("\"\"\"") || line.contains("'''"));
+    let fits = |line: &str| {
+        has_long_strings || line.contains('=') || line.starts_with(['[', ']', '#', '"', ' ', '\t'])
+    };
+    if sample.is_web_page() { Share::NONE } else { sample.share(fits) }
 }
 
 /// The format of a text that is named as TOML. Any text may be.

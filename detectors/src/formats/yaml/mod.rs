@@ -19,7 +19,7 @@ use crate::text::offset_in;
 use crate::{Digest, Fallback, Hints, Kind, Label, Section, Step, detect};
 use block::{Block, CollectionType, after_dash, has_content, split_key, without_properties};
 
-pub use sniff::{confirm, is_yaml, sniff};
+pub use sniff::{confirm, explains, is_yaml, sniff};
 
 pub const EXAMPLE: &str = "name: shelf\nbooks:\n  - title: One\n  - title: Two\n";
 

@@ -3,6 +3,7 @@
 use foldout_base::lines::{first_lines, head};
 
 use super::block::{after_dash, has_content, is_marker, split_key, without_properties};
+use crate::text::sample::{Sample, Share};
 use crate::{Format, Kind};
 
 const SAMPLE_BYTES: usize = 32 * 1024;
@@ -19,6 +20,16 @@ const ENTRIES_PER_FOREIGN_LINE: usize = 20;
 const MARGIN_WEIGHT: usize = 5;
 const MAX_KEY_WORDS: usize = 3;
 const MAX_KEY_BYTES: usize = 200;
+
+/// Whatever is indented may be part of a scalar, so only a line at the margin can speak against YAML.
+pub fn explains(sample: &Sample) -> Share {
+    let fits = |line: &str| {
+        line.starts_with([' ', '\t', '-', '#', '.', '%', '?', ':', '[', ']', '{', '}'])
+            || !line.trim_end().contains(' ')
+            || split_key(line).is_some_and(|(key, _)| is_likely_key(key))
+    };
+    if sample.is_web_page() { Share::NONE } else { sample.share(fits) }
+}
 
 /// The format of a text that is named as YAML.
 pub fn confirm(text: &str) -> Option<Format> {

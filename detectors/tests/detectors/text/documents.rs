@@ -155,13 +155,13 @@ fn comments_do_not_make_code_or_settings_markdown() {
 }
 
 #[test]
-fn a_file_name_outranks_the_content() {
+fn a_file_name_decides_where_the_content_does_not_speak_against_it() {
     let names = [
         ("a/B.MD", Kind::Markdown),
         ("app.log.1", Kind::Log),
         ("https://example.com/a.html?x=1.md", Kind::Html),
     ];
     for (name, kind) in names {
-        assert_eq!(root("Some words.", name).format.kind, kind, "{name}");
+        assert_eq!(root("Words", name).format.kind, kind, "{name}");
     }
 }
