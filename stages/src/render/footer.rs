@@ -40,6 +40,15 @@ pub(super) fn requirements_hint(reader: &Reader) -> &'static str {
     }
 }
 
+/// What follows the footer of an outline in which names share an id.
+pub(super) fn names_hint(reader: &Reader) -> &'static str {
+    match reader.follow_up {
+        FollowUp::Shell => " A name works as an ID.",
+        FollowUp::Tool(_) => " A name works as a section.",
+        FollowUp::SectionParameter => "",
+    }
+}
+
 /// For hits or values that come in place of the whole result, which is `root`.
 pub(super) fn of_part(writer: &Writer<'_, '_>, root: &Span<'_>) -> String {
     let handle = &root.node().document().handle;

@@ -35,6 +35,11 @@ pub(super) fn render<'d>(writer: &Writer<'_, 'd>, span: &Span<'d>) -> Option<Sho
     if counts_requirements && body.len() + hint.len() <= body_room {
         body.push_str(hint);
     }
+    let names_hint = footer::names_hint(writer.reader);
+    let has_packed_names = outline.lines.iter().any(|line| line.is_packed());
+    if has_packed_names && body.len() + names_hint.len() <= body_room {
+        body.push_str(names_hint);
+    }
     let mut shown = Shown::new(&header, body);
     for value in outline.lines.iter().filter_map(|line| line.whole_value()) {
         shown.add_range(&value.place());

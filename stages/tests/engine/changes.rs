@@ -33,8 +33,7 @@ async fn records_that_are_new_changed_or_gone_are_named() {
 async fn an_edit_marks_its_headings_and_no_others() {
     let edited = manual(6).replace("### Topic 4.2\n", "### Topic 4.2\n\nOne more line.\n");
     let (_, outline) = second_call(&manual(6), &edited).await;
-    let marked: Vec<&str> =
-        outline.lines().filter(|line| line.contains("changed") && line.contains("KB")).collect();
+    let marked: Vec<&str> = outline.lines().filter(|line| line.contains("changed)")).collect();
     assert!(
         marked.len() == 2 && marked[0].contains("Chapter 4") && marked[1].contains("Topic 4.2"),
         "{outline}"

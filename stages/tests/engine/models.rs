@@ -108,7 +108,7 @@ async fn a_stage_of_ones_own_summarises() {
         .await
         .body(top())
         .await;
-    assert!(body.contains("Topic 1.1 (2 KB) — 363 words"), "{body}");
+    assert!(body.contains("Topic 1.1 — 363 words"), "{body}");
 }
 
 #[test]

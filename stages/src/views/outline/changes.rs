@@ -98,7 +98,7 @@ impl<'d> Changes<'d> {
         for line in lines.iter_mut().filter(|line| line.opening != Opening::Wrapper) {
             let Some((parent, run)) = line.position() else { continue };
             if let Some(status) = self.list.iter().find_map(|change| change.effect_on(parent, &run)) {
-                line.facts.push(status.word().into());
+                line.status = Some(status.word());
             }
         }
     }

@@ -1,10 +1,8 @@
-//! Spends the room that an outline's structure leaves: brief summaries, requirements, longer summaries.
+//! Fits summaries and requirements into the room that an outline's structure leaves.
 
-use std::cmp::Reverse;
+use foldout_detectors::one_line;
 
-use foldout_detectors::{count, one_line};
-
-use super::line::{FACT_BRACKETS_BYTES, Line, Requirement, bytes};
+use super::line::{Line, Requirement, bytes};
 use super::tuning::{Lengths, TUNING};
 use crate::split::{Excerpt, Model};
 use crate::views::quotes::unwrapped;
@@ -47,6 +45,7 @@ pub(super) fn summarize(model: &Model, lines: &mut [Line<'_>], room: usize) {
             // It starts no longer than the one that it replaces, so the plan still fits.
             line.lengths = Lengths::new(line.shown_summary().len(), TUNING.brief_stage_summary, cap);
             line.summary = one_line(&summary).into_owned();
+            line.has_stage_summary = true;
         }
         if line.span.as_ref().is_some_and(|span| span.traits().is_prose) {
             let Lengths { shown, brief, most } = line.lengths;
@@ -76,7 +75,6 @@ pub(super) fn spend(lines: &mut [Line<'_>], room: usize) {
     }
     give_brief_summaries(lines, room);
     quote_requirements(lines, room);
-    count_sub_sections(lines, room);
     lengthen(lines, room, |line| line.lengths.most);
 }
 
@@ -91,7 +89,7 @@ fn give_brief_summaries(lines: &mut [Line<'_>], room: usize) {
     }
 }
 
-/// Lengthens summaries evenly, each up to its `limit`.
+/// Lengthens summaries evenly, each up to its `limit`. With too little room to go round, none gains.
 fn lengthen(lines: &mut [Line<'_>], room: usize, limit: impl Fn(&Line<'_>) -> usize) {
     let before: Vec<usize> = lines.iter().map(|line| line.lengths.shown).collect();
     let set_cap = |lines: &mut [Line<'_>], cap: usize| {
@@ -115,28 +113,7 @@ fn lengthen(lines: &mut [Line<'_>], room: usize, limit: impl Fn(&Line<'_>) -> us
             too_long = middle;
         }
     }
-    if fitting >= TUNING.min_useful_summary {
-        set_cap(lines, fitting);
-    } else {
-        set_cap(lines, 0);
-        lengthen_largest(lines, room, &limit);
-    }
-}
-
-/// When there is too little room to go round, the largest sections get it.
-fn lengthen_largest(lines: &mut [Line<'_>], room: usize, limit: impl Fn(&Line<'_>) -> usize) {
-    let mut spare = room.saturating_sub(bytes(lines));
-    let mut by_size: Vec<&mut Line<'_>> = lines.iter_mut().collect();
-    by_size.sort_by_key(|line| Reverse(line.span.as_ref().map(|span| span.text().len())));
-    for line in by_size {
-        let available = spare + line.bytes();
-        let before = line.lengths.shown;
-        line.lengths.shown = limit(line).min(TUNING.scarce_summary).max(before);
-        match available.checked_sub(line.bytes()) {
-            Some(left) => spare = left,
-            None => line.lengths.shown = before,
-        }
-    }
+    set_cap(lines, if fitting >= TUNING.min_useful_summary { fitting } else { 0 });
 }
 
 /// Each line's first requirement, then each line's second, and so on while the room lasts.
@@ -157,23 +134,6 @@ fn quote_requirements(lines: &mut [Line<'_>], room: usize) {
                 *counted -= 1;
                 line.requirements[round].is_quoted = true;
             }
-        }
-    }
-}
-
-/// For every opened section whose notes do not say it, or for none.
-fn count_sub_sections(lines: &mut [Line<'_>], room: usize) {
-    let mut facts = Vec::new();
-    for (at, line) in lines.iter().enumerate() {
-        let has_note = lines.get(at + 1).is_some_and(|next| next.span.is_none());
-        if let Some(node) = line.node().filter(|_| line.is_open() && !has_note) {
-            facts.push((at, count(node.children().len(), "sub-section")));
-        }
-    }
-    let needed: usize = facts.iter().map(|(_, fact)| fact.len() + FACT_BRACKETS_BYTES).sum();
-    if bytes(lines) + needed <= room {
-        for (at, fact) in facts {
-            lines[at].facts.push(fact);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foldout_detectors::{Digest, Highlight};
+use foldout_detectors::{Digest, Highlight, one_line};
 
 use super::line::{Line, bytes};
 use super::tuning::{Lengths, TUNING};
@@ -12,7 +12,7 @@ use crate::tree::{Node, Place, Span, regions};
 const NOTE_BYTES: usize = 40;
 
 /// Those of `digest`, which is of `run`, and those of other types of content further down, as far as
-/// they are wanted.
+/// they are wanted. They keep their order, and those that `room` cannot hold are dropped from the end.
 pub(super) fn lines<'d>(
     parent: &Node<'d>,
     run: &Range<usize>,
@@ -31,24 +31,32 @@ pub(super) fn lines<'d>(
     });
     let mut lines: Vec<Line<'d>> = Vec::new();
     for (at, (region, highlight)) in found.iter().enumerate() {
-        let spare = room.saturating_sub(bytes(&lines) + NOTE_BYTES);
-        if spare < TUNING.min_highlight {
-            lines.push(Line::note(&format!("+{} more like these; use search", found.len() - at), NOTE_BYTES));
+        let for_note = if at + 1 < found.len() { NOTE_BYTES } else { 0 };
+        let spare = room.saturating_sub(bytes(&lines) + for_note);
+        let mut line = line(region, highlight);
+        if lines.iter().any(|known| known.summary == line.summary && known.position() == line.position()) {
+            continue;
+        }
+        let excess = line.bytes().saturating_sub(spare);
+        let kept = line.summary.len().saturating_sub(excess);
+        if excess > 0 && kept < if at == 0 { TUNING.min_first_highlight } else { TUNING.min_highlight } {
+            if bytes(&lines) + NOTE_BYTES <= room {
+                let more = format!("+{} more like these; use search", found.len() - at);
+                lines.push(Line::note(&more, NOTE_BYTES));
+            }
             break;
         }
-        let line = line(region, highlight, spare);
-        if !lines.iter().any(|known| known.summary == line.summary && known.position() == line.position()) {
-            lines.push(line);
-        }
+        line.lengths = Lengths::fixed(kept);
+        lines.push(line);
     }
     lines
 }
 
-fn line<'d>(region: &Node<'d>, highlight: &Highlight, room: usize) -> Line<'d> {
+fn line<'d>(region: &Node<'d>, highlight: &Highlight) -> Line<'d> {
     let holder = region.locate(&region.children().source, &highlight.range);
     let holder = if holder.depth() == 0 { Span::raw(holder.tree()) } else { Span::Node(holder) };
-    let lengths = Lengths::fixed(room.saturating_sub(holder.name().len()));
-    Line::untitled(holder, &format!("! {}", highlight.text), lengths)
+    let text = format!("! {}", one_line(highlight.text.trim_end()));
+    Line::untitled(holder, &text, Lengths::fixed(text.len()))
 }
 
 /// Drops the highlights that are values which the outline shows whole in their place.

@@ -7,15 +7,21 @@ use std::ops::Range;
 use foldout_detectors::internal::label_until;
 use foldout_detectors::{Role, clip, count, one_line, size};
 
+use super::repeats;
 use super::tuning::{Lengths, TUNING};
 use crate::tree::{Id, Node, Span};
 
 pub(super) const INDENT: &str = "  ";
+/// About what a line takes besides its indent and text: its marks, a short id and its line end.
+pub(super) const LINE_OVERHEAD: usize = 6;
 /// The brackets around a line's facts, and the space before them.
-pub(super) const FACT_BRACKETS_BYTES: usize = 3;
+const FACT_BRACKETS_BYTES: usize = 3;
 const FACT_SEPARATOR: &str = ", ";
 /// A summary is kept a little longer than it can be shown, so that showing it still marks the cut.
 const SUMMARY_MARGIN: usize = 8;
+/// A list is cut after its last whole item, if that gives up no more than this.
+const MAX_ITEM_BYTES: usize = 40;
+const CUT_MARK: char = '…';
 
 pub(crate) struct Line<'d> {
     /// What it stands for. A note stands for nothing.
@@ -24,9 +30,13 @@ pub(crate) struct Line<'d> {
     /// How many levels of `maxDepth` it has used.
     pub(super) level: usize,
     pub(super) title: String,
-    /// Shown in brackets after the title.
-    pub(super) facts: Vec<String>,
+    pub(super) line_numbers: Option<String>,
+    pub(super) size: Option<String>,
+    /// Whether it is new or changed.
+    pub(super) status: Option<&'static str>,
     pub(super) summary: String,
+    /// A stage wrote the summary, so it is more than the section's opening words.
+    pub(super) has_stage_summary: bool,
     pub(super) lengths: Lengths,
     pub(super) requirements: Vec<Requirement>,
     pub(super) opening: Opening,
@@ -65,7 +75,10 @@ impl<'d> Line<'d> {
             indent: 0,
             level: 1,
             title,
-            facts: Vec::new(),
+            line_numbers: None,
+            size: None,
+            status: None,
+            has_stage_summary: false,
             summary: one_line(&clip(summary.trim(), lengths.most + SUMMARY_MARGIN)).into_owned(),
             lengths,
             requirements: Vec::new(),
@@ -86,16 +99,14 @@ impl<'d> Line<'d> {
         };
         // Cut before too, so that a huge title is not escaped whole.
         let title = clip(&one_line(&clip(&label.title, TUNING.title * 2)), TUNING.title).into_owned();
-        let mut line = Self::new(Some(Span::Node(node.clone())), title, &label.summary, lengths);
-        let is_large = node.is_large();
-        if traits.has_symbols {
-            line.facts.extend(line_numbers(node));
-        }
-        if node.bytes() >= TUNING.small_section && (is_large || line.facts.is_empty()) {
-            line.facts.push(size(node.bytes()));
-        }
-        if is_large && label.role != Role::Boilerplate {
-            line.opening = Opening::Closed;
+        let is_repeated = label.role != Role::Value && label.summary == label.title;
+        let summary = if is_repeated { "" } else { &label.summary };
+        let mut line = Self::new(Some(Span::Node(node.clone())), title, summary, lengths);
+        if node.is_large() {
+            line.size = Some(size(node.bytes()));
+            if label.role != Role::Boilerplate {
+                line.opening = Opening::Closed;
+            }
         }
         line
     }
@@ -108,7 +119,7 @@ impl<'d> Line<'d> {
             self.lengths = TUNING.digest_summary;
         }
         if node.is_string()
-            && let Some(size) = self.facts.last_mut()
+            && let Some(size) = &mut self.size
         {
             _ = write!(size, " of {}", node.format().kind.name());
         }
@@ -123,7 +134,7 @@ impl<'d> Line<'d> {
 
     /// The section that it shows whole, if it is a short value.
     pub fn whole_value(&self) -> Option<&Node<'d>> {
-        let is_uncut = self.shown_summary() == self.summary && !self.summary.ends_with('…');
+        let is_uncut = self.shown_summary() == self.summary && !self.summary.ends_with(CUT_MARK);
         self.node().filter(|node| is_uncut && node.label().role == Role::Value)
     }
 
@@ -141,10 +152,21 @@ impl<'d> Line<'d> {
 
     pub(super) fn open(&mut self, opening: Opening) {
         self.opening = opening;
+        let Some(node) = self.node() else { return };
         // A subtree is summed up by the names in it, which now follow anyway.
-        if self.node().is_some_and(|node| node.traits().is_hierarchy) {
-            self.summary.clear();
-        }
+        let kept =
+            if node.traits().is_hierarchy { "" } else { repeats::beside_children(&self.summary, node) };
+        self.summary = kept.to_owned();
+    }
+
+    /// Whether it names several sections, one after the other.
+    pub fn is_packed(&self) -> bool {
+        matches!(self.span, Some(Span::Run(..))) && !self.title.is_empty()
+    }
+
+    /// What is shown in brackets after the title.
+    pub(super) fn facts(&self) -> impl Iterator<Item = &str> {
+        [self.line_numbers.as_deref(), self.size.as_deref(), self.status].into_iter().flatten()
     }
 
     pub(super) fn is_open(&self) -> bool {
@@ -152,7 +174,13 @@ impl<'d> Line<'d> {
     }
 
     pub(super) fn shown_summary(&self) -> Cow<'_, str> {
-        clip(&self.summary, self.lengths.shown)
+        let shown = clip(&self.summary, self.lengths.shown);
+        let is_cut = self.summary.len() > self.lengths.shown;
+        let item_end = [", ", "; "].into_iter().filter_map(|gap| Some(shown.rfind(gap)? + 1)).max();
+        match item_end.filter(|end| is_cut && shown.len() - end <= MAX_ITEM_BYTES.min(shown.len() / 3)) {
+            Some(end) => Cow::Owned(format!("{}{CUT_MARK}", &shown[..end])),
+            None => shown,
+        }
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -175,7 +203,7 @@ impl<'d> Line<'d> {
 
     /// What it adds to this line to say that so many requirements are not quoted.
     pub(super) fn requirement_count_bytes(&self, counted: usize) -> usize {
-        let punctuation = if self.facts.is_empty() { FACT_BRACKETS_BYTES } else { FACT_SEPARATOR.len() };
+        let punctuation = if self.facts().count() == 0 { FACT_BRACKETS_BYTES } else { FACT_SEPARATOR.len() };
         requirement_count(counted).map_or(0, |fact| fact.len() + punctuation)
     }
 }
@@ -188,7 +216,7 @@ impl fmt::Display for Line<'_> {
         let (quoted, counted): (Vec<_>, Vec<_>) =
             self.unsummarized_requirements().partition(|each| each.is_quoted);
         let counted = requirement_count(counted.len());
-        let facts: Vec<&str> = self.facts.iter().chain(&counted).map(String::as_str).collect();
+        let facts: Vec<&str> = self.facts().chain(counted.as_deref()).collect();
 
         match &self.span {
             Some(span) => write!(f, "{indent}[{}]", span.name())?,
@@ -226,14 +254,4 @@ fn summary_of_content(node: &Node<'_>) -> Option<String> {
     let (source, content) = node.content();
     node.is_string()
         .then(|| node.job().stoppable(|deadline| label_until(&source.text, content, deadline)).summary)
-}
-
-/// `L120-180`, unless the code is all one line.
-fn line_numbers(node: &Node<'_>) -> Option<String> {
-    // A minified file may have a comment on a second line.
-    if node.source().line_count() <= 2 {
-        return None;
-    }
-    let (first, last) = node.source().lines_of(&node.section().range);
-    Some(if first == last { format!("L{first}") } else { format!("L{first}-{last}") })
 }

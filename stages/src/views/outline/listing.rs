@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use foldout_detectors::{Digest, Role, Step, clip, count, one_line};
+use foldout_detectors::{Digest, Role, Step, clip};
 
-use super::line::{INDENT, Line, Opening, bytes};
-use super::tuning::{Lengths, TUNING};
+use super::line::{INDENT, LINE_OVERHEAD, Line, Opening, bytes};
+use super::tuning::TUNING;
+use super::{columns, notes, pack};
 use crate::tree::{Level, Node, Span};
 use crate::views::requirements;
 
@@ -15,19 +16,18 @@ const MIN_NAMED_BYTES: usize = 12;
 const MIN_PACKED_BYTES: usize = 5;
 /// A title that gives way to a bare name is taken to shrink to this.
 const SHRUNK_TITLE_BYTES: usize = 24;
-/// About what a line takes besides its indent and text: its marks, a short id and its line end.
-const LINE_OVERHEAD: usize = 6;
-/// The same for a range's line, besides its id.
+/// About what a range's line takes besides its indent, id and text.
 const RANGE_OVERHEAD: usize = 10;
 const FACT_BYTES: usize = 16;
 const MIN_TITLE_BYTES: usize = 20;
-const MORE_NOTES_BYTES: usize = 20;
+/// The title of a heading's lead-in, under that heading's own line.
+const LEAD_IN_TITLE: &str = "(introduction)";
 /// A last child that is a lead, and shorter than this, only closes a fence.
 const CLOSING_FENCE_BYTES: usize = 16;
 
 pub(super) struct Listing<'a, 'd> {
-    parent: &'a Node<'d>,
-    run: Range<usize>,
+    pub parent: &'a Node<'d>,
+    pub run: Range<usize>,
     digest: Cow<'a, Digest>,
     pub indent: usize,
     pub level: usize,
@@ -55,7 +55,7 @@ impl<'a, 'd> Listing<'a, 'd> {
 
     /// The richest form that fits `room`.
     pub fn fitted(&self, room: usize) -> Vec<Line<'d>> {
-        let mut lines = self.notes(room);
+        let mut lines = notes::lines(self, room);
         let spare = room.saturating_sub(bytes(&lines));
         let is_many_records =
             self.is_uniform() && self.run.len() > TUNING.max_named_records && !self.is_drill_down();
@@ -77,58 +77,12 @@ impl<'a, 'd> Listing<'a, 'd> {
         self.with_notes(room, Self::packed)
     }
 
-    /// A sample and whatever else the detector has to say, in about half of `room`.
-    pub fn notes(&self, room: usize) -> Vec<Line<'d>> {
-        let mut notes = self.essential_notes();
-        let essential = notes.len();
-        notes.extend(self.digest.notes.iter().map(|note| (note.clone(), TUNING.other_note)));
-
-        let mut lines = Vec::new();
-        let mut spare = room / 2;
-        for (at, (text, most)) in notes.iter().enumerate() {
-            // The essential ones share the room. Any other is shown whole or not at all.
-            let share = if at < essential { spare / (essential - at) } else { spare };
-            let length = share.saturating_sub(self.indent_bytes() + LINE_OVERHEAD).min(*most);
-            let is_cut = length < text.len().min(*most);
-            if share < TUNING.min_note || (at >= essential && is_cut) {
-                if at > essential {
-                    lines.push(
-                        self.placed(Line::note(&format!("+{} more", notes.len() - at), MORE_NOTES_BYTES)),
-                    );
-                }
-                break;
-            }
-            let line = self.placed(Line::note(text, length));
-            spare = spare.saturating_sub(line.bytes());
-            lines.push(line);
-        }
-        lines
-    }
-
-    /// What the children hold, and a sample of them, each with its greatest length.
-    fn essential_notes(&self) -> Vec<(String, usize)> {
-        let mut notes = Vec::new();
-        let is_top = self.indent == 0;
-        if let Some(summary) = &self.digest.summary
-            && is_top
-            && (self.is_uniform() || self.run.len() > TUNING.few_children)
-        {
-            notes.push((summary.clone(), TUNING.digest_note));
-        }
-        if let Some(sample) = &self.digest.sample {
-            let lead =
-                if is_top { String::new() } else { format!("{}, ", count(self.run.len(), "sub-section")) };
-            notes.push((format!("{lead}like {sample}"), TUNING.sample_note));
-        }
-        notes
-    }
-
     fn with_notes(
         &self,
         room: usize,
         form: fn(&Self, usize) -> Option<Vec<Line<'d>>>,
     ) -> Option<Vec<Line<'d>>> {
-        let mut lines = self.notes(room);
+        let mut lines = notes::lines(self, room);
         let listed = form(self, room.saturating_sub(bytes(&lines)))?;
         lines.extend(listed);
         Some(lines)
@@ -144,6 +98,8 @@ impl<'a, 'd> Listing<'a, 'd> {
             return None;
         }
         lines.iter_mut().for_each(Line::look_inside);
+        columns::align_sizes(&mut lines);
+        columns::number_lines(&mut lines);
         for cap in TUNING.summary_caps {
             cap_summaries(&mut lines, cap);
             if bytes(&lines) <= room {
@@ -152,7 +108,7 @@ impl<'a, 'd> Listing<'a, 'd> {
         }
         // Signatures give way to bare names.
         for line in &mut lines {
-            line.title = line.node().map(|node| short_name(node, TUNING.bare_name)).unwrap_or_default();
+            line.title = line.node().map(|node| pack::short_name(node, TUNING.bare_name)).unwrap_or_default();
         }
         cap_summaries(&mut lines, 0);
         (bytes(&lines) <= room).then_some(lines)
@@ -162,42 +118,19 @@ impl<'a, 'd> Listing<'a, 'd> {
         if self.run.len() * MIN_PACKED_BYTES > room {
             return None;
         }
+        let unnamed = self.run.clone().filter(|&index| self.parent.child(index).name().is_empty()).count();
+        if unnamed * 2 >= self.run.len() {
+            return None;
+        }
         let mut lines = Vec::new();
-        let mut unnamed = 0;
-        for stretch in self.stretches() {
+        for stretch in self.stretches(self.listed()) {
             if stretch.len() == 1 {
                 lines.push(self.landmark(stretch.start));
-                continue;
-            }
-            let names: Vec<String> = stretch
-                .clone()
-                .map(|index| short_name(&self.parent.child(index), TUNING.packed_name))
-                .collect();
-            unnamed += names.iter().filter(|name| name.is_empty()).count();
-            lines.extend(self.packed_lines(stretch, names));
-        }
-        (unnamed * 2 < self.run.len() && bytes(&lines) <= room).then_some(lines)
-    }
-
-    fn packed_lines(&self, stretch: Range<usize>, names: Vec<String>) -> Vec<Line<'d>> {
-        // Headings have commas of their own.
-        let separator = if self.children().traits().is_prose { "; " } else { ", " };
-        let mut lines = Vec::new();
-        let mut start = stretch.start;
-        let mut title = String::new();
-        for (index, name) in stretch.clone().zip(names) {
-            if !title.is_empty() && !name.is_empty() {
-                title.push_str(separator);
-            }
-            title.push_str(&name);
-            if title.len() > TUNING.packed_line || index + 1 == stretch.end {
-                let span = Span::run(self.parent, start..index + 1);
-                lines.push(self.placed(Line::new(Some(span), title, "", Lengths::fixed(0))));
-                start = index + 1;
-                title = String::new();
+            } else {
+                lines.extend(pack::lines(self.parent, stretch).into_iter().map(|line| self.placed(line)));
             }
         }
-        lines
+        (bytes(&lines) <= room).then_some(lines)
     }
 
     fn ranged(&self, room: usize) -> Vec<Line<'d>> {
@@ -218,7 +151,7 @@ impl<'a, 'd> Listing<'a, 'd> {
             TUNING.max_record_ranges
         };
         let wanted = (room / TUNING.range_line).clamp(1, most);
-        let mut stretches = self.stretches();
+        let mut stretches = self.stretches(self.run.clone());
         if stretches.len() * TUNING.range_line > room {
             stretches = vec![self.run.clone()];
         }
@@ -233,26 +166,26 @@ impl<'a, 'd> Listing<'a, 'd> {
             _ => self.placed(Line::untitled(Span::run(self.parent, run), description, TUNING.range_summary)),
         };
         line.title = clip(&line.title, room.max(MIN_TITLE_BYTES)).into_owned();
-        let for_summary = room.saturating_sub(line.title.len() + FACT_BYTES * line.facts.len());
+        let for_summary = room.saturating_sub(line.title.len() + FACT_BYTES * line.facts().count());
         line.lengths.shown = line.lengths.shown.min(for_summary);
         line
     }
 
-    /// The children in order, with each that stands out by its size in a stretch of its own.
-    fn stretches(&self) -> Vec<Range<usize>> {
+    /// The children in `run`, with each that stands out by its size in a stretch of its own.
+    fn stretches(&self, run: Range<usize>) -> Vec<Range<usize>> {
         let share = if self.is_uniform() { TUNING.landmark_share_of_records } else { TUNING.landmark_share };
         let landmark_bytes = (self.bytes() / share)
             .max(TUNING.landmark_times_mean * self.bytes() / self.run.len())
             .max(self.parent.document().options.split_chars)
             .min(self.bytes() / 2);
         let mut stretches = Vec::new();
-        let mut start = self.run.start;
+        let mut start = run.start;
         let sections = &self.children().sections;
-        for index in self.run.clone().filter(|&index| sections[index].range.len() > landmark_bytes) {
+        for index in run.clone().filter(|&index| sections[index].range.len() > landmark_bytes) {
             stretches.extend([start..index, index..index + 1]);
             start = index + 1;
         }
-        stretches.push(start..self.run.end);
+        stretches.push(start..run.end);
         stretches.retain(|stretch| !stretch.is_empty());
         stretches
     }
@@ -277,6 +210,10 @@ impl<'a, 'd> Listing<'a, 'd> {
     fn line(&self, index: usize) -> Line<'d> {
         let child = self.parent.child(index);
         let mut line = self.placed(Line::of_section(&child));
+        let is_lead_in = self.indent > 0 && child.label().role == Role::Lead && child.traits().is_prose;
+        if is_lead_in && line.title.len() > LEAD_IN_TITLE.len() && child.name() == self.parent.name() {
+            line.title = LEAD_IN_TITLE.into();
+        }
         let is_record = self.is_uniform() || self.digest.sample.is_some();
         if is_record && child.bytes() * 2 < self.bytes() {
             line.opening = Opening::Never;
@@ -295,11 +232,11 @@ impl<'a, 'd> Listing<'a, 'd> {
         line
     }
 
-    fn placed(&self, line: Line<'d>) -> Line<'d> {
+    pub fn placed(&self, line: Line<'d>) -> Line<'d> {
         Line { indent: self.indent, level: self.level, ..line }
     }
 
-    fn indent_bytes(&self) -> usize {
+    pub fn indent_bytes(&self) -> usize {
         INDENT.len() * self.indent
     }
 
@@ -331,15 +268,13 @@ fn is_plain_lead_in(node: &Node<'_>) -> bool {
         && !has_requirements()
 }
 
+/// A row keeps some of its summary if that is all that tells it from the others.
 fn cap_summaries(lines: &mut [Line<'_>], cap: usize) {
+    let beside_title = if columns::are_telling(lines.iter()) { 0 } else { TUNING.min_deciding_summary };
     for line in lines {
-        let floor = if line.title.is_empty() { TUNING.min_untitled_summary } else { 0 };
+        let floor = if line.title.is_empty() { TUNING.min_untitled_summary } else { beside_title };
         line.lengths.shown = line.lengths.shown.min(cap.max(floor));
     }
-}
-
-fn short_name(node: &Node<'_>, max_bytes: usize) -> String {
-    one_line(&clip(node.name(), max_bytes)).into_owned()
 }
 
 /// To two significant digits, so that ranges start at round numbers.

@@ -1,20 +1,25 @@
 //! The outline: as short as it can be while the agent can still choose from it.
 //!
-//! `plan` decides which sections get a line, and `fill` spends the room that is left on summaries.
+//! `plan` decides which sections get a line, `columns` what the rows of each list show, and `fill` how
+//! long their summaries are. `pack` joins the rows that are left with only a name. The room is a cap.
 
 mod changes;
+mod columns;
 mod fill;
 mod highlights;
 mod line;
 mod listing;
+mod notes;
+mod pack;
 mod pairing;
 mod plan;
+mod repeats;
 mod tuning;
 
 use changes::Changes;
 use line::{Line, bytes};
 use listing::Listing;
-use tuning::{TUNING, percent_of};
+use tuning::TUNING;
 
 use super::context::Context;
 use crate::tree::{Node, Place, Span};
@@ -46,22 +51,19 @@ pub(crate) fn of<'d>(context: &Context<'d>, span: &Span<'d>, room: Room) -> Opti
     let earlier = context.earlier.filter(|_| span.name().is_empty());
     let changes = earlier.map(|earlier| Changes::between(&earlier.root(), &parent));
 
-    let mut highlights = highlights::lines(
-        &parent,
-        &run,
-        top.digest(),
-        percent_of(room.bytes, TUNING.highlights_percent),
-        |_| true,
-    );
-    let spare = room.bytes.saturating_sub(bytes(&highlights));
-    let changed =
-        changes.as_ref().map(|changes| changes.lines(spare / TUNING.changes_share)).unwrap_or_default();
-
-    let mut sections = match planned(&top, changes.as_ref(), spare.saturating_sub(bytes(&changed))) {
-        Some(sections) => sections,
-        None => {
-            highlights.clear();
-            planned(&top, None, room.bytes.saturating_sub(bytes(&changed)))?
+    // The structure gets the least that it can be listed in, if highlights want the rest.
+    let mut for_structure = TUNING.min_structure;
+    let (mut highlights, changed, mut sections) = loop {
+        let for_highlights = room.bytes.saturating_sub(for_structure);
+        let highlights = highlights::lines(&parent, &run, top.digest(), for_highlights, |_| true);
+        let spare = room.bytes.saturating_sub(bytes(&highlights));
+        let changed =
+            changes.as_ref().map(|changes| changes.lines(spare / TUNING.changes_share)).unwrap_or_default();
+        let spare = spare.saturating_sub(bytes(&changed));
+        match planned(&top, changes.as_ref(), spare) {
+            Some(sections) => break (highlights, changed, sections),
+            None if highlights.is_empty() => break (highlights, changed, planned(&top, None, spare)?),
+            None => for_structure *= 2,
         }
     };
     highlights::drop_repeats(&mut highlights, &sections);
@@ -71,10 +73,11 @@ pub(crate) fn of<'d>(context: &Context<'d>, span: &Span<'d>, room: Room) -> Opti
     let taken = bytes(&highlights) + bytes(&changed) + for_hint;
     let for_sections = room.bytes.saturating_sub(taken).max(bytes(&sections));
     fill::summarize(context.model, &mut sections, for_sections);
+    columns::drop_needless_summaries(&mut sections);
     fill::spend(&mut sections, for_sections);
     highlights::drop_repeats(&mut highlights, &sections);
 
-    let lines = highlights.into_iter().chain(changed).chain(sections).collect();
+    let lines = highlights.into_iter().chain(changed).chain(pack::bare_names(sections)).collect();
     Some(Outline { lines, has_requirements })
 }
 

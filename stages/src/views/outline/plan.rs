@@ -6,6 +6,7 @@ use foldout_detectors::Role;
 
 use super::line::{Line, Opening, bytes};
 use super::listing::Listing;
+use super::notes;
 use super::tuning::{TUNING, percent_of};
 use crate::split::TreeConfig;
 use crate::tree::Node;
@@ -30,7 +31,7 @@ pub(super) fn lines<'d>(top: &Listing<'_, 'd>, room: usize) -> Vec<Line<'d>> {
     }
     for indent in 0..TUNING.max_indent {
         let spare = room.saturating_sub(bytes(&lines) + unshown_summary_bytes(&lines));
-        open_tier(&mut lines, indent, spare, |_| true);
+        open_tier(&mut lines, indent, spare, |node| node.bytes() > TUNING.long_read);
     }
     lines
 }
@@ -61,7 +62,7 @@ fn with_dominant_opened<'d>(listing: &Listing<'_, 'd>, room: usize) -> Vec<Line<
         lines[at].open(if is_wrapper { Opening::Wrapper } else { Opening::Open });
         with_dominant_opened(&inner, spare)
     } else {
-        inner.notes(spare)
+        notes::lines(&inner, spare)
     };
     lines.splice(at + 1..at + 1, inside);
     lines

@@ -12,6 +12,8 @@ pub(super) struct Lengths {
 }
 
 impl Lengths {
+    pub const NONE: Self = Self::fixed(0);
+
     pub const fn new(shown: usize, brief: usize, most: usize) -> Self {
         Self { shown, brief, most }
     }
@@ -24,8 +26,8 @@ impl Lengths {
 /// Sizes are in bytes, unless a name says otherwise.
 pub(super) struct Tuning {
     // How the room is shared.
-    /// Errors, cursors and totals come first, but leave some room for the structure.
-    pub highlights_percent: usize,
+    /// Errors, cursors and totals come first, and leave only this much for sure to the structure.
+    pub min_structure: usize,
     /// Of what is left after that, the list of changes takes at most one part in this many.
     pub changes_share: usize,
     /// Held back for summaries while headings and names are opened.
@@ -44,6 +46,8 @@ pub(super) struct Tuning {
     /// A child with this much of its parent is a mere wrapper's content.
     pub wrapper_percent: usize,
     pub max_indent: usize,
+    /// A section of nothing but paragraphs is opened only if it is longer than this.
+    pub long_read: usize,
     /// A section may take this many times its share of the room, if it can then name all its children.
     pub naming_overdraft: usize,
     /// Code is parsed at a few megabytes a second, so no more than this is parsed to open one tier.
@@ -54,6 +58,12 @@ pub(super) struct Tuning {
     pub max_named_records: usize,
     /// Up to this many children speak for themselves, without a summary of them all.
     pub few_children: usize,
+    /// Up to this many headings or definitions of the main list come with their opening words.
+    pub max_summarized: usize,
+    /// More than a few titles are packed if they are this short on average.
+    pub short_title: usize,
+    /// More definitions than this go by their bare names.
+    pub max_signatures: usize,
     pub max_record_ranges: usize,
     pub max_key_ranges: usize,
     pub max_ranges: usize,
@@ -67,8 +77,6 @@ pub(super) struct Tuning {
     pub short_lead: usize,
 
     // How long the parts of a line are.
-    /// A section shorter than this is shown without its size.
-    pub small_section: usize,
     pub title: usize,
     /// A title that has given way to a bare name, on its own line and among others.
     pub bare_name: usize,
@@ -77,10 +85,10 @@ pub(super) struct Tuning {
     pub summary_caps: [usize; 4],
     /// A line without a title keeps this much of its summary, which is all that it has.
     pub min_untitled_summary: usize,
+    /// And a line whose title differs from the others only by a number.
+    pub min_deciding_summary: usize,
     /// A summary cut shorter than this tells nothing.
     pub min_useful_summary: usize,
-    /// What the largest sections get when there is too little to go round.
-    pub scarce_summary: usize,
     /// The brief length of a stage's summary.
     pub brief_stage_summary: usize,
     pub value_summary: Lengths,
@@ -101,12 +109,13 @@ pub(super) struct Tuning {
     pub other_note: usize,
     /// With less room, a note is left out.
     pub min_note: usize,
-    /// A highlight is cut rather than left out if it can have this much.
+    /// A highlight is cut rather than left out if it can have this much: the first, and any other.
+    pub min_first_highlight: usize,
     pub min_highlight: usize,
 }
 
 pub(super) const TUNING: Tuning = Tuning {
-    highlights_percent: 60,
+    min_structure: 160,
     changes_share: 3,
     summaries_percent: 15,
     dominant_percent: 60,
@@ -117,11 +126,15 @@ pub(super) const TUNING: Tuning = Tuning {
     side_list_room: 900,
     wrapper_percent: 90,
     max_indent: 10,
+    long_read: 20_000,
     naming_overdraft: 3,
     max_parsed_bytes: 2 << 20,
 
     max_named_records: 40,
     few_children: 12,
+    max_summarized: 12,
+    short_title: 22,
+    max_signatures: 30,
     max_record_ranges: 3,
     max_key_ranges: 6,
     max_ranges: 20,
@@ -132,30 +145,30 @@ pub(super) const TUNING: Tuning = Tuning {
     landmark_share_of_records: 4,
     short_lead: 1500,
 
-    small_section: 1000,
     title: 120,
     bare_name: 60,
     packed_name: 48,
     summary_caps: [usize::MAX, 100, 40, 0],
     min_untitled_summary: 60,
+    min_deciding_summary: 32,
     min_useful_summary: 48,
-    scarce_summary: 64,
     brief_stage_summary: 200,
     value_summary: Lengths::new(160, 240, 420),
-    untitled_summary: Lengths::new(80, 120, 200),
+    untitled_summary: Lengths::new(80, 120, 120),
     boilerplate_summary: Lengths::new(0, 60, 60),
-    symbol_summary: Lengths::new(0, 70, 140),
-    prose_summary: Lengths::new(0, 90, 200),
+    symbol_summary: Lengths::new(0, 100, 100),
+    prose_summary: Lengths::new(0, 90, 90),
     other_summary: Lengths::new(100, 160, 240),
     digest_summary: Lengths::new(240, 400, 600),
     range_summary: Lengths::new(160, 240, 240),
-    record_summary: Lengths::new(0, 60, 160),
-    crowded_record_summary: Lengths::new(0, 60, 60),
+    record_summary: Lengths::new(60, 60, 160),
+    crowded_record_summary: Lengths::fixed(60),
     digest_note: 600,
     sample_note: 700,
     other_note: 240,
     min_note: 50,
-    min_highlight: 100,
+    min_first_highlight: 60,
+    min_highlight: 420,
 };
 
 pub(super) fn percent_of(bytes: usize, percent: usize) -> usize {
