@@ -41,6 +41,79 @@ pub fn value_end_within(text: &str, start: usize, budget: &Budget) -> Option<usi
     end_in_window(text, start).or_else(|| long_container_end(text, start, budget))
 }
 
+/// As [`value_end`], for an entry of a container, in which a string may have a quote that is not escaped.
+#[inline]
+pub fn entry_end(text: &str, start: usize) -> Option<usize> {
+    mended(text, start, value_end(text, start), &Budget::unlimited())
+}
+
+/// As [`entry_end`], for one that may be most of a huge text.
+#[inline]
+pub fn entry_end_within(text: &str, start: usize, budget: &Budget) -> Option<usize> {
+    mended(text, start, value_end_within(text, start, budget), budget)
+}
+
+/// `end`, unless it is so unlikely that a stray quote must have misled the scanner.
+#[inline]
+fn mended(text: &str, start: usize, end: Option<usize>, budget: &Budget) -> Option<usize> {
+    let is_likely = match end {
+        Some(end) => may_end_at(text, end),
+        None => !text.trim_ascii_end().ends_with([']', '}']),
+    };
+    if is_likely { end } else { end_despite_quotes(text, start, budget).or(end) }
+}
+
+/// Whether what follows `end` may follow a key or a value.
+#[inline]
+fn may_end_at(text: &str, end: usize) -> bool {
+    let next = text.as_bytes()[end..].iter().find(|byte| !matches!(byte, b' ' | b'\t'));
+    matches!(next, None | Some(b',' | b':' | b']' | b'}' | b')' | b'/' | b'\r' | b'\n'))
+}
+
+/// The end of the value at `start`, taking a quote to close its string only if syntax follows it.
+#[cold]
+pub fn end_despite_quotes(text: &str, start: usize, budget: &Budget) -> Option<usize> {
+    let bytes = text.as_bytes();
+    if !matches!(bytes.get(start)?, b'[' | b'{' | b'"') {
+        return None;
+    }
+    let mut at = start;
+    let mut depth = 0_usize;
+    loop {
+        at = match *bytes.get(at)? {
+            b'[' | b'{' => {
+                budget.spend(0).ok()?;
+                depth += 1;
+                at + 1
+            }
+            b']' | b'}' => {
+                depth -= 1;
+                at + 1
+            }
+            b'"' => loose_string_end(text, at)?,
+            b'\'' => value_end(text, at)?,
+            b'/' => skip_blank(text, at).max(at + 1),
+            _ => at + 1,
+        };
+        if depth == 0 {
+            return Some(at);
+        }
+    }
+}
+
+fn loose_string_end(text: &str, start: usize) -> Option<usize> {
+    let mut end = value_end(text, start)?;
+    while !may_end_at(text, end) {
+        let next = json::string_end(text.as_bytes(), end, b'"')?;
+        // No string goes past its line, so its closing quote is missing.
+        if let Some(length) = text[end..next].find('\n') {
+            return Some(end + text[end..end + length].trim_end_matches([',', '\r']).len());
+        }
+        end = next;
+    }
+    Some(end)
+}
+
 fn end_in_window(text: &str, start: usize) -> Option<usize> {
     value_end(head(text, start + WINDOW_BYTES), start)
 }

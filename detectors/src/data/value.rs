@@ -52,20 +52,33 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// Empty, and not just `false`.
+    pub fn is_blank(self) -> bool {
+        self.is_empty() && self.value_type() != ValueType::Bool
+    }
+
     /// Whether the text ends before the value does.
     pub fn is_cut(self) -> bool {
-        (self.is_container() || self.value_type() == ValueType::Text) && scan::value_end(self.0, 0).is_none()
+        (self.is_container() || self.value_type() == ValueType::Text) && scan::entry_end(self.0, 0).is_none()
     }
 
     /// The keys and values of a container.
     pub fn entries(self) -> impl Iterator<Item = (Option<Value<'a>>, Value<'a>)> {
         let text = if self.is_container() { self.0 } else { "" };
-        Entries::new(text.as_bytes(), 0)
+        let mut entries = Entries::new(text.as_bytes(), 0);
+        std::iter::from_fn(move || entries.next_with(|_, start| scan::entry_end(text, start)))
             .map(move |entry| (entry.key.map(|key| Value(&text[key])), Value(&text[entry.value])))
     }
 
     pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Value<'a>)> {
         self.entries().map_while(|(key, value)| Some((key?.text(), value)))
+    }
+
+    /// The members but for a scalar that the text ends in, which may be only the start of one.
+    pub fn whole_members(self) -> impl Iterator<Item = (Cow<'a, str>, Value<'a>)> {
+        let end = self.0.as_bytes().as_ptr_range().end;
+        self.members()
+            .filter(move |(_, value)| value.is_container() || value.0.as_bytes().as_ptr_range().end != end)
     }
 
     pub fn items(self) -> impl Iterator<Item = Value<'a>> {

@@ -66,6 +66,7 @@ impl Detector for JsonLines {
         if children.iter().all(|child| child.known.is_some()) {
             return Err(Fallback::Syntax("no line is a JSON value".into()));
         }
+        describe::Columns::mark(&JsonReader { source, budget }, &mut children);
         Ok(children)
     }
 
@@ -113,14 +114,14 @@ fn record_length(rest: &str, line: &str, budget: &Budget) -> Option<usize> {
         let is_scalar = serde_json::from_str::<serde::de::IgnoredAny>(line).is_ok();
         return is_scalar.then_some(line.len());
     }
-    match scan::value_end_within(line, 0, budget) {
+    match scan::entry_end_within(line, 0, budget) {
         // A log line such as `[12] started` has its brackets too.
         Some(end) if line.starts_with('[') => (end == line.len() && opens_container(line)).then_some(end),
         Some(end) => Some(end),
         None if line.ends_with(['{', '[', ','])
             && rest[line.len()..].trim_start_matches(['\r', '\n']).starts_with([' ', '\t']) =>
         {
-            Some(scan::value_end_within(rest, 0, budget).unwrap_or(rest.trim_end().len()))
+            Some(scan::entry_end_within(rest, 0, budget).unwrap_or(rest.trim_end().len()))
         }
         // A line that is cut short must not swallow those after it.
         None => opens_container(line).then_some(line.len()),

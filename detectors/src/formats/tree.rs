@@ -1,6 +1,7 @@
 //! Indented trees, by subtree: browser snapshots, design nodes and the output of `tree`.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use foldout_base::lines::{Line, head, head_lines, lines, lines_of, non_blank_lines, without_bom};
 use indexmap::IndexMap;
@@ -33,6 +34,8 @@ const MAX_HIGHLIGHTS: usize = 5;
 /// More children than this, all of one role, are a list.
 const MANY_CHILDREN: usize = 40;
 const COUNTED_ROLES: usize = 200;
+/// How many subtrees are compared to learn which names do not tell them apart.
+const COMPARED_SUBTREES: usize = 16;
 
 // How much of a line is read: for its role, for whether it is a node, and for its name.
 const ROLE_WINDOW_BYTES: usize = 80;
@@ -164,20 +167,33 @@ impl Detector for Tree {
         &self,
         source: &str,
         _: &Section,
-        _: &[Section],
+        children: &[Section],
         runs: &[&[Section]],
         _: &Budget,
     ) -> Vec<String> {
-        runs.iter()
-            .map(|run| format!("{} … {}", end_name(source, run.first()), end_name(source, run.last())))
-            .collect()
+        let shared = shared_names(source, children);
+        let end =
+            |subtree: Option<&Section>| end_name(subtree.map_or("", |subtree| subtree.text(source)), &shared);
+        runs.iter().map(|run| format!("{} … {}", end(run.first()), end(run.last()))).collect()
     }
 }
 
-/// What stands for the subtree at one end of a run: its ref, and the most telling name in it.
-fn end_name(source: &str, subtree: Option<&Section>) -> String {
-    let text = subtree.map_or("", |subtree| subtree.text(source));
-    let named = telling_lines(text, 0).into_iter().next().unwrap_or(first_line(text));
+/// The names that several of a few `subtrees` have in them, such as that of a checkbox in every row.
+fn shared_names<'a>(source: &'a str, subtrees: &[Section]) -> HashSet<&'a str> {
+    let mut seen = HashSet::new();
+    let mut shared = HashSet::new();
+    for subtree in subtrees.iter().step_by(subtrees.len().div_ceil(COMPARED_SUBTREES).max(1)) {
+        let names: HashSet<_> = telling_lines(subtree.text(source), 0).into_iter().filter_map(name).collect();
+        shared.extend(names.into_iter().filter(|name| !seen.insert(*name)));
+    }
+    shared
+}
+
+/// What stands for the subtree at one end of a run: its ref, and the most telling name that is its own.
+fn end_name(text: &str, shared: &HashSet<&str>) -> String {
+    let lines = telling_lines(text, 0);
+    let own = lines.iter().find(|line| name(line).is_some_and(|name| !shared.contains(name)));
+    let named = own.or(lines.first()).copied().unwrap_or(first_line(text));
     let words = match name(named) {
         Some(name) => format!("\"{}\"", excerpt(name, QUOTED_END_BYTES)),
         None => excerpt(node(named), END_NAME_BYTES),

@@ -241,7 +241,7 @@ fn json_blocks(text: &str, start: usize, budget: &Budget) -> impl Iterator<Item 
             .filter(|line| line.start == start || text[..line.start].ends_with('\n'))
             .find(|line| line.indent() == 0 && json::opens_container(&text[line.start..]))?
             .start;
-        at = scan::value_end_within(text, start, budget).unwrap_or(text.trim_end().len());
+        at = scan::entry_end_within(text, start, budget).unwrap_or(text.trim_end().len());
         Some(start..at)
     })
 }

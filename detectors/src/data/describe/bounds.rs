@@ -1,60 +1,88 @@
-//! The least and the greatest of some numbers or dates, as they are written.
+//! The least and the greatest of some numbers, dates or words, as they are written.
+
+use std::cmp::Ordering;
 
 use super::fields::span;
 use crate::count;
 use crate::data::value::{Value, ValueType};
-use crate::text::dates::is_date;
+use crate::text::dates::{DATE_BYTES, is_date};
 
-#[derive(Default)]
+/// The length of `+01:00`.
+const ZONE_BYTES: usize = 6;
+/// How much of a word is compared.
+const WORD_BYTES: usize = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scale {
+    Numbers,
+    Dates,
+    Words,
+}
+
 pub struct Bounds {
-    is_numeric: bool,
-    least: Option<Bound>,
-    greatest: Option<Bound>,
-    /// How many values were of another type, nulls aside.
+    scale: Scale,
+    /// The least and the greatest.
+    ends: Option<(String, String)>,
+    /// Times in several zones do not sort as they read, so only their days are told.
+    has_zones: bool,
+    /// How many values were of another type, blank ones aside.
     misfits: usize,
 }
 
-/// The text orders dates, and integers too long for a float to tell apart.
-#[derive(Default)]
-struct Bound {
-    number: f64,
-    text: String,
-}
-
 impl Bounds {
-    pub fn new(is_numeric: bool) -> Self {
-        Self { is_numeric, ..Self::default() }
+    pub fn new(scale: Scale) -> Self {
+        Self { scale, ends: None, has_zones: false, misfits: 0 }
     }
 
     pub fn add(&mut self, value: Value<'_>) {
-        let text = value.text();
-        let number = match value.value_type() {
-            ValueType::Number if self.is_numeric => text.parse().ok(),
-            _ => (!self.is_numeric && is_date(&text)).then_some(0.0),
+        let text = value.head(WORD_BYTES).text();
+        let (fits, compare): (bool, fn(&str, &str) -> Ordering) = match self.scale {
+            Scale::Numbers => (value.value_type() == ValueType::Number, compare_numbers),
+            Scale::Dates => (is_date(&text), str::cmp),
+            Scale::Words => (!value.is_container() && !value.is_blank(), compare_words),
         };
-        let Some(number) = number else {
-            self.misfits += usize::from(!value.is_empty());
+        if !fits {
+            self.misfits += usize::from(!value.is_blank());
             return;
-        };
-        let new = (number, &*text);
-        let is_least = self.least.as_ref().is_none_or(|least| new < (least.number, &least.text));
-        let is_greatest =
-            self.greatest.as_ref().is_none_or(|greatest| new > (greatest.number, &greatest.text));
-        for (bound, is_passed) in [(&mut self.least, is_least), (&mut self.greatest, is_greatest)] {
-            if is_passed {
-                let bound = bound.get_or_insert_default();
-                bound.number = number;
-                (*text).clone_into(&mut bound.text);
-            }
+        }
+        let (least, greatest) = self.ends.get_or_insert_with(|| (text.to_string(), text.to_string()));
+        self.has_zones |= self.scale == Scale::Dates && zone(&text) != zone(least);
+        if compare(&text, greatest).is_gt() {
+            (*text).clone_into(greatest);
+        } else if compare(&text, least).is_lt() {
+            (*text).clone_into(least);
         }
     }
 
-    pub fn span(&self) -> Option<String> {
-        let span = span(&self.least.as_ref()?.text, &self.greatest.as_ref()?.text);
-        Some(if self.misfits == 0 {
-            span
-        } else {
-            format!("{span} and {}", count(self.misfits, "other value"))
+    /// `least…greatest`, or the other way round.
+    pub fn span(&self, is_falling: bool) -> Option<String> {
+        let (least, greatest) = self.ends.as_ref()?;
+        let [least, greatest] =
+            [least, greatest].map(|end| if self.has_zones { &end[..DATE_BYTES] } else { end });
+        let span = if is_falling { span(greatest, least) } else { span(least, greatest) };
+        Some(match self.misfits {
+            0 => span,
+            misfits => format!("{span} and {}", count(misfits, "other value")),
         })
     }
+}
+
+/// The offset that a time ends in, if it does.
+fn zone(time: &str) -> Option<&str> {
+    let end = time.get(time.len().checked_sub(ZONE_BYTES).filter(|start| *start >= DATE_BYTES)?..)?;
+    Some(&end[end.find(['+', '-'])?..])
+}
+
+/// Compares numbers as they are written, so that integers too long for a float keep their order.
+pub fn compare_numbers(a: &str, b: &str) -> Ordering {
+    let is_natural = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    if is_natural(a) && is_natural(b) {
+        return (a.len(), a).cmp(&(b.len(), b));
+    }
+    let float = |text: &str| text.parse::<f64>().unwrap_or(f64::NAN);
+    float(a).partial_cmp(&float(b)).unwrap_or(Ordering::Equal)
+}
+
+pub fn compare_words(a: &str, b: &str) -> Ordering {
+    a.bytes().map(|byte| byte.to_ascii_lowercase()).cmp(b.bytes().map(|byte| byte.to_ascii_lowercase()))
 }

@@ -1,5 +1,9 @@
 //! The fields of a record, nested or not, and what their names suggest.
 
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
 use crate::clip;
 use crate::data::value::{Value, ValueType};
 use crate::text::dates::{DATE_BYTES, is_date};
@@ -41,6 +45,7 @@ const NAMES: &[&str] = &[
     "username",
     "headline",
     "question",
+    "test",
     "message",
     "msg",
     "email",
@@ -78,7 +83,7 @@ const STATES: &[&str] = &[
 ];
 
 /// The keys that lead from a record to one of its fields. A record that is a scalar has the empty path.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Path(pub Vec<String>);
 
 impl Path {
@@ -88,13 +93,13 @@ impl Path {
 
     /// The field's value in `record`.
     pub fn find<'a>(&self, record: Value<'a>) -> Option<Value<'a>> {
-        self.0.iter().try_fold(record, |map, step| Some(map.members().find(|(key, _)| key == step)?.1))
+        self.0.iter().try_fold(record, |map, step| Some(map.whole_members().find(|(key, _)| key == step)?.1))
     }
 
     /// How many of its steps lead away from the record, into some other thing.
     pub fn distance(&self) -> usize {
         let parents = &self.0[..self.0.len().saturating_sub(1)];
-        parents.iter().filter(|key| !ENVELOPES.contains(&plain(key).as_str()) && !has_forms(key)).count()
+        parents.iter().filter(|key| !is_envelope(key) && !has_forms(key)).count()
     }
 
     fn key(&self) -> String {
@@ -109,6 +114,11 @@ impl Path {
             [.., key] => is_state(key) && (self.distance() == 0 || self.0.len() == 2 && is_state(&self.0[0])),
             [] => false,
         }
+    }
+
+    /// Whether it is a state that says what a record is, and not how it is doing.
+    pub fn is_type(&self) -> bool {
+        self.0.iter().any(|key| ["kind", "type"].iter().any(|end| plain(key).ends_with(end)))
     }
 
     pub fn is_name(&self) -> bool {
@@ -164,6 +174,15 @@ impl Path {
     }
 }
 
+pub fn is_envelope(key: &str) -> bool {
+    ENVELOPES.contains(&plain(key).as_str())
+}
+
+/// Whether a map with this [`plain`] key is a thing of its own, and not just a part of one.
+pub fn names_its_map(key: &str) -> bool {
+    matches!(key, "title" | "name" | "fullname" | "displayname" | "testname" | "test" | "nodeid" | "id")
+}
+
 /// Whether a map under `key` holds the forms of one name: `name.common`, `title.rendered`.
 fn has_forms(key: &str) -> bool {
     matches!(key, "name" | "title")
@@ -203,6 +222,22 @@ pub fn is_url(value: Value<'_>) -> bool {
 /// A key, short enough for a list of them.
 pub fn key_name(key: &str) -> String {
     if key.is_empty() { "\"\"".into() } else { clip(key, KEY_BYTES).into_owned() }
+}
+
+/// As many of `keys` as fit in `max_bytes`, and one at least.
+pub fn first_keys<'a>(keys: impl Iterator<Item = Cow<'a, str>>, max_bytes: usize) -> String {
+    let mut text = String::new();
+    for key in keys {
+        let name = key_name(&key);
+        if text.is_empty() {
+            text = name;
+        } else if text.len() + name.len() <= max_bytes {
+            text.extend([", ", &name]);
+        } else {
+            return text + ", …";
+        }
+    }
+    text
 }
 
 /// `from…to`. Times are left out of dates on different days.

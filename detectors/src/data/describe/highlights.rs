@@ -99,6 +99,23 @@ fn need(path: &[Cow<'_, str>]) -> Option<Need> {
     }
 }
 
+/// Whether a record's `key` holds the place to go on from, and not something of the record's own.
+pub fn is_cursor(key: &str) -> bool {
+    let key = plain(key);
+    CURSOR_ENDS.iter().any(|end| key.ends_with(end))
+        || CURSORS.contains(&key.as_str()) && (key.starts_with("next") || key.starts_with("has"))
+}
+
+/// The cursor that the last of `records` carries, as the last row of a page may.
+pub fn last_cursor(reader: &dyn Reader<'_>, records: &[&Section]) -> Option<Highlight> {
+    let last = records.last()?;
+    let view = reader.view(last);
+    let is_set = |value: &Value<'_>| !value.is_empty() && !value.is_container();
+    let (key, value) = view.value().whole_members().find(|(key, value)| is_cursor(key) && is_set(value))?;
+    let text = format!("{}: {}", clip(&key, NAME_BYTES), compact(value, WHOLE_BYTES)?);
+    Some(Highlight { range: last.range.clone(), text })
+}
+
 fn is_worth_showing(need: Need, key: &str, value: Value<'_>) -> bool {
     match (need, value.value_type()) {
         // An API's description has `error` and `errors` too, but with no message in them.
@@ -246,7 +263,7 @@ impl<'a> Walk<'a> {
         let is_open = self.path.len() < MAX_DEPTH
             && (rest.value_type() == ValueType::Map || start == 0 && rest.is_container());
         let end =
-            if is_open { self.entries(start) } else { scan::value_end_within(self.text, start, self.budget) };
+            if is_open { self.entries(start) } else { scan::entry_end_within(self.text, start, self.budget) };
         if self.note(Value(&self.text[start..end.unwrap_or(self.text.len())])) {
             // It is shown whole, so its parts need not be.
             self.found.drain(before..self.found.len() - 1);
@@ -264,7 +281,7 @@ impl<'a> Walk<'a> {
         while entries.stop.is_none() {
             let entry = entries.next_with(|key, start| {
                 if seen >= most {
-                    return scan::value_end_within(text, start, self.budget);
+                    return scan::entry_end_within(text, start, self.budget);
                 }
                 self.path.extend(key.map(|key| Value(&text[key]).text()));
                 let end = self.value(start);

@@ -1,13 +1,17 @@
 //! Labels, digests and range descriptions for every data format, worked out on a JSON view of it.
 
 mod bounds;
+mod census;
+mod columns;
+mod failures;
 mod fields;
+mod figures;
 mod highlights;
 mod label;
 mod runs;
 mod sample;
 mod survey;
-mod tally;
+mod title;
 
 use std::borrow::Cow;
 
@@ -21,8 +25,10 @@ use crate::detect::detector;
 use crate::{Digest, Section, count};
 use survey::Survey;
 
+pub use columns::{Columns, without_columns};
+pub use failures::in_members as failures_in_members;
 pub use highlights::{among_members, closing_text};
-pub use label::label;
+pub use label::{label, label_in_list};
 pub use runs::runs;
 pub use sample::sample;
 
@@ -39,7 +45,9 @@ const PARSED_BYTES: usize = 256 * 1024;
 /// Stands for a value in an abridged view.
 const LEFT_OUT: &str = "…";
 /// The length of the record that is shown as an example.
-const SAMPLE_BYTES: usize = 600;
+const SAMPLE_BYTES: usize = 400;
+/// The same for a member of a map, which has its key besides.
+const MEMBER_SAMPLE_BYTES: usize = 160;
 /// How much of a text that is no value is viewed.
 const TEXT_VIEW_BYTES: usize = 4096;
 
@@ -56,10 +64,10 @@ const COLLECTION_DEPTH: usize = 2;
 const MEDIUM_RECORD_BYTES: usize = 1000;
 const LONG_RECORD_BYTES: usize = 3000;
 
-/// How many keys the summary of a collection names, and that of a structure.
-const COLLECTION_KEYS_SHOWN: usize = 3;
-const STRUCTURE_KEYS_SHOWN: usize = 12;
-const MAX_MAP_NOTES: usize = 3;
+/// How much the summary of a collection shows of its keys, and that of a structure.
+const COLLECTION_KEYS_BYTES: usize = 60;
+const STRUCTURE_KEYS_BYTES: usize = 160;
+const MAX_MAP_NOTES: usize = 2;
 
 /// How a format shows its sections to this module.
 pub trait Reader<'a> {
@@ -67,13 +75,31 @@ pub trait Reader<'a> {
 
     fn budget(&self) -> &Budget<'_>;
 
-    /// How many bytes of records are cheap to read. Figures for more come from a sample.
+    /// How many bytes of records are cheap to read. More of them get no figures.
     fn exact_bytes(&self) -> usize;
 
     /// The section's key, if it is a member of a map.
     fn key(&self, section: &Section) -> Option<Cow<'a, str>>;
 
     fn view(&self, section: &Section) -> View<'a>;
+
+    /// All of the section's value, however long it is. `None` if it does not parse.
+    fn whole(&self, section: &Section) -> Option<Cow<'a, str>> {
+        if section.range.len() > CONVERTED_BYTES {
+            return detector(&section.format).to_json(self.source(), section, self.budget());
+        }
+        let view = self.view(section);
+        (!view.is_abridged).then_some(view.json)
+    }
+
+    /// The members of the section that are in none of its parts, as JSON without the braces.
+    fn attributes(&self, _section: &Section) -> String {
+        String::new()
+    }
+
+    fn can_read_all(&self, records: &[&Section]) -> bool {
+        records.iter().map(|record| record.range.len()).sum::<usize>() <= self.exact_bytes()
+    }
 
     /// Whether splitting the section takes the format's parser, and not just a scan.
     fn needs_parser(&self, _section: &Section) -> bool {
@@ -165,7 +191,13 @@ pub fn digest(reader: &dyn Reader<'_>, parent: &Section, children: &[Section]) -
     let mut digest = match data.first() {
         None => Digest::default(),
         Some(first) if reader.key(first).is_some() => map(reader, parent, &data),
-        Some(_) => list(reader, &data, None),
+        Some(_) => {
+            let mut digest = list(reader, &data, None);
+            // An outline has the highlights of its top level alone, and the notes of every level.
+            let cursor = (!parent.is_whole()).then(|| highlights::last_cursor(reader, &data)).flatten();
+            digest.notes.splice(..0, cursor.map(|cursor| format!("the last has {}", cursor.text)));
+            digest
+        }
     };
     digest.highlights.extend(highlights::closing_text(reader.source(), children));
     digest
@@ -173,16 +205,27 @@ pub fn digest(reader: &dyn Reader<'_>, parent: &Section, children: &[Section]) -
 
 /// The digest of `records`, which are counted as `noun`s, or else by what they turn out to be.
 pub fn list(reader: &dyn Reader<'_>, records: &[&Section], noun: Option<&str>) -> Digest {
+    let mut digest = list_without_failures(reader, records, noun);
+    digest.highlights.extend(failures::in_records(reader, records));
+    digest
+}
+
+/// As [`list`], for records that are searched for failures along with their other siblings.
+pub fn list_without_failures(reader: &dyn Reader<'_>, records: &[&Section], noun: Option<&str>) -> Digest {
     let survey = Survey::of(reader, records);
-    let facts = tally::facts(reader, records, &survey);
+    // So many records are shown as ranges, each with the span of these.
+    let in_runs = if records.len() > NAMEABLE { runs::telling_fields(&survey) } else { Vec::new() };
+    let in_runs: Vec<_> = in_runs.into_iter().map(|(path, _)| path).collect();
+    let figures = figures::figures(reader, records, &survey, &in_runs);
     let mut summary = count(records.len(), noun.unwrap_or(noun_for(survey.value_type)));
-    let mut spreads = facts.spreads.into_iter();
+    let mut spreads = figures.spreads.into_iter();
     summary.extend(spreads.next().map(|spread| format!("; {spread}")));
-    let mut notes: Vec<String> = spreads.collect();
-    notes.extend(facts.ranges);
-    notes.extend(survey.other_keys());
+    let other_keys = survey.other_keys(&figures.sparse.iter().map(|(path, _)| path).collect::<Vec<_>>());
+    let sparse = figures.sparse.into_iter().map(|(_, note)| note);
+    let notes = spreads.chain(sparse).chain(figures.ranges).chain(other_keys).collect();
     let mut highlights = highlights::at_the_ends(reader, records, &survey);
-    highlights.extend(facts.failures);
+    let cursor = highlights::last_cursor(reader, records);
+    highlights.extend(cursor.filter(|cursor| highlights.iter().all(|known| known.text != cursor.text)));
     let sample = records.get(survey.fullest).filter(|_| records.len() > 1);
     Digest {
         summary: Some(summary),
@@ -201,7 +244,7 @@ fn is_uniform(records: &[&Section], survey: &Survey) -> bool {
     }
     match records.iter().map(|record| record.range.len()).sum::<usize>() / records.len() {
         0..MEDIUM_RECORD_BYTES => true,
-        MEDIUM_RECORD_BYTES..LONG_RECORD_BYTES => !runs::telling_fields(survey, false).is_empty(),
+        MEDIUM_RECORD_BYTES..LONG_RECORD_BYTES => !runs::telling_fields(survey).is_empty(),
         _ => false,
     }
 }
@@ -213,21 +256,21 @@ fn map(reader: &dyn Reader<'_>, parent: &Section, members: &[&Section]) -> Diges
         let survey = Survey::of(reader, members);
         if survey.is_alike() {
             let example = members[survey.fullest];
-            let facts = tally::facts(reader, members, &survey);
-            let value = sample::sample(reader.view(example).value(), SAMPLE_BYTES * 2 / 3);
+            let figures = figures::figures(reader, members, &survey, &[]);
+            let value = sample::sample(reader.view(example).value(), MEMBER_SAMPLE_BYTES);
             digest.sample = Some(format!("\"{}\":{value}", key(example).trim_matches('"')));
-            digest.notes = facts.spreads.into_iter().chain(facts.ranges).take(MAX_MAP_NOTES).collect();
+            digest.notes = figures.spreads.into_iter().chain(figures.ranges).take(MAX_MAP_NOTES).collect();
         }
         digest.uniform = members.len() > NAMEABLE;
     }
     // Otherwise the label has seen every key, or the outline is of this map and lists them.
     if members.len() > FEW_KEYS || parent.range.len() > label::WINDOW_BYTES && !parent.is_whole() {
-        let shown = if members.len() > FEW_KEYS { COLLECTION_KEYS_SHOWN } else { STRUCTURE_KEYS_SHOWN };
-        let mut keys: Vec<_> = members.iter().take(shown).map(|member| key(member)).collect();
-        keys.extend((members.len() > shown).then(|| "…".into()));
-        digest.summary = Some(format!("{}: {}", count(members.len(), "key"), keys.join(", ")));
+        let room = if members.len() > FEW_KEYS { COLLECTION_KEYS_BYTES } else { STRUCTURE_KEYS_BYTES };
+        let keys = fields::first_keys(members.iter().filter_map(|member| reader.key(member)), room);
+        digest.summary = Some(format!("{}: {keys}", count(members.len(), "key")));
     }
     digest.highlights = among_members(reader, members);
+    digest.highlights.extend(failures::in_members(reader, members));
     digest
 }
 

@@ -1,15 +1,14 @@
 //! What a run of members or records spans.
 
-use super::bounds::Bounds;
-use super::fields::{Path, key_name, span};
+use super::bounds::{Bounds, Scale};
+use super::columns::Columns;
+use super::fields::{Path, fields, key_name};
 use super::survey::{Column, Survey};
-use super::{Reader, data_of};
-use crate::data::value::ValueType;
-use crate::text::runs::first_to_last;
+use super::title::Title;
+use super::{CONVERTED_BYTES, Reader, data_of};
+use crate::data::value::Value;
+use crate::text::runs::{END_NAME_BYTES, first_to_last};
 use crate::{Section, clip, detect};
-
-/// Up to this many bytes, every record is read to find the bounds of a field that is roughly in order.
-const BOUNDED_BYTES: usize = 2_000_000;
 
 /// Up to this many records, every title is looked at.
 const TITLED_RECORDS: usize = 500;
@@ -19,9 +18,7 @@ const HEADINGS_BYTES: usize = 200;
 const ROUGH_ORDER_GAP: usize = 8;
 /// More than the rank of any id, so that ids come before names.
 const FIRST_NAME_RANK: usize = 20;
-/// This many records at each end of a run are tried for a value.
-const END_RECORDS: usize = 8;
-const END_VALUE_BYTES: usize = 200;
+const END_VALUE_BYTES: usize = 40;
 
 pub fn runs(reader: &dyn Reader<'_>, children: &[Section], runs: &[&[Section]]) -> Vec<String> {
     let by_ends = |run| first_to_last(reader.source(), run, reader.budget());
@@ -30,23 +27,67 @@ pub fn runs(reader: &dyn Reader<'_>, children: &[Section], runs: &[&[Section]]) 
         return runs.iter().map(|run| keys(reader, run).unwrap_or_else(|| by_ends(run))).collect();
     }
     let survey = Survey::of(reader, &data);
-    let bytes: usize = data.iter().map(|record| record.range.len()).sum();
-    let telling = telling_fields(&survey, bytes <= BOUNDED_BYTES.min(reader.exact_bytes() / 2));
+    let telling = telling_fields(&survey);
+    let can_read_all = reader.can_read_all(&data);
     let has_few_records = data.len() <= TITLED_RECORDS;
+    let columns = Columns::choose(reader, &data).filter(|columns| !columns.title.is_empty());
     runs.iter()
         .map(|run| {
             let records = data_of(run);
-            field_spans(reader, &records, &telling)
+            can_read_all
+                .then(|| field_spans(reader, &records, &telling))
+                .flatten()
+                .or_else(|| field_ends(reader, &records, telling.first()?.0))
                 .or_else(|| has_few_records.then(|| headings(reader, &records))?)
+                .or_else(|| title_ends(reader, &records, columns.as_ref()?))
                 .unwrap_or_else(|| by_ends(run))
         })
         .collect()
 }
 
+/// The least and greatest value of each of `fields`, in the order in which the records run.
 fn field_spans(reader: &dyn Reader<'_>, records: &[&Section], fields: &[(&Path, &Column)]) -> Option<String> {
-    let spans: Vec<_> =
-        fields.iter().filter_map(|(path, column)| field_span(reader, records, path, column)).collect();
-    (!spans.is_empty()).then(|| spans.join(", "))
+    let scale = |column: &Column| match (column.is_numeric(), column.is_dates()) {
+        (true, _) => Scale::Numbers,
+        (_, true) => Scale::Dates,
+        _ => Scale::Words,
+    };
+    fields.first()?;
+    let mut bounds: Vec<_> = fields.iter().map(|(_, column)| Bounds::new(scale(column))).collect();
+    for record in reader.budget().sections(records.iter().copied()) {
+        let json = reader.whole(record)?;
+        for ((path, _), bounds) in fields.iter().zip(&mut bounds) {
+            path.find(Value(&json)).into_iter().for_each(|value| bounds.add(value));
+        }
+    }
+    let spans = fields.iter().zip(bounds).filter_map(|((path, column), bounds)| {
+        let is_falling = column.is_falling(if column.is_ordered(1) { 1 } else { ROUGH_ORDER_GAP });
+        Some(format!("{} {}", path.name(), bounds.span(is_falling)?).trim_start().to_owned())
+    });
+    Some(spans.collect::<Vec<_>>().join(", ")).filter(|spans| !spans.is_empty())
+}
+
+/// The first and last value of a field, which claims nothing about those between them.
+fn field_ends(reader: &dyn Reader<'_>, records: &[&Section], path: &Path) -> Option<String> {
+    let value = |record: &Section| {
+        let view = reader.view(record);
+        let value = path.find(view.value()).filter(|value| !value.is_blank() && !value.is_container())?;
+        Some(clip(&value.head(2 * END_VALUE_BYTES).text(), END_VALUE_BYTES).into_owned())
+    };
+    let ends =
+        format!("{} first {}, last {}", path.name(), value(records.first()?)?, value(records.last()?)?);
+    Some(ends.trim_start().to_owned())
+}
+
+/// The first and last title, for records that their names alone do not tell apart.
+fn title_ends(reader: &dyn Reader<'_>, records: &[&Section], columns: &Columns) -> Option<String> {
+    let title = |record: &Section| {
+        let names =
+            Title::of(&fields(reader.view(record).value().head(CONVERTED_BYTES)), Some(columns)).names;
+        let parts: Vec<_> = names.iter().map(|name| clip(name, END_NAME_BYTES)).collect();
+        (!parts.is_empty()).then(|| parts.join(" "))
+    };
+    Some(format!("{} … {}", title(records.first()?)?, title(records.last()?)?))
 }
 
 /// The titles that are Markdown headings, as those of a notebook's cells are: the highest, in order.
@@ -68,7 +109,7 @@ fn keys(reader: &dyn Reader<'_>, run: &[Section]) -> Option<String> {
 }
 
 /// The fields by which the records are ordered: at most one that identifies them, and one more.
-pub fn telling_fields(survey: &Survey, may_read_all: bool) -> Vec<(&Path, &Column)> {
+pub fn telling_fields(survey: &Survey) -> Vec<(&Path, &Column)> {
     let is_roughly_ordered =
         |column: &Column| (column.is_dates() || column.is_numeric()) && column.is_ordered(ROUGH_ORDER_GAP);
     let mut ordered: Vec<_> = survey
@@ -78,7 +119,7 @@ pub fn telling_fields(survey: &Survey, may_read_all: bool) -> Vec<(&Path, &Colum
             column.is_numeric() || column.is_dates() || !path.is_bookkeeping(&column.values[0])
         })
         .filter(|(_, column)| column.values.len() * 10 >= survey.size * 9 && column.distinct() > 2)
-        .filter(|(_, column)| column.is_ordered(1) || may_read_all && is_roughly_ordered(column))
+        .filter(|(_, column)| column.is_ordered(1) || is_roughly_ordered(column))
         .collect();
     ordered.sort_by_key(|(path, column)| {
         let rank = path.id_rank().or(path.name_rank().map(|rank| rank + FIRST_NAME_RANK));
@@ -90,27 +131,4 @@ pub fn telling_fields(survey: &Survey, may_read_all: bool) -> Vec<(&Path, &Colum
     let second =
         others().find(|(_, column)| column.is_dates() != first.1.is_dates()).or_else(|| others().next());
     [first].into_iter().chain(second.copied()).collect()
-}
-
-fn field_span(reader: &dyn Reader<'_>, records: &[&Section], path: &Path, column: &Column) -> Option<String> {
-    let span = if column.is_ordered(1) {
-        let value = |record: &&Section| {
-            let view = reader.view(record);
-            let value = path.find(view.value()).filter(|value| value.value_type() != ValueType::Null)?;
-            Some(value.head(END_VALUE_BYTES).text().into_owned())
-        };
-        span(
-            &records.iter().take(END_RECORDS).find_map(value)?,
-            &records.iter().rev().take(END_RECORDS).find_map(value)?,
-        )
-    } else {
-        let mut bounds = Bounds::new(column.is_numeric());
-        for record in records {
-            if let Some(value) = path.find(reader.view(record).value()) {
-                bounds.add(value);
-            }
-        }
-        bounds.span()?
-    };
-    Some(format!("{} {span}", path.name()).trim_start().to_owned())
 }

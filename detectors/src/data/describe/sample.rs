@@ -32,7 +32,7 @@ struct Detail {
 const WHOLE: Detail =
     Detail { string_bytes: usize::MAX, depth: 16, nested_keys: usize::MAX, items: usize::MAX };
 const TRIMMED: [Detail; 5] = [
-    Detail { string_bytes: 40, depth: 4, nested_keys: 12, items: 2 },
+    Detail { string_bytes: 32, depth: 4, nested_keys: 12, items: 2 },
     Detail { string_bytes: 24, depth: 3, nested_keys: 10, items: 1 },
     Detail { string_bytes: 20, depth: 2, nested_keys: 10, items: 1 },
     Detail { string_bytes: 12, depth: 2, nested_keys: 1, items: 1 },

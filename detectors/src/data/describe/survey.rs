@@ -1,11 +1,10 @@
 //! A look at a few records from all over a list, to learn which fields are worth reporting.
 
-use std::cmp::Ordering;
-
 use indexmap::{IndexMap, IndexSet};
 
 use super::Reader;
-use super::fields::{Path, fields};
+use super::bounds::{compare_numbers, compare_words};
+use super::fields::{Path, fields, first_keys};
 use crate::Section;
 use crate::data::value::{Value, ValueType};
 use crate::text::dates::is_date;
@@ -16,7 +15,7 @@ const MAX_COLUMNS: usize = 400;
 const VALUE_BYTES: usize = 80;
 /// A SHA-1 hash in quotes. A longer value is no word, id or date.
 const SHORT_VALUE_BYTES: usize = 42;
-const OTHER_KEYS_BYTES: usize = 160;
+const OTHER_KEYS_BYTES: usize = 100;
 /// A column is in order if it has this many steps one way for each step the other way.
 const STEPS_PER_EXCEPTION: usize = 30;
 /// Fewer steps may be in order by chance.
@@ -116,12 +115,12 @@ impl Survey {
         self.columns.iter().filter(|(_, column)| column.values.len() * 2 >= self.size)
     }
 
-    /// A note on the keys that the fullest record lacks.
-    pub fn other_keys(&self) -> Option<String> {
-        let others = self.keys.keys().filter(|key| !self.keys_of_fullest.contains(key));
-        let others: Vec<_> = others.map(String::as_str).collect();
-        (!others.is_empty())
-            .then(|| format!("some also have {}", crate::clip(&others.join(", "), OTHER_KEYS_BYTES)))
+    /// A note on the keys that the fullest record lacks, but for those in `said`.
+    pub fn other_keys(&self, said: &[&Path]) -> Option<String> {
+        let is_said = |key: &String| said.iter().any(|path| path.0.first() == Some(key));
+        let others = self.keys.keys().filter(|key| !self.keys_of_fullest.contains(key) && !is_said(key));
+        let others = first_keys(others.map(Into::into), OTHER_KEYS_BYTES);
+        (!others.is_empty()).then(|| format!("some also have {others}"))
     }
 }
 
@@ -140,29 +139,23 @@ impl Column {
 
     /// Whether values `gap` records apart all rise or all fall, bar the odd one, and are not all equal.
     pub fn is_ordered(&self, gap: usize) -> bool {
-        let mut rises = 0;
-        let mut falls = 0;
-        for (a, b) in self.values.iter().zip(self.values.iter().skip(gap)) {
-            let order = if self.is_numeric() {
-                compare_numbers(a, b)
-            } else {
-                a.to_lowercase().cmp(&b.to_lowercase())
-            };
-            rises += usize::from(order.is_lt());
-            falls += usize::from(order.is_gt());
-        }
+        let (rises, falls) = self.steps(gap);
         rises.max(falls) > rises.min(falls) * STEPS_PER_EXCEPTION && self.values.len() >= gap + MIN_STEPS
     }
-}
 
-/// Compares numbers as they are written, so that integers too long for a float keep their order.
-fn compare_numbers(a: &str, b: &str) -> Ordering {
-    let is_natural = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    if is_natural(a) && is_natural(b) {
-        return (a.len(), a).cmp(&(b.len(), b));
+    pub fn is_falling(&self, gap: usize) -> bool {
+        let (rises, falls) = self.steps(gap);
+        falls > rises
     }
-    let float = |text: &str| text.parse::<f64>().unwrap_or(f64::NAN);
-    float(a).partial_cmp(&float(b)).unwrap_or(Ordering::Equal)
+
+    /// How many values are greater than the one `gap` records before, and how many are less.
+    fn steps(&self, gap: usize) -> (usize, usize) {
+        let compare = if self.is_numeric() { compare_numbers } else { compare_words };
+        let orders = self.values.iter().zip(self.values.iter().skip(gap)).map(|(a, b)| compare(a, b));
+        orders.fold((0, 0), |(rises, falls), order| {
+            (rises + usize::from(order.is_lt()), falls + usize::from(order.is_gt()))
+        })
+    }
 }
 
 /// Up to `most` rising indices below `len`, from 0. Their steps vary, so that they do not

@@ -7,7 +7,7 @@ mod strict;
 use std::borrow::Cow;
 
 use crate::budget::Budget;
-use crate::data::describe::{self, Reader, View};
+use crate::data::describe::{self, Columns, Reader, View, without_columns};
 use crate::data::scan;
 use crate::data::stray::SHORT_TEXT_BYTES;
 use crate::data::value::{Value, ValueType};
@@ -45,12 +45,12 @@ impl Detector for Json {
 
     fn label(&self, source: &str, section: &Section, budget: &Budget) -> Label {
         let reader = JsonReader { source, budget };
-        let step = match JsonNode::of(section) {
+        let step = match JsonNode::of(&without_columns(section)) {
             JsonNode::Member => reader.key(section).map(|key| Step::Key(key.into_owned())),
             JsonNode::Item => Some(Step::Item),
             JsonNode::Other => None,
         };
-        let mut label = describe::label(step, &reader.view(section));
+        let mut label = describe::label_in_list(step, &reader.view(section), Columns::of(section).as_ref());
         if label.role == Role::Value && value_of(source, section).is_cut() {
             label.summary.push_str(" (cut off)");
         }
@@ -59,10 +59,7 @@ impl Detector for Json {
 
     fn digest(&self, source: &str, parent: &Section, children: &[Section], budget: &Budget) -> Digest {
         let mut digest = describe::digest(&JsonReader { source, budget }, parent, children);
-        if let Some(last) = children.last().filter(|last| is_cut_in(source, parent, last)) {
-            let text = "the JSON is cut off here: it arrived incomplete".into();
-            digest.highlights.insert(0, Highlight { range: last.range.clone(), text });
-        }
+        digest.highlights.splice(..0, flaw(source, parent, children));
         digest
     }
 
@@ -99,12 +96,31 @@ fn value_of<'a>(source: &'a str, section: &Section) -> Value<'a> {
     Value(text[scan::skip_blank(text, 0)..].trim_ascii_end())
 }
 
+/// Where the data ends before it should.
+fn flaw(source: &str, parent: &Section, children: &[Section]) -> Option<Highlight> {
+    let (last, others) = children.split_last()?;
+    let text = if is_cut_in(source, parent, last) {
+        "the JSON is cut off here: it arrived incomplete"
+    } else if is_broken_at(source, others.last()?, last) {
+        "the JSON has a syntax error here, and the rest is neither split nor counted"
+    } else {
+        return None;
+    };
+    Some(Highlight { range: last.range.clone(), text: text.into() })
+}
+
+/// Whether `last` is text, and no comment, with no closing bracket between it and the entry `before` it.
+fn is_broken_at(source: &str, before: &Section, last: &Section) -> bool {
+    let gap = source.get(before.range.end..last.range.start).unwrap_or_default();
+    last.known_label().is_some() && !gap.contains([']', '}', ')']) && !last.text(source).starts_with('/')
+}
+
 /// Whether the whole document `parent` ends in its `last` child, with no closing bracket.
 fn is_cut_in(source: &str, parent: &Section, last: &Section) -> bool {
     if !parent.is_whole() {
         return false;
     }
-    if JsonNode::of(last) == JsonNode::Other {
+    if last.known_label().is_some() {
         return value_of(source, parent).is_cut();
     }
     let after = source.get(last.range.end..parent.range.end).unwrap_or_default();
@@ -144,5 +160,9 @@ impl<'a> Reader<'a> for JsonReader<'a> {
 
     fn view(&self, section: &Section) -> View<'a> {
         View { json: Cow::Borrowed(value_of(self.source, section).0), is_abridged: false }
+    }
+
+    fn whole(&self, section: &Section) -> Option<Cow<'a, str>> {
+        Some(self.view(section).json)
     }
 }

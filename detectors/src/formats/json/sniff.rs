@@ -41,7 +41,7 @@ fn kind_of(text: &str) -> Option<Kind> {
     if !opens_container(text) {
         return None;
     }
-    let Some(end) = scan::value_end(head(text, FIRST_VALUE_BYTES), 0) else {
+    let Some(end) = scan::entry_end(head(text, FIRST_VALUE_BYTES), 0) else {
         return Some(if second_line_is_a_record(text) { Kind::Jsonl } else { Kind::Json });
     };
     let rest = &text[scan::skip_blank(text, end)..];
@@ -69,7 +69,11 @@ pub fn opens_container(text: &str) -> bool {
 fn is_well_formed(value: Value<'_>, depth: usize) -> bool {
     let text = value.0;
     let mut entries = Entries::new(text.as_bytes(), 0);
-    let is_sound = entries.by_ref().all(|entry| {
+    // Only under a key is a string with a stray quote surely meant for one.
+    let end = |key: Option<_>, start| {
+        if key.is_some() { scan::entry_end(text, start) } else { scan::value_end(text, start) }
+    };
+    let is_sound = std::iter::from_fn(|| entries.next_with(end)).all(|entry| {
         let is_at_the_cut = entry.value.end >= text.trim_end().len();
         let child = Value(&text[entry.value]);
         let has_fit_key = entry.key.is_none_or(|key| Value(&text[key]).value_type() != ValueType::Other);

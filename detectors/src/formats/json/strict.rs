@@ -19,6 +19,10 @@ pub fn to_strict<'a>(text: &'a str, budget: &Budget) -> Option<Cow<'a, str>> {
         return Some(Cow::Borrowed(text.trim_end()));
     }
     let end = scan::value_end_within(text, 0, budget).unwrap_or(text.len());
+    // A string that goes on after a quote has no sure reading.
+    if text.starts_with('"') && scan::entry_end(text, 0).is_some_and(|mended| mended > end) {
+        return None;
+    }
     let mut json = String::with_capacity(end);
     write(&mut json, Value(&text[..end]), MAX_DEPTH, budget)?;
     Some(Cow::Owned(json))

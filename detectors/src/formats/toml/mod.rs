@@ -10,7 +10,7 @@ use foldout_base::json::push_quoted;
 use foldout_base::lines::head;
 
 use crate::budget::Budget;
-use crate::data::describe::{self, CONVERTED_BYTES, Reader, View};
+use crate::data::describe::{self, CONVERTED_BYTES, Columns, Reader, View, without_columns};
 use crate::data::value::long_string;
 use crate::data::write::{is_number, push_key};
 use crate::detector::Detector;
@@ -43,7 +43,8 @@ enum TomlNode {
 
 impl TomlNode {
     fn of(section: &Section) -> Self {
-        let (name, depth) = section.format.dialect.split_once(' ').unwrap_or((&section.format.dialect, ""));
+        let dialect = without_columns(section).format.dialect;
+        let (name, depth) = dialect.split_once(' ').unwrap_or((&dialect, ""));
         match (name, depth.parse().unwrap_or(0)) {
             ("item", depth) => Self::Item(depth),
             ("pair", _) => Self::Pair,
@@ -83,6 +84,12 @@ impl Detector for Toml {
         if let Some(last) = children.last_mut().filter(|_| source[at..section.range.end].contains('#')) {
             last.range.end = section.range.end;
         }
+        if children
+            .first()
+            .is_some_and(|first| matches!(TomlNode::of(first), TomlNode::Item(_) | TomlNode::Inline))
+        {
+            Columns::mark(&TomlReader { source, budget }, &mut children);
+        }
         Ok(children)
     }
 
@@ -92,7 +99,7 @@ impl Detector for Toml {
             TomlNode::Item(_) | TomlNode::Inline => Some(Step::Item),
             TomlNode::Group(_) | TomlNode::Pair => reader.key(section).map(|key| Step::Key(key.into_owned())),
         };
-        describe::label(step, &reader.view(section))
+        describe::label_in_list(step, &reader.view(section), Columns::of(section).as_ref())
     }
 
     fn digest(&self, source: &str, parent: &Section, children: &[Section], budget: &Budget) -> Digest {

@@ -10,7 +10,7 @@ use foldout_base::lines::{head, single_spaced};
 use indexmap::IndexMap;
 
 use crate::budget::Budget;
-use crate::data::describe::{self, Reader};
+use crate::data::describe::{self, Columns, Reader, without_columns};
 use crate::data::value::ValueType;
 use crate::detector::Detector;
 use crate::dialect::dialects;
@@ -56,14 +56,18 @@ const TITLE_NAME_BYTES: usize = 80;
 const TAG_BYTES: usize = 160;
 const LEAF_BYTES: usize = 120;
 const SHORT_FORM_BYTES: usize = 32;
-const SAMPLE_BYTES: usize = 400;
+const SAMPLE_BYTES: usize = 300;
+
+fn node_of(section: &Section) -> XmlNode {
+    XmlNode::of(&without_columns(section))
+}
 
 pub struct Xml;
 
 impl Detector for Xml {
     fn split(&self, source: &str, section: &Section, budget: &Budget) -> Result<Vec<Section>, Fallback> {
         budget.check_depth()?;
-        let element = match XmlNode::of(section) {
+        let element = match node_of(section) {
             XmlNode::Leaf => return Ok(Vec::new()),
             XmlNode::Element => section.range.clone(),
             XmlNode::Other => {
@@ -86,12 +90,14 @@ impl Detector for Xml {
         if is_loose || text_bytes * 3 > content.len() {
             return Ok(document(source, content).into_iter().collect());
         }
-        Ok(sections(inner, budget))
+        let mut children = sections(inner, budget);
+        mark_records(source, &mut children, budget);
+        Ok(children)
     }
 
     fn label(&self, source: &str, section: &Section, budget: &Budget) -> Label {
         let text = section.text(source);
-        match XmlNode::of(section) {
+        match node_of(section) {
             XmlNode::Leaf => leaf_label(text),
             XmlNode::Element => element_label(source, section, budget),
             XmlNode::Other => Label::new(root_tag(text).unwrap_or_default(), ""),
@@ -102,12 +108,11 @@ impl Detector for Xml {
         let mut by_name = by_name(source, children, budget);
         by_name.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
         let mut digest = Digest::default();
-        if let Some((name, repeated)) = by_name.first().filter(|(_, elements)| elements.len() >= REPEATS) {
-            digest = describe::list(
-                &XmlReader { source, budget, is_keyed: false },
-                repeated,
-                Some(&format!("<{name}> element")),
-            );
+        let elements: usize = by_name.values().map(Vec::len).sum();
+        let is_list = |repeated: &[&Section]| repeated.len() >= REPEATS && repeated.len() * 2 >= elements;
+        if let Some((name, repeated)) = by_name.first().filter(|(_, repeated)| is_list(repeated)) {
+            let reader = XmlReader { source, budget, is_keyed: false };
+            digest = describe::list_without_failures(&reader, repeated, Some(&format!("<{name}> element")));
             digest.sample = Some(sample(repeated[0].text(source)));
             digest.uniform &= repeated.len() * 100 >= children.len() * UNIFORM_PERCENT;
         }
@@ -129,9 +134,10 @@ impl Detector for Xml {
         digest.notes.extend(root.map(|tag| format!("in {tag}")));
         let singles: Vec<_> =
             by_name.values().filter(|elements| elements.len() == 1).map(|elements| elements[0]).collect();
-        digest
-            .highlights
-            .splice(..0, describe::among_members(&XmlReader { source, budget, is_keyed: true }, &singles));
+        let reader = XmlReader { source, budget, is_keyed: true };
+        digest.highlights.splice(..0, describe::among_members(&reader, &singles));
+        let elements: Vec<_> = children.iter().filter(|child| node_of(child) == XmlNode::Element).collect();
+        digest.highlights.extend(describe::failures_in_members(&reader, &elements));
         digest
     }
 
@@ -149,6 +155,14 @@ impl Detector for Xml {
         }
         runs.iter().map(|run| names_in_run(source, run, budget)).collect()
     }
+}
+
+/// Gives the elements that are repeated most the columns of a list.
+fn mark_records(source: &str, children: &mut [Section], budget: &Budget) {
+    let by_name = by_name(source, children, budget);
+    let Some((&name, _)) = by_name.iter().rev().max_by_key(|(_, elements)| elements.len()) else { return };
+    let records = children.iter_mut().filter(|child| name_of(child.text(source)) == Some(name));
+    Columns::mark(&XmlReader { source, budget, is_keyed: false }, records);
 }
 
 fn names_in_run(source: &str, run: &[Section], budget: &Budget) -> String {
@@ -204,13 +218,13 @@ fn document(source: &str, content: Range<usize>) -> Option<Section> {
     Some(Section::new(range, if is_loose_markup { Kind::Markdown.into() } else { format }))
 }
 
-fn by_name<'a>(
+fn by_name<'a, 's>(
     source: &'a str,
-    children: &'a [Section],
+    children: &'s [Section],
     budget: &Budget,
-) -> IndexMap<&'a str, Vec<&'a Section>, foldhash::fast::RandomState> {
+) -> IndexMap<&'a str, Vec<&'s Section>, foldhash::fast::RandomState> {
     let mut by_name = IndexMap::<_, Vec<_>, _>::default();
-    for child in budget.sections(children).filter(|child| XmlNode::of(child) == XmlNode::Element) {
+    for child in budget.sections(children).filter(|child| node_of(child) == XmlNode::Element) {
         by_name.entry(name_of(child.text(source)).unwrap_or_default()).or_default().push(child);
     }
     by_name
@@ -219,7 +233,7 @@ fn by_name<'a>(
 fn element_label(source: &str, section: &Section, budget: &Budget) -> Label {
     let name = name_of(section.text(source)).unwrap_or_default();
     let view = XmlReader { source, budget, is_keyed: false }.view(section);
-    let mut label = describe::label(Some(Step::Item), &view);
+    let mut label = describe::label_in_list(Some(Step::Item), &view, Columns::of(section).as_ref());
     match view.value().value_type() {
         ValueType::Null => label.summary.clear(),
         ValueType::Text if label.role == Role::Value => label.summary = view.value().text().into_owned(),

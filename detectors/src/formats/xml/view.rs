@@ -5,16 +5,26 @@ use std::ops::Range;
 
 use foldout_base::lines::head;
 
-use super::nodes::{NodeKind, content, name_of, nodes, tag};
+use super::nodes::{NodeKind, Tag, content, name_of, nodes, tag};
 use crate::Section;
 use crate::budget::Budget;
 use crate::data::describe::{CONVERTED_BYTES, Reader, View};
 use crate::data::write::{push_key, push_typed};
 
 /// Figures count every record up to this many bytes of them.
-const EXACT_BYTES: usize = 2_000_000;
-const DEPTH: usize = 3;
+const EXACT_BYTES: usize = 4_000_000;
 const MAX_MEMBERS: usize = 60;
+
+/// How much of an element is written.
+#[derive(Clone, Copy)]
+struct Extent {
+    depth: usize,
+    /// Whether children with one name are all written, under the same key. Else the first stands for all.
+    has_repeats: bool,
+}
+
+const VIEW: Extent = Extent { depth: 3, has_repeats: false };
+const WHOLE: Extent = Extent { depth: 16, has_repeats: true };
 
 pub struct XmlReader<'a> {
     pub source: &'a str,
@@ -43,8 +53,20 @@ impl<'a> Reader<'a> for XmlReader<'a> {
     fn view(&self, section: &Section) -> View<'a> {
         let text = head(section.text(self.source), CONVERTED_BYTES);
         let mut json = String::new();
-        write(&mut json, text, 0..text.len(), DEPTH);
+        write(&mut json, text, 0..text.len(), VIEW);
         View { json: Cow::Owned(json), is_abridged: text.len() < section.range.len() }
+    }
+
+    fn whole(&self, section: &Section) -> Option<Cow<'a, str>> {
+        let mut json = String::new();
+        write(&mut json, self.source, section.range.clone(), WHOLE);
+        Some(Cow::Owned(json))
+    }
+
+    fn attributes(&self, section: &Section) -> String {
+        let mut json = String::from("{");
+        tag(section.text(self.source)).iter().for_each(|tag| write_attributes(&mut json, tag));
+        json.split_off("{".len())
     }
 }
 
@@ -52,28 +74,36 @@ fn local(name: &str) -> &str {
     name.rsplit(':').next().unwrap_or(name)
 }
 
-fn write(json: &mut String, source: &str, element: Range<usize>, depth: usize) {
-    let Some((tag, content)) = tag(&source[element.clone()]).zip(content(source, element)) else {
-        return json.push_str("null");
-    };
-    let start = json.len();
-    json.push('{');
+fn write_attributes(json: &mut String, tag: &Tag<'_>) {
     for attribute in tag.start.attributes().with_checks(false).map_while(Result::ok).take(MAX_MEMBERS) {
         if !attribute.key.0.starts_with("xmlns") {
             push_key(json, Some(local(attribute.key.0)));
             push_typed(json, &unescape(&attribute.value));
         }
     }
-    // Of children with one name, the first stands for all.
+}
+
+fn write(json: &mut String, source: &str, element: Range<usize>, extent: Extent) {
+    let Some((tag, content)) = tag(&source[element.clone()]).zip(content(source, element)) else {
+        return json.push_str("null");
+    };
+    let start = json.len();
+    json.push('{');
+    write_attributes(json, &tag);
     let mut names = Vec::new();
     let mut text = None;
     for node in nodes(source, content, &Budget::unlimited()) {
         match (node.kind, name_of(&source[node.range.clone()])) {
             (NodeKind::Text, _) if text.is_none() => text = Some(&source[node.range]),
-            (NodeKind::Element, Some(name)) if !names.contains(&name) && names.len() < MAX_MEMBERS => {
-                names.push(name);
+            (NodeKind::Element, Some(name))
+                if extent.has_repeats || !names.contains(&name) && names.len() < MAX_MEMBERS =>
+            {
+                names.extend((!extent.has_repeats).then_some(name));
                 push_key(json, Some(local(name)));
-                if depth == 0 { json.push_str("{}") } else { write(json, source, node.range, depth - 1) }
+                match extent.depth.checked_sub(1) {
+                    Some(depth) => write(json, source, node.range, Extent { depth, ..extent }),
+                    None => json.push_str("{}"),
+                }
             }
             _ => {}
         }
@@ -84,7 +114,8 @@ fn write(json: &mut String, source: &str, element: Range<usize>, depth: usize) {
     });
     if json.len() == start + 1 {
         json.pop();
-        return push_typed(json, &text.unwrap_or_default());
+        // In a test report, `<failure/>` says so by being there.
+        return push_typed(json, text.as_deref().unwrap_or(if tag.name == "failure" { "true" } else { "" }));
     }
     if let Some(text) = text {
         push_key(json, Some("text"));

@@ -128,18 +128,23 @@ pub fn entries(source: &str, body: Range<usize>, column: usize, budget: &Budget)
     Some(Block { style, entries })
 }
 
+/// Whether a line is `---` with the start of a value after it.
+fn opens_inline_document(line: &Line<'_>) -> bool {
+    let rest = line.text.strip_prefix("---").filter(|_| is_marker(line)).unwrap_or_default();
+    !matches!(without_properties(rest.trim()).as_bytes(), [] | [b'#', ..])
+}
+
 /// The documents of a stream. One without content goes with a neighbour.
 pub fn documents(source: &str, stream: Range<usize>, budget: &Budget) -> Vec<Range<usize>> {
     let mut starts = vec![stream.start];
     let mut seen_content = false;
     let mut marker = None;
     for line in budget.lines(source, stream.clone()) {
-        if is_marker(&line) && line.trimmed().starts_with('-') && seen_content {
-            marker.get_or_insert(line.start);
+        if is_marker(&line) && seen_content {
+            // `...` is the last line of its document, and `---` the first of the next.
+            marker.get_or_insert(if line.text.starts_with('-') { line.start } else { line.end });
         }
-        let is_inline_document =
-            is_marker(&line) && line.text["---".len()..].trim_start().starts_with(['{', '[']);
-        if has_content(&line) || is_inline_document {
+        if has_content(&line) || opens_inline_document(&line) {
             starts.extend(marker.take());
             seen_content = true;
         }

@@ -11,7 +11,7 @@ use foldout_base::json::array;
 use foldout_base::lines::{Line, lines};
 
 use crate::budget::Budget;
-use crate::data::describe::{self, CONVERTED_BYTES, Reader, View};
+use crate::data::describe::{self, CONVERTED_BYTES, Columns, Reader, View, without_columns};
 use crate::data::value::{Value, long_string};
 use crate::detector::Detector;
 use crate::dialect::dialects;
@@ -24,7 +24,7 @@ pub use sniff::{confirm, explains, is_yaml, sniff};
 pub const EXAMPLE: &str = "name: shelf\nbooks:\n  - title: One\n  - title: Two\n";
 
 /// Figures count every record up to this many bytes of them.
-const EXACT_BYTES: usize = 400_000;
+const EXACT_BYTES: usize = 2_000_000;
 /// No entry is indented further.
 const MAX_COLUMN: usize = 1024;
 
@@ -43,6 +43,10 @@ dialects! {
     }
 }
 
+fn node_of(section: &Section) -> YamlNode {
+    YamlNode::of(&without_columns(section))
+}
+
 pub struct Yaml;
 
 impl Detector for Yaml {
@@ -51,7 +55,9 @@ impl Detector for Yaml {
         if section.is_whole() {
             let documents = block::documents(source, section.range.clone(), budget);
             if documents.len() > 1 {
-                return Ok(sections(documents, YamlNode::Document, budget));
+                let mut documents = sections(documents, YamlNode::Document, budget);
+                Columns::mark(&YamlReader { source, budget }, &mut documents);
+                return Ok(documents);
             }
         }
         let Some(body) = body_of(source, section) else { return Ok(Vec::new()) };
@@ -70,6 +76,10 @@ impl Detector for Yaml {
         if let Some(first) = children.first_mut() {
             first.lead = first.range.start - section.range.start;
         }
+        if children.first().is_some_and(|first| matches!(node_of(first), YamlNode::Item | YamlNode::FlowItem))
+        {
+            Columns::mark(&YamlReader { source, budget }, &mut children);
+        }
         Ok(children)
     }
 
@@ -79,13 +89,13 @@ impl Detector for Yaml {
             Some(key) => Some(Step::Key(key.into_owned())),
             None => (!section.is_whole()).then_some(Step::Item),
         };
-        describe::label(step, &reader.view(section))
+        describe::label_in_list(step, &reader.view(section), Columns::of(section).as_ref())
     }
 
     fn digest(&self, source: &str, parent: &Section, children: &[Section], budget: &Budget) -> Digest {
         match children.first() {
             Some(first) if first.format.kind != Kind::Yaml => Digest::default(),
-            Some(first) if YamlNode::of(first) == YamlNode::Document => {
+            Some(first) if node_of(first) == YamlNode::Document => {
                 describe::list(&YamlReader { source, budget }, &describe::data_of(children), Some("document"))
             }
             _ => describe::digest(&YamlReader { source, budget }, parent, children),
@@ -122,7 +132,7 @@ fn sections(ranges: Vec<Range<usize>>, node: YamlNode, budget: &Budget) -> Vec<S
 /// An entry's first line with content, and what that has of its value.
 fn opening<'a>(source: &'a str, section: &Section) -> Option<(Line<'a>, &'a str)> {
     let line = lines(source, section.range.clone()).find(has_content)?;
-    let node = YamlNode::of(section);
+    let node = node_of(section);
     let value = match node {
         YamlNode::Member | YamlNode::FlowMember => split_key(line.trimmed())?.1,
         YamlNode::Item => after_dash(line.trimmed())?,
@@ -135,14 +145,14 @@ fn opening<'a>(source: &'a str, section: &Section) -> Option<(Line<'a>, &'a str)
 
 /// Where the entries of `section` would be. `None` for a scalar.
 fn body_of(source: &str, section: &Section) -> Option<Range<usize>> {
-    if matches!(YamlNode::of(section), YamlNode::Stream | YamlNode::Document) {
+    if matches!(node_of(section), YamlNode::Stream | YamlNode::Document) {
         return Some(section.range.clone());
     }
     let (line, value) = opening(source, section)?;
     let start = if value.is_empty() || value.starts_with('#') {
         line.end
     } else if value.starts_with(['[', '{'])
-        || YamlNode::of(section) == YamlNode::Item && block::style_of(value).is_some()
+        || node_of(section) == YamlNode::Item && block::style_of(value).is_some()
     {
         offset_in(source, value)
     } else {
@@ -189,12 +199,12 @@ fn to_json(source: &str, section: &Section, budget: &Budget) -> Option<String> {
     if section.is_whole() {
         let documents = block::documents(source, section.range.clone(), budget);
         if documents.len() > 1 {
-            let values = documents.into_iter().map(|range| parse::to_json(&source[range], budget));
-            return Some(array(values.collect::<Option<Vec<_>>>()?));
+            let values = documents.into_iter().map(|range| parse::documents(&source[range], budget));
+            return Some(array(values.collect::<Option<Vec<_>>>()?.concat()));
         }
     }
     let text = section.text(source);
-    let entry = match YamlNode::of(section) {
+    let entry = match node_of(section) {
         YamlNode::Member | YamlNode::Item => " ".repeat(column_of(source, section.range.start)) + text,
         YamlNode::FlowMember => format!("{{{text}\n}}"),
         YamlNode::FlowItem => format!("[{text}\n]"),
@@ -226,7 +236,7 @@ impl<'a> Reader<'a> for YamlReader<'a> {
     }
 
     fn key(&self, section: &Section) -> Option<Cow<'a, str>> {
-        if !matches!(YamlNode::of(section), YamlNode::Member | YamlNode::FlowMember) {
+        if !matches!(node_of(section), YamlNode::Member | YamlNode::FlowMember) {
             return None;
         }
         let line = lines(self.source, section.range.clone()).find(has_content)?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
-use foldout_base::json::push_quoted;
+use foldout_base::json::{array, push_quoted};
 use granit_parser::{Event, Options, Parser, ScalarStyle, Span};
 
 use crate::Fallback;
@@ -26,10 +26,16 @@ fn events(text: &str) -> impl Iterator<Item = Result<(Event<'_>, Span), Fallback
         .map(|event| event.map_err(|error| Fallback::Syntax(error.to_string())))
 }
 
-/// The first document of `text` that is not empty, as JSON.
+/// The document in `text` as JSON, or an array if there are several.
+pub fn to_json(text: &str, budget: &Budget) -> Option<String> {
+    let mut documents = documents(text, budget)?;
+    if documents.len() > 1 { Some(array(documents)) } else { documents.pop() }
+}
+
+/// The documents of `text` that are not empty, as JSON.
 ///
 /// An alias that is not expanded becomes the string `*name`.
-pub fn to_json(text: &str, budget: &Budget) -> Option<String> {
+pub fn documents(text: &str, budget: &Budget) -> Option<Vec<String>> {
     // YAML forbids tabs as indentation, but people type them.
     convert(text, budget)
         .or_else(|| text.contains('\t').then(|| convert(&without_tabs(text, budget), budget))?)
@@ -45,7 +51,8 @@ fn without_tabs(text: &str, budget: &Budget) -> String {
     spaced
 }
 
-fn convert(text: &str, budget: &Budget) -> Option<String> {
+fn convert(text: &str, budget: &Budget) -> Option<Vec<String>> {
+    let mut documents = Vec::new();
     let mut open: Vec<Collection> = Vec::new();
     let mut anchors = HashMap::<usize, String>::new();
     let mut alias_bytes_left = ALIAS_BYTES + text.len() * ALIAS_FACTOR;
@@ -86,10 +93,10 @@ fn convert(text: &str, budget: &Budget) -> Option<String> {
         }
         match open.last_mut() {
             Some(parent) => parent.add(&json),
-            None => return Some(json),
+            None => documents.push(std::mem::take(&mut json)),
         }
     }
-    None
+    Some(documents)
 }
 
 /// Types a scalar by YAML 1.2's core schema.
