@@ -199,8 +199,10 @@ fn end_name(text: &str, shared: &HashSet<&str>) -> String {
         None => excerpt(node(named), END_NAME_BYTES),
     };
     match reference(first_line(text)) {
-        Some(reference) => format!("{reference} {words}"),
-        None => words,
+        Some(reference) if name(named).is_some() || !words.contains(reference) => {
+            format!("{reference} {words}")
+        }
+        _ => words,
     }
 }
 

@@ -1,4 +1,4 @@
-//! The least and the greatest of some numbers, dates or words, as they are written.
+//! The least and the greatest of some numbers or dates, as they are written.
 
 use std::cmp::Ordering;
 
@@ -9,14 +9,11 @@ use crate::text::dates::{DATE_BYTES, is_date};
 
 /// The length of `+01:00`.
 const ZONE_BYTES: usize = 6;
-/// How much of a word is compared.
-const WORD_BYTES: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scale {
     Numbers,
     Dates,
-    Words,
 }
 
 pub struct Bounds {
@@ -35,11 +32,10 @@ impl Bounds {
     }
 
     pub fn add(&mut self, value: Value<'_>) {
-        let text = value.head(WORD_BYTES).text();
+        let text = value.text();
         let (fits, compare): (bool, fn(&str, &str) -> Ordering) = match self.scale {
             Scale::Numbers => (value.value_type() == ValueType::Number, compare_numbers),
             Scale::Dates => (is_date(&text), str::cmp),
-            Scale::Words => (!value.is_container() && !value.is_blank(), compare_words),
         };
         if !fits {
             self.misfits += usize::from(!value.is_blank());
@@ -81,8 +77,4 @@ pub fn compare_numbers(a: &str, b: &str) -> Ordering {
     }
     let float = |text: &str| text.parse::<f64>().unwrap_or(f64::NAN);
     float(a).partial_cmp(&float(b)).unwrap_or(Ordering::Equal)
-}
-
-pub fn compare_words(a: &str, b: &str) -> Ordering {
-    a.bytes().map(|byte| byte.to_ascii_lowercase()).cmp(b.bytes().map(|byte| byte.to_ascii_lowercase()))
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::fields::{Path, fields, is_url};
 use super::label::{FieldRank, SHORT_FIELD_BYTES};
 use super::survey::spread;
-use super::title::{self, first_words, is_opaque};
+use super::title::{self, first_words, has_word, is_opaque};
 use super::{CONVERTED_BYTES, Reader, View};
 use crate::data::value::{Value, ValueType};
 use crate::text::dates::is_date;
@@ -74,7 +74,12 @@ impl Columns {
         }
         candidates.retain(|path, values| {
             let is_title = in_titles.iter().filter(|known| **known == path).count() * 2 > maps.len();
-            values.iter().flatten().count() * 2 > maps.len() && !is_title
+            let is_said = |(value, title): (&Option<Value<'_>>, &String)| {
+                value.is_none_or(|value| value.0.len() <= title.len() && has_word(title, &value.text()))
+            };
+            values.iter().flatten().count() * 2 > maps.len()
+                && !is_title
+                && !values.iter().zip(&titles).all(is_said)
         });
         let mut columns = Self::for_titles(titles, &candidates);
         candidates.retain(|path, _| !columns.title.contains(path));
@@ -154,7 +159,12 @@ fn title_rank(path: &Path, values: &[Option<Value<'_>>]) -> Option<usize> {
         ValueType::Number => path.id_rank().map(|_| 2),
         _ if is_date(&words) => Some(3),
         _ if is_url(*value) => Some(4),
-        _ if path.is_state() || path.is_bookkeeping(&words) || is_token && is_opaque(&words) => None,
+        _ if path.is_state() && !path.is_type()
+            || path.is_bookkeeping(&words)
+            || is_token && is_opaque(&words) =>
+        {
+            None
+        }
         _ => Some(usize::from(path.name_rank().is_none())),
     }
 }

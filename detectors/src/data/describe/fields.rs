@@ -240,9 +240,17 @@ pub fn first_keys<'a>(keys: impl Iterator<Item = Cow<'a, str>>, max_bytes: usize
     text
 }
 
-/// `from…to`. Times are left out of dates on different days.
+/// `from…to`. Times are left out of dates on different days, and one day is said once.
 pub fn span(from: &str, to: &str) -> String {
     let is_in_days = is_date(from) && is_date(to) && from[..DATE_BYTES] != to[..DATE_BYTES];
+    if is_date(from)
+        && is_date(to)
+        && !is_in_days
+        && from != to
+        && let Some(time) = to[DATE_BYTES..].strip_prefix(['T', ' '])
+    {
+        return format!("{}…{}", clip(from, SPAN_END_BYTES), clip(time, SPAN_END_BYTES));
+    }
     let [from, to] =
         [from, to].map(|end| clip(if is_in_days { &end[..DATE_BYTES] } else { end }, SPAN_END_BYTES));
     if from == to {

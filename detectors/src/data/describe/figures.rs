@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 
 use super::Reader;
 use super::census::{self, Count, Holders, Purpose, REMEMBERED_RECORDS, Tally};
-use super::failures::{is_error_key, is_failed_state};
-use super::fields::{Path, plain};
+use super::failures::{is_failed_state, is_suspect, is_telling_key};
+use super::fields::Path;
 use super::highlights::is_cursor;
 use super::sample::{compact, sample};
 use super::survey::{Column, Survey};
 use crate::data::value::Value;
-use crate::{Section, clip, detect, thousands};
+use crate::{Kind, Section, clip, detect, thousands};
 
 const MAX_SPREADS: usize = 3;
 const MAX_RANGES: usize = 3;
@@ -161,13 +161,14 @@ impl List<'_, '_> {
             && (1..=2).contains(&common.len())
             && common.iter().all(|count| count.records.count * COMMON_SHARE >= records)
             && !path.is_bookkeeping("")
+            && !path.0.last().is_some_and(|key| is_telling_key(key))
     }
 
     /// Errors, and a cursor in the last record, have lines of their own.
     fn is_sparse(&self, path: &Path, tally: &Tally) -> bool {
         let key = path.0.last().map_or("", String::as_str);
         let is_last_cursor = tally.filled.first == [self.records.len() - 1] && is_cursor(key);
-        tally.filled.count > 0 && self.is_rare(&tally.filled) && !is_error_key(&plain(key)) && !is_last_cursor
+        tally.filled.count > 0 && self.is_rare(&tally.filled) && !is_telling_key(key) && !is_last_cursor
     }
 
     fn spread(&self, path: &Path, tally: &Tally) -> Option<String> {
@@ -209,6 +210,9 @@ impl List<'_, '_> {
         let at = *tally.filled.first.first()?;
         let record = self.reader.whole(self.records[at])?;
         let value = path.find(Value(&record))?;
+        if value.is_container() && is_suspect(value.0) {
+            return None;
+        }
         let cell = compact(value, CELL_BYTES).unwrap_or_else(|| sample(value, CELL_BYTES));
         let title = self.titles(&Holders { count: 1, first: vec![at] }, &value.head(CELL_BYTES).text());
         let (filled, records) = (thousands(tally.filled.count), thousands(self.records.len()));
@@ -220,9 +224,12 @@ impl List<'_, '_> {
     fn titles(&self, holders: &Holders, value: &str) -> String {
         let title = |&at: &usize| {
             let label = detect::label(self.reader.source(), self.records[at], self.reader.budget());
-            let title = clip(&label.title, TITLE_BYTES).into_owned();
-            (!title.is_empty() && label.title != value && holders.count <= REMEMBERED_RECORDS)
-                .then_some(title)
+            // An element's title starts with its tag, which they all have.
+            let is_element = self.records[at].format.kind == Kind::Xml;
+            let title = if is_element { label.title.split_once("> ")?.1 } else { &label.title };
+            let is_telling =
+                !title.is_empty() && !title.starts_with(value) && holders.count <= REMEMBERED_RECORDS;
+            is_telling.then(|| clip(title, TITLE_BYTES).into_owned())
         };
         let titles: Option<Vec<_>> = holders.first.iter().map(title).collect();
         titles.map(|titles| format!(" ({})", titles.join(", "))).unwrap_or_default()

@@ -18,6 +18,8 @@ const HEADINGS_BYTES: usize = 200;
 const ROUGH_ORDER_GAP: usize = 8;
 /// More than the rank of any id, so that ids come before names.
 const FIRST_NAME_RANK: usize = 20;
+/// This many records at each end of a run are tried for a value.
+const END_RECORDS: usize = 8;
 const END_VALUE_BYTES: usize = 40;
 
 pub fn runs(reader: &dyn Reader<'_>, children: &[Section], runs: &[&[Section]]) -> Vec<String> {
@@ -34,10 +36,7 @@ pub fn runs(reader: &dyn Reader<'_>, children: &[Section], runs: &[&[Section]]) 
     runs.iter()
         .map(|run| {
             let records = data_of(run);
-            can_read_all
-                .then(|| field_spans(reader, &records, &telling))
-                .flatten()
-                .or_else(|| field_ends(reader, &records, telling.first()?.0))
+            field_spans(reader, &records, &telling, can_read_all)
                 .or_else(|| has_few_records.then(|| headings(reader, &records))?)
                 .or_else(|| title_ends(reader, &records, columns.as_ref()?))
                 .unwrap_or_else(|| by_ends(run))
@@ -45,38 +44,61 @@ pub fn runs(reader: &dyn Reader<'_>, children: &[Section], runs: &[&[Section]]) 
         .collect()
 }
 
-/// The least and greatest value of each of `fields`, in the order in which the records run.
-fn field_spans(reader: &dyn Reader<'_>, records: &[&Section], fields: &[(&Path, &Column)]) -> Option<String> {
-    let scale = |column: &Column| match (column.is_numeric(), column.is_dates()) {
-        (true, _) => Scale::Numbers,
-        (_, true) => Scale::Dates,
-        _ => Scale::Words,
-    };
-    fields.first()?;
-    let mut bounds: Vec<_> = fields.iter().map(|(_, column)| Bounds::new(scale(column))).collect();
-    for record in reader.budget().sections(records.iter().copied()) {
-        let json = reader.whole(record)?;
-        for ((path, _), bounds) in fields.iter().zip(&mut bounds) {
-            path.find(Value(&json)).into_iter().for_each(|value| bounds.add(value));
-        }
-    }
-    let spans = fields.iter().zip(bounds).filter_map(|((path, column), bounds)| {
-        let is_falling = column.is_falling(if column.is_ordered(1) { 1 } else { ROUGH_ORDER_GAP });
-        Some(format!("{} {}", path.name(), bounds.span(is_falling)?).trim_start().to_owned())
+/// What `records` span in each of `fields`: the bounds of numbers and dates if all can be read, else the ends.
+fn field_spans(
+    reader: &dyn Reader<'_>,
+    records: &[&Section],
+    fields: &[(&Path, &Column)],
+    can_read_all: bool,
+) -> Option<String> {
+    let bounds = can_read_all.then(|| bounds(reader, records, fields)).flatten().unwrap_or_default();
+    let spans = fields.iter().enumerate().filter_map(|(at, (path, column))| {
+        let gap = if column.is_ordered(1) { 1 } else { ROUGH_ORDER_GAP };
+        let span = match (bounds.get(at), scale_of(column)) {
+            (Some(Some(bounds)), _) => bounds.span(column.is_falling(gap))?,
+            (_, None) => ends(reader, records, path).map(|(first, last)| format!("{first} … {last}"))?,
+            // As a span, these would pass for bounds.
+            _ => ends(reader, records, path).map(|(first, last)| format!("first {first}, last {last}"))?,
+        };
+        Some(format!("{} {span}", path.name()).trim_start().to_owned())
     });
     Some(spans.collect::<Vec<_>>().join(", ")).filter(|spans| !spans.is_empty())
 }
 
-/// The first and last value of a field, which claims nothing about those between them.
-fn field_ends(reader: &dyn Reader<'_>, records: &[&Section], path: &Path) -> Option<String> {
-    let value = |record: &Section| {
+fn scale_of(column: &Column) -> Option<Scale> {
+    column.is_numeric().then_some(Scale::Numbers).or(column.is_dates().then_some(Scale::Dates))
+}
+
+/// Those of each field that has a scale. `None` if none has, or a record cannot be read.
+fn bounds(
+    reader: &dyn Reader<'_>,
+    records: &[&Section],
+    fields: &[(&Path, &Column)],
+) -> Option<Vec<Option<Bounds>>> {
+    let mut all: Vec<_> = fields.iter().map(|(_, column)| scale_of(column).map(Bounds::new)).collect();
+    all.iter().flatten().next()?;
+    for record in reader.budget().sections(records.iter().copied()) {
+        let json = reader.whole(record)?;
+        for ((path, _), bounds) in fields.iter().zip(&mut all) {
+            if let Some(bounds) = bounds
+                && let Some(value) = path.find(Value(&json))
+            {
+                bounds.add(value);
+            }
+        }
+    }
+    Some(all)
+}
+
+/// The first and last value of a field.
+fn ends(reader: &dyn Reader<'_>, records: &[&Section], path: &Path) -> Option<(String, String)> {
+    let value = |record: &&Section| {
         let view = reader.view(record);
         let value = path.find(view.value()).filter(|value| !value.is_blank() && !value.is_container())?;
         Some(clip(&value.head(2 * END_VALUE_BYTES).text(), END_VALUE_BYTES).into_owned())
     };
-    let ends =
-        format!("{} first {}, last {}", path.name(), value(records.first()?)?, value(records.last()?)?);
-    Some(ends.trim_start().to_owned())
+    let first = records.iter().take(END_RECORDS).find_map(value)?;
+    Some((first, records.iter().rev().take(END_RECORDS).find_map(value)?))
 }
 
 /// The first and last title, for records that their names alone do not tell apart.

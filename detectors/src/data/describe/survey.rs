@@ -1,9 +1,11 @@
 //! A look at a few records from all over a list, to learn which fields are worth reporting.
 
+use std::cmp::Ordering;
+
 use indexmap::{IndexMap, IndexSet};
 
 use super::Reader;
-use super::bounds::{compare_numbers, compare_words};
+use super::bounds::compare_numbers;
 use super::fields::{Path, fields, first_keys};
 use crate::Section;
 use crate::data::value::{Value, ValueType};
@@ -156,6 +158,10 @@ impl Column {
             (rises + usize::from(order.is_lt()), falls + usize::from(order.is_gt()))
         })
     }
+}
+
+fn compare_words(a: &str, b: &str) -> Ordering {
+    a.to_lowercase().cmp(&b.to_lowercase())
 }
 
 /// Up to `most` rising indices below `len`, from 0. Their steps vary, so that they do not

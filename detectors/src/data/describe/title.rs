@@ -40,6 +40,11 @@ impl Title {
     }
 }
 
+/// The id and the name of a map.
+pub fn text(map: Value<'_>) -> Option<String> {
+    Some(Title::of(&fields(map), None).text).filter(|text| !text.is_empty())
+}
+
 /// The name of a map, or else its id.
 pub fn name(map: Value<'_>) -> Option<String> {
     identity(&fields(map)).into_iter().next().map(|(_, name)| name)
@@ -97,7 +102,7 @@ pub fn first_words(value: Value<'_>) -> Option<String> {
 }
 
 /// Whether `name` says `id` already, as `#107` says `107`.
-fn has_word(name: &str, id: &str) -> bool {
+pub fn has_word(name: &str, id: &str) -> bool {
     name.match_indices(id).any(|(at, _)| {
         !name[..at].ends_with(char::is_alphanumeric)
             && !name[at + id.len()..].starts_with(char::is_alphanumeric)

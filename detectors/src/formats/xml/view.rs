@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use foldout_base::lines::head;
+use indexmap::IndexMap;
 
-use super::nodes::{NodeKind, Tag, content, name_of, nodes, tag};
+use super::nodes::{Node, NodeKind, Tag, content, name_of, nodes, tag};
 use crate::Section;
 use crate::budget::Budget;
 use crate::data::describe::{CONVERTED_BYTES, Reader, View};
@@ -19,7 +20,8 @@ const MAX_MEMBERS: usize = 60;
 #[derive(Clone, Copy)]
 struct Extent {
     depth: usize,
-    /// Whether children with one name are all written, under the same key. Else the first stands for all.
+    /// Whether children with one name are all written, under the same key. Else they are a list
+    /// of the right length, in which all but the first are null.
     has_repeats: bool,
 }
 
@@ -90,24 +92,10 @@ fn write(json: &mut String, source: &str, element: Range<usize>, extent: Extent)
     let start = json.len();
     json.push('{');
     write_attributes(json, &tag);
-    let mut names = Vec::new();
-    let mut text = None;
-    for node in nodes(source, content, &Budget::unlimited()) {
-        match (node.kind, name_of(&source[node.range.clone()])) {
-            (NodeKind::Text, _) if text.is_none() => text = Some(&source[node.range]),
-            (NodeKind::Element, Some(name))
-                if extent.has_repeats || !names.contains(&name) && names.len() < MAX_MEMBERS =>
-            {
-                names.extend((!extent.has_repeats).then_some(name));
-                push_key(json, Some(local(name)));
-                match extent.depth.checked_sub(1) {
-                    Some(depth) => write(json, source, node.range, Extent { depth, ..extent }),
-                    None => json.push_str("{}"),
-                }
-            }
-            _ => {}
-        }
-    }
+    let children: Vec<Node> = nodes(source, content, &Budget::unlimited()).collect();
+    write_children(json, source, &children, extent);
+    let text =
+        children.iter().find(|node| node.kind == NodeKind::Text).map(|node| &source[node.range.clone()]);
     let text = text.map(|text| match without_cdata(text) {
         Some(data) => Cow::Borrowed(data.trim()),
         None => unescape(text),
@@ -122,6 +110,32 @@ fn write(json: &mut String, source: &str, element: Range<usize>, extent: Extent)
         push_typed(json, &text);
     }
     json.push('}');
+}
+
+fn write_children(json: &mut String, source: &str, children: &[Node], extent: Extent) {
+    let write_child = |json: &mut String, child: &Node| match extent.depth.checked_sub(1) {
+        Some(depth) => write(json, source, child.range.clone(), Extent { depth, ..extent }),
+        None => json.push_str("{}"),
+    };
+    let elements = children.iter().filter(|node| node.kind == NodeKind::Element);
+    let named = elements.filter_map(|node| Some((name_of(&source[node.range.clone()])?, node)));
+    if extent.has_repeats {
+        for (name, child) in named {
+            push_key(json, Some(local(name)));
+            write_child(json, child);
+        }
+        return;
+    }
+    let mut by_name = IndexMap::<_, _, foldhash::fast::RandomState>::default();
+    for (name, child) in named {
+        by_name.entry(name).and_modify(|(_, repeats)| *repeats += 1).or_insert((child, 0));
+    }
+    for (name, (first, repeats)) in by_name.into_iter().take(MAX_MEMBERS) {
+        push_key(json, Some(local(name)));
+        json.extend((repeats > 0).then_some('['));
+        write_child(json, first);
+        json.extend(std::iter::repeat_n(",null", repeats).chain((repeats > 0).then_some("]")));
+    }
 }
 
 /// What is in `text`, if that is a single CDATA section.

@@ -2,6 +2,7 @@
 
 mod block;
 mod parse;
+mod quick;
 mod sniff;
 
 use std::borrow::Cow;
@@ -24,7 +25,7 @@ pub use sniff::{confirm, explains, is_yaml, sniff};
 pub const EXAMPLE: &str = "name: shelf\nbooks:\n  - title: One\n  - title: Two\n";
 
 /// Figures count every record up to this many bytes of them.
-const EXACT_BYTES: usize = 2_000_000;
+const EXACT_BYTES: usize = 4_000_000;
 /// No entry is indented further.
 const MAX_COLUMN: usize = 1024;
 
@@ -203,14 +204,19 @@ fn to_json(source: &str, section: &Section, budget: &Budget) -> Option<String> {
             return Some(array(values.collect::<Option<Vec<_>>>()?.concat()));
         }
     }
+    convert(source, section, |text| parse::to_json(text, budget))
+}
+
+/// The value of `section`, from `to_json` of a document that is just that section.
+fn convert(source: &str, section: &Section, to_json: impl Fn(&str) -> Option<String>) -> Option<String> {
     let text = section.text(source);
     let entry = match node_of(section) {
         YamlNode::Member | YamlNode::Item => " ".repeat(column_of(source, section.range.start)) + text,
         YamlNode::FlowMember => format!("{{{text}\n}}"),
         YamlNode::FlowItem => format!("[{text}\n]"),
-        YamlNode::Stream | YamlNode::Document | YamlNode::Other => return parse::to_json(text, budget),
+        YamlNode::Stream | YamlNode::Document | YamlNode::Other => return to_json(text),
     };
-    let json = parse::to_json(&entry, budget)?;
+    let json = to_json(&entry)?;
     if split_key(text.trim_start()).is_some_and(|(key, _)| key == "<<") {
         return Some(json);
     }
@@ -252,10 +258,14 @@ impl<'a> Reader<'a> for YamlReader<'a> {
         first.is_some_and(|line| line.trimmed().starts_with(['[', '{']))
     }
 
+    fn whole(&self, section: &Section) -> Option<Cow<'a, str>> {
+        convert(self.source, section, |text| quick::to_json(text, self.budget)).map(Cow::Owned)
+    }
+
     fn view(&self, section: &Section) -> View<'a> {
         let is_short = section.range.len() <= CONVERTED_BYTES;
-        if let Some(json) = is_short.then(|| to_json(self.source, section, self.budget)).flatten() {
-            return View::whole(json);
+        if let Some(json) = is_short.then(|| self.whole(section)).flatten() {
+            return View::whole(json.into_owned());
         }
         View::abridged(self, section).unwrap_or_else(|| {
             // A long string, or what does not parse: its start, as it is written.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
 use foldout_base::json::{array, push_quoted};
-use granit_parser::{Event, Options, Parser, ScalarStyle, Span};
+use granit_parser::{Event, Options, Parser, Span};
 
 use crate::Fallback;
 use crate::budget::Budget;
@@ -70,7 +70,11 @@ fn convert(text: &str, budget: &Budget) -> Option<Vec<String>> {
             Event::Scalar { style, .. } if style.is_omitted() && open.is_empty() => continue,
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let is_text = tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
-                push_scalar(&mut json, &value, style, is_text);
+                if is_text || !style.is_plain() {
+                    push_quoted(&value, &mut json)
+                } else {
+                    push_plain(&mut json, &value)
+                }
                 anchor_id
             }
             Event::Alias { anchor_id, .. }
@@ -99,11 +103,10 @@ fn convert(text: &str, budget: &Budget) -> Option<Vec<String>> {
     Some(documents)
 }
 
-/// Types a scalar by YAML 1.2's core schema.
-fn push_scalar(json: &mut String, text: &str, style: ScalarStyle, is_text: bool) {
+/// Types a scalar without quotes by YAML 1.2's core schema.
+pub fn push_plain(json: &mut String, text: &str) {
     let integer = |prefix, radix| u128::from_str_radix(text.strip_prefix(prefix)?, radix).ok();
     match text {
-        _ if is_text || !style.is_plain() => push_quoted(text, json),
         "" | "~" | "null" | "Null" | "NULL" => json.push_str("null"),
         "true" | "True" | "TRUE" => json.push_str("true"),
         "false" | "False" | "FALSE" => json.push_str("false"),

@@ -6,15 +6,16 @@ mod walk;
 
 use std::collections::HashSet;
 
+use foldout_base::lines::head;
+
 use super::Reader;
 use super::columns::Columns;
-use super::sample::compact;
-use crate::data::value::Value;
+use crate::text::excerpt::join_facts;
 use crate::{Highlight, Kind, Section, clip, count, detect};
 use skim::Skim;
 use walk::{Failure, Found, Place, Walk};
 
-pub use signs::{is_error_key, is_failed_state};
+pub use signs::{is_failed_state, is_suspect, is_telling_key};
 
 /// This many failures get a line each, and a few more if they fail in other ways.
 const ALWAYS_SHOWN: usize = 3;
@@ -22,9 +23,7 @@ const MAX_SHOWN: usize = 5;
 /// Failures are alike if their texts start alike for this long, digits aside.
 const COMPARED_CHARS: usize = 80;
 const NAME_BYTES: usize = 80;
-const OTHER_NAMES_BYTES: usize = 200;
-/// A log entry, which is named by its message, is shown whole up to this length.
-const WHOLE_ENTRY_BYTES: usize = 320;
+const OTHER_NAMES_BYTES: usize = 140;
 
 /// The failures in the items of a list.
 pub fn in_records(reader: &dyn Reader<'_>, records: &[&Section]) -> Vec<Highlight> {
@@ -57,7 +56,6 @@ fn search(reader: &dyn Reader<'_>, sections: &[&Section], place: Place) -> Vec<H
         Walk { text: &skim.json, budget, has_lists, found: &mut found }
             .run(reader.key(section).as_deref(), place);
         for failure in &mut found.kept[before..] {
-            quote_log_entry(failure, &skim.json);
             failure.range = skim.origin(source, failure.range.clone()).unwrap_or(section.range.clone());
             // Its list may tell a record from the others better than its own name does.
             if let Some(name) = failure.names.last_mut().filter(|_| Columns::retitle(section)) {
@@ -69,22 +67,6 @@ fn search(reader: &dyn Reader<'_>, sections: &[&Section], place: Place) -> Vec<H
     lines(&found, is_one_each.then_some(found.records))
 }
 
-/// Of a short entry that has no name but its message, the time and the other fields matter as much.
-fn quote_log_entry(failure: &mut Failure, json: &str) {
-    let is_message = |name: &String| {
-        let start = name.trim_end_matches('…');
-        failure.sign.message.as_ref().is_some_and(|message| message.starts_with(start))
-    };
-    if !failure.names.first().is_some_and(is_message) {
-        return;
-    }
-    failure.names.remove(0);
-    if let Some(entry) = compact(Value(&json[failure.range.clone()]), WHOLE_ENTRY_BYTES) {
-        failure.sign.text = entry;
-        failure.sign.message = None;
-    }
-}
-
 /// A line for each of the first failures and of those that differ from them, and one for the rest.
 fn lines(found: &Found, records: Option<usize>) -> Vec<Highlight> {
     let mut lines: Vec<Highlight> = Vec::new();
@@ -92,8 +74,7 @@ fn lines(found: &Found, records: Option<usize>) -> Vec<Highlight> {
     let mut seen = HashSet::new();
     let mut repeats = 0;
     for failure in &found.kept {
-        let (name, reason) = (name_of(failure), reason_of(failure));
-        let text = if name.is_empty() { reason.clone() } else { format!("{name} — {reason}") };
+        let (text, reason) = (text_of(failure), reason_of(failure));
         let is_new =
             seen.insert(reason.chars().filter(|c| !c.is_numeric()).take(COMPARED_CHARS).collect::<String>());
         // Some reports list a failed test twice.
@@ -119,7 +100,7 @@ fn others_text(others: &[&Failure], is_all: bool, records: Option<usize>) -> Str
     for failure in others {
         // Among outermost records their own names tell most, and among tests theirs.
         let name = if records.is_some() { failure.names.last() } else { failure.names.first() };
-        match name.filter(|name| {
+        match name.filter(|name| !is_message(failure, name)).filter(|name| {
             names.iter().map(|name| name.len() + 2).sum::<usize>() + name.len() <= OTHER_NAMES_BYTES
         }) {
             Some(name) if !names.contains(&name.as_str()) => names.push(name),
@@ -135,15 +116,25 @@ fn others_text(others: &[&Failure], is_all: bool, records: Option<usize>) -> Str
     format!("more failures{names}{}", total.unwrap_or_default())
 }
 
-/// The record, and what failed in it.
-fn name_of(failure: &Failure) -> String {
-    let names = match failure.names.as_slice() {
+/// Whether `name` only repeats the message, as that of a log entry does.
+fn is_message(failure: &Failure, name: &str) -> bool {
+    let message = failure.sign.message.as_deref().map(|message| head(message, COMPARED_CHARS / 2));
+    message.is_some_and(|message| name.contains(message))
+}
+
+/// The record, what failed in it, and how.
+fn text_of(failure: &Failure) -> String {
+    let mut names = match failure.names.as_slice() {
         [inner, parent, .., outer] => vec![outer, parent, inner],
         names => names.iter().rev().collect(),
     };
-    let mut names: Vec<_> = names.into_iter().map(|name| clip(name, NAME_BYTES)).collect();
+    if let Some(whole) = failure.whole.as_ref().filter(|_| names.len() <= 1) {
+        return whole.clone();
+    }
+    names.retain(|name| !is_message(failure, name));
     names.dedup();
-    names.join(" › ")
+    let names: Vec<_> = names.into_iter().map(|name| clip(name, NAME_BYTES)).collect();
+    join_facts([names.join(" › "), reason_of(failure)], " — ")
 }
 
 fn reason_of(failure: &Failure) -> String {

@@ -6,7 +6,8 @@ use foldout_base::json::Stop;
 
 use super::signs::{self, Member, Rank, Sign};
 use crate::budget::Budget;
-use crate::data::describe::fields::{names_its_map, plain};
+use crate::data::describe::fields::{key_name, names_its_map, plain};
+use crate::data::describe::sample::compact;
 use crate::data::describe::title;
 use crate::data::scan::{self, Entries};
 use crate::data::value::{Value, ValueType};
@@ -20,6 +21,9 @@ const MAX_MEMBERS: usize = 200;
 const PATH_KEYS: usize = 2;
 /// How much of a map is read for its name and its message.
 const WINDOW_BYTES: usize = 64 * 1024;
+const WHOLE_BYTES: usize = 240;
+/// A failure in a record up to this length is given the id of the record.
+const SHORT_RECORD_BYTES: usize = 4096;
 
 /// Below these keys is what should be, what might be or what once was.
 const NOT_OUTCOMES: &[&str] = &[
@@ -47,6 +51,8 @@ pub struct Failure {
     /// What failed, then the things that it is in.
     pub names: Vec<String>,
     pub sign: Sign,
+    /// All of what failed, if it is short, since its time and its other fields matter too.
+    pub whole: Option<String>,
     /// In the text that was walked, until the caller places it in the source.
     pub range: Range<usize>,
 }
@@ -93,7 +99,7 @@ impl<'a> Walk<'a, '_> {
             return;
         }
         if let (_, Some(pending)) = self.value(0, &plain_key, place, MAX_DEPTH) {
-            self.keep(pending.under(key).sign, 0..self.text.len());
+            self.keep(pending.under(key).sign, 0..self.text.len(), None);
         }
     }
 
@@ -141,13 +147,14 @@ impl<'a> Walk<'a, '_> {
         let (members, end, below) = self.members(open, place, depth);
         let range = open..end.unwrap_or(self.text.len());
         let is_state = signs::is_state_key(key);
+        // `status.name` is the state itself.
+        let is_name = |key: &str| names_its_map(key) && !(is_state && matches!(key, "name" | "id"));
         let is_named = place == Place::Record
-            || members
-                .iter()
-                .any(|member| !member.value.is_container() && names_its_map(&member.plain_key) && !is_state);
+            || members.iter().any(|member| !member.value.is_container() && is_name(&member.plain_key));
         let map = Value(&self.text[range.clone()]).head(WINDOW_BYTES);
         if self.found.failures == failures_before {
             let is_in_record = place != Place::Outside || is_named && !self.has_lists;
+            let is_below = below.is_some();
             let own = signs::among(&members, is_state, is_in_record).map(|sign| Pending { sign, keys: 0 });
             let Some(mut pending) = Pending::better(own, below).filter(|_| !signs::has_passed(&members))
             else {
@@ -159,12 +166,19 @@ impl<'a> Walk<'a, '_> {
             if pending.sign.message.is_none() && pending.sign.rank != Rank::Error && kept_before < MAX_KEPT {
                 pending.sign.message = signs::message_in(map);
             }
-            self.keep(pending.sign, range);
+            let is_flat = self.has_lists && !is_below && kept_before < MAX_KEPT;
+            self.keep(pending.sign, range.clone(), is_flat.then(|| compact(map, WHOLE_BYTES)).flatten());
         }
         self.found.records += usize::from(place == Place::Record);
         if is_named && self.found.kept.len() > kept_before {
-            let name = title::name(map);
-            self.found.kept[kept_before..].iter_mut().for_each(|failure| failure.names.extend(name.clone()));
+            let is_record = place == Place::Record;
+            let name = if is_record { title::text(map) } else { title::name(map) };
+            for failure in &mut self.found.kept[kept_before..] {
+                failure.names.extend(name.clone());
+                if is_record && range.len() <= SHORT_RECORD_BYTES {
+                    failure.range = range.clone();
+                }
+            }
         }
         (end, None)
     }
@@ -206,10 +220,10 @@ impl<'a> Walk<'a, '_> {
         (members, end_of(&entries), best)
     }
 
-    fn keep(&mut self, sign: Sign, range: Range<usize>) {
+    fn keep(&mut self, sign: Sign, range: Range<usize>, whole: Option<String>) {
         self.found.failures += 1;
         if self.found.kept.len() < MAX_KEPT {
-            self.found.kept.push(Failure { names: Vec::new(), sign, range });
+            self.found.kept.push(Failure { names: Vec::new(), sign, whole, range });
         }
     }
 }
@@ -238,7 +252,7 @@ impl Pending {
     /// As it is seen from outside `key`.
     fn under(mut self, key: Option<&str>) -> Self {
         if let Some(key) = key.filter(|_| self.keys < PATH_KEYS && self.sign.rank != Rank::Condition) {
-            self.sign.text = format!("{}.{}", crate::data::describe::fields::key_name(key), self.sign.text);
+            self.sign.text = format!("{}.{}", key_name(key), self.sign.text);
             self.keys += 1;
         }
         self
