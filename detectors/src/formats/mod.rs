@@ -5,6 +5,7 @@ pub mod code;
 pub mod commits;
 pub mod diff;
 pub mod html;
+pub mod joined;
 pub mod json;
 pub mod jsonl;
 pub mod listing;

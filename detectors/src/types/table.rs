@@ -41,6 +41,18 @@ pub static TYPES: &[ContentType] = &[
         example: jsonl::EXAMPLE,
     },
     ContentType {
+        name: "joined",
+        stored_as: StoredAs::Envelope(joined::DIALECT),
+        extensions: &[],
+        mime_types: &[],
+        hints: HintRule::Trusted,
+        clues: &[Evidence::Syntax.clue(joined::sniff)],
+        explains: all,
+        detector: &joined::Joined,
+        traits: Traits::NONE,
+        example: joined::EXAMPLE,
+    },
+    ContentType {
         name: "blob",
         stored_as: StoredAs::Main(Kind::Blob),
         extensions: &[],

@@ -16,9 +16,9 @@ use crate::text::lines::{indent, list_item, sample_of, starts_with_any};
 use crate::text::partition::Partition;
 use crate::text::{base_name, without_number};
 use crate::{Format, Kind, Section};
-use headings::{heading_at, is_adornment, paragraph_starts};
+use headings::{heading_at, paragraph_starts};
 
-pub use headings::starts_with_underlined_heading;
+pub use headings::{is_adornment, starts_with_underlined_heading};
 
 pub const EXAMPLE: &str = "The shelf holds books.\n\nThey stand in the order of their titles.\n";
 

@@ -4,6 +4,7 @@ mod blobs;
 mod documents;
 mod history;
 mod hostile;
+mod joined;
 mod listings;
 mod logs;
 mod sentences;
