@@ -16,8 +16,31 @@ const CONTROL_PARAMETERS: RangeInclusive<char> = ' '..='?';
 const CONTROL_FINALS: RangeInclusive<char> = '@'..='~';
 const FINALS: RangeInclusive<char> = '0'..='~';
 
-/// `text` without its escape sequences. It is borrowed if there are none, and keeps every line ending.
+/// How `cat -v`, the GitHub CLI, rsyslog and some viewers write the start of a colour code.
+const CARETS: &[&str] = &["^[[", "␛[", "#033["];
+/// How it is written in a string, and what is left when the escape character is dropped.
+const QUOTED: &[&str] = &["\\u001b[", "\\u001B[", "\\x1b[", "\\x1B[", "\\033[", "\\e[", "\u{fffd}[", "["];
+/// Text that is coloured in those ways has one of these.
+const RESETS: &[&str] = &["[0m", "[39m", "[22m"];
+
+/// `text` without its escape sequences, and without colour codes in caret notation (`^[[31m`). It is borrowed
+/// if there are none, and keeps every line ending.
 pub fn strip(text: &str) -> Cow<'_, str> {
+    if memchr::memchr2(ESCAPE, b'[', text.as_bytes()).is_none() {
+        return Cow::Borrowed(text);
+    }
+    without_codes(without_escapes(text), CARETS)
+}
+
+/// As [`strip`], but also without the codes that are spelled out, as in `\e[31m`. Not for source code, where
+/// those are meant.
+pub fn strip_written(text: &str) -> Cow<'_, str> {
+    let text = strip(text);
+    let is_reset = |at: usize| RESETS.iter().any(|reset| text[at..].starts_with(reset));
+    if memchr::memchr_iter(b'[', text.as_bytes()).any(is_reset) { without_codes(text, QUOTED) } else { text }
+}
+
+fn without_escapes(text: &str) -> Cow<'_, str> {
     if memchr::memchr(ESCAPE, text.as_bytes()).is_none() {
         return Cow::Borrowed(text);
     }
@@ -26,6 +49,24 @@ pub fn strip(text: &str) -> Cow<'_, str> {
     plain.extend(pieces.next());
     plain.extend(pieces.map(after_sequence));
     Cow::Owned(plain)
+}
+
+/// `text` without the codes that set a colour or clear a line, and start with one of `openings`.
+fn without_codes<'a>(text: Cow<'a, str>, openings: &[&str]) -> Cow<'a, str> {
+    let mut plain = String::new();
+    let mut done = 0;
+    for bracket in memchr::memchr_iter(b'[', text.as_bytes()) {
+        let rest = text[bracket + 1..].trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+        let has_parameters = rest.len() < text.len() - bracket - 1;
+        if let Some(rest) = rest.strip_prefix(['m', 'K'])
+            && let Some(opening) = openings.iter().find(|opening| text[done..=bracket].ends_with(**opening))
+            && (has_parameters || opening.len() > 1)
+        {
+            plain.push_str(&text[done..=bracket][..bracket + 1 - done - opening.len()]);
+            done = text.len() - rest.len();
+        }
+    }
+    if done == 0 { text } else { Cow::Owned(plain + &text[done..]) }
 }
 
 /// What is left of `piece`, the text between two escape characters, after the sequence that starts it.

@@ -10,11 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::budget::Budget;
 use crate::detector::Detector;
-use crate::formats::json;
+use crate::formats::{json, log};
+use crate::text::partition::LARGE;
+use crate::text::runs::range_of;
 use crate::text::sample::{Sample, Share};
 use crate::text::{base_name, without_number};
 use crate::types::{self, Clue, ContentType, Evidence, HintRule, content_types};
-use crate::{Format, Kind, Label, Section};
+use crate::{Digest, Format, Highlight, Kind, Label, Section};
 
 /// What is known of a text besides its bytes. A hint counts as long as the text bears it out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,6 +64,21 @@ pub fn label(source: &str, section: &Section, budget: &Budget) -> Label {
         Some(label) => label.clone(),
         None => detector(&section.format).label(source, section, budget),
     }
+}
+
+/// The digest of a run of `children` of any type. Text that is no log may still have a tool's errors in it.
+pub fn digest(source: &str, parent: &Section, children: &[Section], budget: &Budget) -> Digest {
+    let mut digest = detector(&parent.format).digest(source, parent, children, budget);
+    if types::traits(&parent.format).may_quote_errors {
+        let range = range_of(children).unwrap_or_default();
+        // A part of another type is asked for its own.
+        let is_own = |error: &Highlight| {
+            let holder = children.get(children.partition_point(|child| child.range.end <= error.range.start));
+            holder.is_none_or(|holder| holder.format.kind != Kind::Log || holder.range.len() < LARGE)
+        };
+        digest.highlights.extend(log::errors_in(source, range, budget).into_iter().filter(is_own));
+    }
+    digest
 }
 
 /// Scores `hinted` and the formats that clues put forward, all on the same sample.

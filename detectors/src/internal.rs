@@ -43,7 +43,7 @@ pub fn digest_until(
     children: &[Section],
     deadline: &Deadline,
 ) -> Result<Digest, Stopped> {
-    Budget::until(deadline).run(|budget| detector(&parent.format).digest(source, parent, children, budget))
+    Budget::until(deadline).run(|budget| detect::digest(source, parent, children, budget))
 }
 
 /// As [`describe_run`](crate::describe_run), unless `deadline` stops it.

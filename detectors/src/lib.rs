@@ -73,7 +73,7 @@ pub fn bare_label(source: &str, section: &Section) -> Label {
 
 /// Facts that take all of `children`, a run of the children of `parent`, into account.
 pub fn digest(source: &str, parent: &Section, children: &[Section]) -> Digest {
-    detector(&parent.format).digest(source, parent, children, &Budget::unlimited())
+    detect::digest(source, parent, children, &Budget::unlimited())
 }
 
 /// What each of `runs`, which index into `children`, spans: `number 5512…5113, created 2026-11-02…`.

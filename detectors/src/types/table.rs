@@ -171,7 +171,13 @@ pub static TYPES: &[ContentType] = &[
         clues: &[Evidence::Layout.clue(diff::sniff)],
         explains: diff::explains,
         detector: &diff::Diff,
-        traits: Traits { has_named_sections: true, has_paragraphs: true, is_patch: true, ..Traits::NONE },
+        traits: Traits {
+            has_named_sections: true,
+            has_paragraphs: true,
+            is_patch: true,
+            may_quote_errors: true,
+            ..Traits::NONE
+        },
         example: diff::EXAMPLE,
     },
     ContentType {

@@ -29,6 +29,8 @@ pub struct Traits {
     pub has_paragraphs: bool,
     /// Its text may state requirements, which [`requirements`](crate::requirements) finds.
     pub may_hold_requirements: bool,
+    /// It is neither a log, nor data, nor code, but a tool's errors may stand among its lines.
+    pub(crate) may_quote_errors: bool,
     /// A row means little without the header, and has no name of its own.
     pub rows_need_header: bool,
     /// An item of a list runs over many lines, so one of them does not show which item it is in.
@@ -74,6 +76,7 @@ impl Traits {
         has_named_sections: false,
         has_paragraphs: false,
         may_hold_requirements: false,
+        may_quote_errors: false,
         rows_need_header: false,
         items_span_lines: false,
         titles_repeat_text: false,
@@ -89,6 +92,7 @@ impl Traits {
         has_named_sections: true,
         has_paragraphs: true,
         may_hold_requirements: true,
+        may_quote_errors: true,
         ..Self::NONE
     };
 
@@ -104,7 +108,8 @@ impl Traits {
     pub(crate) const LOG: Self =
         Self { search_unit: SearchUnit::Lines, titles_repeat_text: true, ..Self::NONE };
 
-    pub(crate) const TREE: Self = Self { may_hold_requirements: true, is_hierarchy: true, ..Self::LOG };
+    pub(crate) const TREE: Self =
+        Self { may_hold_requirements: true, may_quote_errors: true, is_hierarchy: true, ..Self::LOG };
 }
 
 fn as_written(text: &str) -> Cow<'_, str> {

@@ -1,6 +1,6 @@
 //! What a section of a log is, and how that is stored.
 
-use super::line::Severity;
+use super::level::Severity;
 use crate::{Format, Kind, Section};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,6 +20,9 @@ impl LogNode {
             "" => Self::Whole,
             "step" => Self::Step,
             "line" => Self::Line,
+            "notable" => Self::Entry(Severity::Notable),
+            "exit" => Self::Entry(Severity::Exit),
+            "failure" => Self::Entry(Severity::Failure),
             "warning" => Self::Entry(Severity::Warning),
             "suspect" => Self::Entry(Severity::Suspect),
             "error" => Self::Entry(Severity::Error),
@@ -34,6 +37,9 @@ impl LogNode {
             Self::Step => "step",
             Self::Line => "line",
             Self::Entry(Severity::Normal) => "entry",
+            Self::Entry(Severity::Notable) => "notable",
+            Self::Entry(Severity::Exit) => "exit",
+            Self::Entry(Severity::Failure) => "failure",
             Self::Entry(Severity::Warning) => "warning",
             Self::Entry(Severity::Suspect) => "suspect",
             Self::Entry(Severity::Error) => "error",

@@ -5,41 +5,35 @@ use std::ops::Range;
 use foldout_base::lines::{head_lines, non_blank_lines};
 
 use super::dialect::LogNode;
-use super::line::{Severity, level, message, readable, severity, timestamp};
+use super::level::{Severity, severity, stated};
+use super::line::LogLine;
+use super::reports::{Report, report};
+use super::tools;
 use crate::Section;
 use crate::budget::Budget;
-use crate::text::lines::{indent, leading_digits, starts_with_any};
+use crate::text::lines::{indent, starts_with_any};
 use crate::text::partition::Partition;
 
 /// An ordinary entry takes no more lines than this, or one stray header would swallow the log.
 const MAX_ORDINARY_LINES: usize = 40;
+/// Nor does a line that announces a failure take more of the paragraph after it.
+const MAX_PARAGRAPH_LINES: usize = 12;
 /// How much of a log is read to see whether its entries have times.
 const TIMESTAMP_SAMPLE_BYTES: usize = 8_000;
-/// More than the padding of a level.
-const NESTED_INDENT: usize = 4;
+
+/// How GitHub Actions opens a step. It then echoes the step's script and settings.
+pub const RUN_MARK: &str = "##[group]Run ";
 
 /// Lines that carry on a trace or a compiler's message, even after a blank line.
+#[rustfmt::skip]
 const CONTINUATIONS: &[&str] = &[
-    "at ",
-    "File \"",
-    "Caused by",
-    "Suppressed:",
-    "... ",
-    "stack backtrace:",
-    "Stack trace:",
-    "During handling of the above",
-    "The above exception was",
-    "note: ",
-    "help: ",
-    "= note",
-    "= help",
-    "--> ",
-    "goroutine ",
-    "created by ",
+    "Caused by", "Suppressed:", "... ", "stack backtrace:", "Stack trace:", "During handling of the above",
+    "The above exception was", "note: ", "help: ", "= note", "= help", "--> ", "goroutine ", "created by ",
+    "Current thread 0x",
 ];
 
 /// What kind of lines the current entry takes.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 enum State {
     /// Those that are indented further, or lack the time that all entries have.
     Plain,
@@ -47,192 +41,212 @@ enum State {
     Traceback(usize),
     /// A panic's message and frames: up to a blank line that no frame follows.
     Panic,
-    /// A test runner's report of one failure: all up to the next banner.
-    Report,
+    /// A test runner's report of one failure.
+    Report(Report),
+    /// After a line such as `Error:`, the rest of its paragraph.
+    Paragraph,
     /// A linter's findings under a file's name, or a Go test's output. The worst of them speaks for all.
     Findings,
+    /// The title of a step, whose script may come next.
+    StepTitle(String),
+    /// That script, up to the end of its group.
+    Script,
+    /// The change of one resource in a plan: all that is indented.
+    Change,
 }
 
 struct OpenEntry {
     state: State,
     severity: Severity,
     indent: usize,
-    has_timestamp: bool,
+    has_time: bool,
     lines: usize,
 }
 
+/// What is around a line that is not blank.
+#[derive(Clone, Copy)]
+struct Context {
+    /// The entries of this log start with a time, so that a line without one goes with the one before.
+    has_times: bool,
+    follows_blank: bool,
+}
+
 pub fn split(source: &str, range: Range<usize>, budget: &Budget) -> Vec<Section> {
-    let has_timestamps = has_timestamps(source.get(range.clone()).unwrap_or_default());
+    let has_times = has_times(source.get(range.clone()).unwrap_or_default());
     let mut partition = Partition::new(range.clone());
     let mut current: Option<OpenEntry> = None;
     let mut follows_blank = false;
-    for line in budget.lines(source, range) {
-        let text = readable(line.text);
-        let timestamp = timestamp(&text);
-        let message = message(&text, timestamp.as_ref());
-        if message.trim_ascii_start().is_empty() {
+    for raw in budget.lines(source, range) {
+        let line = LogLine::read(raw.text);
+        if line.trimmed().is_empty() {
             follows_blank = true;
             continue;
         }
-        let next = NextLine { message, has_timestamp: timestamp.is_some(), has_timestamps, follows_blank };
-        follows_blank = false;
+        let context = Context { has_times, follows_blank: std::mem::take(&mut follows_blank) };
         if let Some(entry) = &mut current
-            && entry.takes(&next)
+            && entry.takes(&line, context)
         {
             if let Some(section) = partition.last().filter(|_| entry.state == State::Findings) {
                 section.format = LogNode::Entry(entry.severity).format();
             }
         } else {
-            let entry = OpenEntry::new(&next);
-            partition.cut(line.start, LogNode::Entry(entry.severity).format());
+            let entry = OpenEntry::new(&line);
+            partition.cut(raw.start, LogNode::Entry(entry.severity).format());
             current = Some(entry);
         }
     }
     partition.finish()
 }
 
-/// Whether the entries of this log start with a time, so that a line without one goes with the one before.
-fn has_timestamps(text: &str) -> bool {
-    let outer = non_blank_lines(head_lines(text, TIMESTAMP_SAMPLE_BYTES))
-        .map(readable)
-        .filter(|line| indent(line) == 0);
-    outer.clone().filter(|line| timestamp(line).is_some()).count() * 3 > outer.count()
-}
-
-/// A line that is not blank, and what is around it.
-struct NextLine<'a> {
-    message: &'a str,
-    has_timestamp: bool,
-    has_timestamps: bool,
-    follows_blank: bool,
+fn has_times(text: &str) -> bool {
+    let lines = non_blank_lines(head_lines(text, TIMESTAMP_SAMPLE_BYTES)).map(LogLine::read);
+    let outer: Vec<bool> =
+        lines.filter(|line| indent(line.output()) == 0).map(|line| line.has_own_time()).collect();
+    outer.iter().filter(|has_time| **has_time).count() * 3 > outer.len()
 }
 
 impl OpenEntry {
-    fn new(line: &NextLine) -> Self {
-        let text = line.message.trim_ascii();
-        let indent = indent(line.message);
-        let is_file = indent == 0 && text.contains(['/', '\\']) && !text.contains([' ', ':']);
-        let state = if is_report_banner(line.message) {
-            State::Report
-        } else if is_file || text.starts_with("=== RUN") {
-            State::Findings
+    fn new(line: &LogLine) -> Self {
+        let text = line.trimmed();
+        let indent = indent(line.message());
+        let mut severity = severity(line);
+        let is_file = || text.trim_start_matches('.').contains(['/', '\\']) && !text.contains([' ', ':']);
+        let state = if let Some(report) = report(line.message()) {
+            severity = Severity::Failure;
+            State::Report(report)
         } else if is_traceback(text) {
             State::Traceback(indent)
-        } else if starts_with_any(text, &["thread '", "panic: ", "fatal error: "]) {
+        } else if line.has_own_time() {
+            State::Plain
+        } else if let Some(title) = text.strip_prefix(RUN_MARK) {
+            State::StepTitle(title.to_owned())
+        } else if is_file() || text.starts_with("=== RUN") {
+            State::Findings
+        } else if starts_with_any(text, &["thread '", "panic: ", "fatal error: "])
+            || tools::is_fatal_error(text)
+        {
             State::Panic
+        } else if tools::planned_change(text).is_some() {
+            State::Change
+        } else if severity >= Severity::Suspect && severity != Severity::Exit && text.ends_with(':') {
+            State::Paragraph
         } else {
             State::Plain
         };
-        let severity = if state == State::Report { Severity::Error } else { severity(text) };
-        Self { state, severity, indent, has_timestamp: line.has_timestamp, lines: 1 }
+        Self { state, severity, indent, has_time: line.has_own_time(), lines: 1 }
     }
 
-    fn takes(&mut self, line: &NextLine) -> bool {
-        let text = line.message.trim_ascii();
-        let indent = indent(line.message);
+    fn takes(&mut self, line: &LogLine, context: Context) -> bool {
+        let text = line.trimmed();
+        let indent = indent(line.message());
+        let is_runner_mark = text.starts_with("##[");
         self.lines += 1;
-        match self.state {
-            State::Report => !(is_report_banner(line.message) || ends_reports(text)),
+        match &self.state {
+            State::StepTitle(title) => {
+                let is_echo = title.trim_ascii() == text || matches!(text, "with:" | "env:");
+                self.state = if is_echo { State::Script } else { State::Plain };
+                is_echo
+            }
+            State::Script if text == "##[endgroup]" => {
+                self.state = State::Plain;
+                self.lines = MAX_ORDINARY_LINES;
+                true
+            }
+            _ if is_runner_mark => false,
+            State::Script => true,
+            State::Change => indent > 0 && tools::planned_change(text).is_none(),
+            State::Report(open) => {
+                report(line.message()).is_none() && open.takes(line.message(), context.follows_blank)
+            }
+            State::Paragraph if self.lines == 2 || !context.follows_blank => {
+                let is_own =
+                    line.has_own_time() || tools::is_diagnostic(text) || severity(line) == Severity::Exit;
+                let takes = !is_own && (self.lines <= MAX_PARAGRAPH_LINES || indent > self.indent);
+                if is_traceback(text) {
+                    self.state = State::Traceback(indent);
+                }
+                takes && report(line.message()).is_none() && stated(line) != Some(Severity::Normal)
+            }
             State::Findings => {
-                let takes = !line.follows_blank && (indent > self.indent || text.starts_with("--- "));
+                let takes = !context.follows_blank && (indent > self.indent || text.starts_with("--- "));
                 if takes {
-                    self.severity = self.severity.max(severity(text));
+                    self.severity = self.finding(line);
                 }
                 takes
             }
-            State::Traceback(outer) => {
-                self.state = if indent > outer { self.state } else { State::Plain };
+            &State::Traceback(outer) => {
+                if indent <= outer {
+                    self.state = State::Plain;
+                }
                 indent > outer
-                    || !line.has_timestamp
-                    || level(text).is_none_or(|level| level >= Severity::Error)
+                    || !line.has_own_time()
+                    || stated(line).is_none_or(|level| level >= Severity::Error)
             }
             State::Panic => {
-                let is_new = (line.has_timestamp && !self.has_timestamp)
-                    || starts_with_any(text, &["test ", "FAIL", "exit ", "error"]);
-                is_continuation(text)
-                    || !(line.follows_blank || is_new || (line.has_timestamp && level(text).is_some()))
+                let is_new =
+                    line.has_own_time() || starts_with_any(text, &["test ", "FAIL", "exit ", "error"]);
+                is_continuation(text) || !(context.follows_blank || is_new)
             }
-            State::Plain if is_traceback(text) => {
-                let takes = self.severity > Severity::Warning
-                    && !(self.lines > 2 && line.has_timestamp && !line.follows_blank);
+            State::Plain | State::Paragraph if is_traceback(text) => {
+                let has_ended = self.severity == Severity::Exit || (self.lines > 2 && line.has_own_time());
                 self.state = State::Traceback(indent);
-                takes
+                self.severity > Severity::Exit && !has_ended
             }
-            State::Plain => self.takes_plainly(line, text, indent),
+            State::Plain | State::Paragraph => self.takes_plainly(line, context),
         }
     }
 
-    fn takes_plainly(&self, line: &NextLine, text: &str, indent: usize) -> bool {
+    /// The severity of a list of findings, once it has `line`. A Go test that passes may have printed anything.
+    fn finding(&self, line: &LogLine) -> Severity {
+        let is_lint_error = line.trimmed().split_ascii_whitespace().nth(1) == Some("error");
+        match severity(line) {
+            _ if line.trimmed().starts_with("--- PASS") && self.severity < Severity::Failure => {
+                Severity::Normal
+            }
+            severity if severity > Severity::Suspect || is_lint_error => Severity::Failure,
+            severity => self.severity.max(severity),
+        }
+    }
+
+    fn takes_plainly(&self, line: &LogLine, context: Context) -> bool {
+        let text = line.trimmed();
         let is_problem = self.severity > Severity::Normal;
         // Some formats part the time from the level with a bar, as a compiler quotes source.
-        let is_field = line.has_timestamp && line.message.starts_with('|');
-        if is_continuation(text) && !is_field && (is_problem || !line.follows_blank) {
+        let is_field = line.has_own_time() && text.starts_with('|');
+        if is_continuation(text) && !is_field && (is_problem || !context.follows_blank) {
             return true;
         }
         // After a time, one more space only pads the level.
-        let is_indented = indent > self.indent + usize::from(line.has_timestamp);
-        let lacks_timestamp = line.has_timestamps && self.has_timestamp && !line.has_timestamp;
-        if !(lacks_timestamp || (is_indented && !line.follows_blank)) || is_report_banner(line.message) {
+        let is_indented = indent(line.message()) > self.indent + usize::from(line.has_own_time());
+        let lacks_time = context.has_times && self.has_time && !line.has_own_time();
+        if !(lacks_time || (is_indented && !context.follows_blank)) {
             return false;
         }
-        if is_problem {
-            let has_own_level = line.has_timestamp && !self.is_ci_line(line) && level(text).is_some();
-            !has_own_level
-                && !starts_with_any(text, super::PROGRESS)
-                && (lacks_timestamp || level(text) <= Some(self.severity))
-        } else {
-            self.lines <= MAX_ORDINARY_LINES
-                && !starts_with_any(text, super::PROGRESS)
-                && severity(text) == Severity::Normal
+        if tools::is_progress(text)
+            || report(line.message()).is_some()
+            || (line.has_own_time() && stated(line).is_some())
+        {
+            return false;
         }
-    }
-
-    /// Whether the line's time was put there by a runner, in front of output that is itself indented.
-    fn is_ci_line(&self, line: &NextLine) -> bool {
-        indent(line.message) >= self.indent + NESTED_INDENT
+        match severity(line) {
+            Severity::Normal => is_problem || self.lines <= MAX_ORDINARY_LINES,
+            // The exception that a warning was logged with is no error of its own.
+            _ if lacks_time => is_problem,
+            Severity::Suspect | Severity::Warning => is_problem,
+            _ => self.severity > Severity::Exit && !tools::is_diagnostic(text),
+        }
     }
 }
 
-fn is_traceback(text: &str) -> bool {
+pub fn is_traceback(text: &str) -> bool {
     text.starts_with("Traceback (most recent")
 }
 
-/// A compiler quotes source as `12 |     code`.
-pub fn is_quoted_source(text: &str) -> bool {
-    text[leading_digits(text)..].trim_ascii_start().starts_with('|')
-}
-
 fn is_continuation(text: &str) -> bool {
-    is_quoted_source(text) || starts_with_any(text, CONTINUATIONS) || text == "..."
-}
-
-/// The line that opens the report of one failed test, in pytest, cargo, Jest, Mocha or unittest.
-pub fn is_report_banner(message: &str) -> bool {
-    let text = message.trim_ascii();
-    match text.as_bytes().first() {
-        Some(b'1'..=b'9') => indent(message) == 2 && text[leading_digits(text)..].starts_with(") "),
-        Some(b'_') => {
-            text.starts_with("__") && text.ends_with("__") && text.contains("_ ") && !text.contains("_ _ _")
-        }
-        Some(b'-') => text.starts_with("---- ") && text.ends_with(" stdout ----"),
-        Some(b'F' | b'E') => starts_with_any(text, &["FAIL: test", "ERROR: test"]) && text.ends_with(')'),
-        _ => text.starts_with("● ") && text != "● Console",
-    }
-}
-
-fn ends_reports(text: &str) -> bool {
-    starts_with_any(
-        text,
-        &[
-            "====",
-            "failures:",
-            "test result:",
-            "PASS ",
-            "FAIL ",
-            "Test Suites:",
-            "Ran ",
-            "Finished in ",
-            "##[",
-        ],
-    )
+    tools::is_quoted_source(text)
+        || tools::is_frame(text)
+        || starts_with_any(text, CONTINUATIONS)
+        || text == "..."
+        || text.starts_with("+--")
+        || text.contains(": note: ")
 }

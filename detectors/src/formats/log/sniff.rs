@@ -1,21 +1,36 @@
 //! Recognises logs and the output of builds and tests.
 
-use foldout_base::ansi;
-use foldout_base::lines::{non_blank_lines, tail_lines, without_bom};
+use foldout_base::lines::{non_blank_lines, tail_lines};
 
-use super::PROGRESS;
-use super::entries::is_quoted_source;
-use super::line::{level, readable, timestamp};
+use super::level::{Severity, named, severity, stated};
+use super::line::LogLine;
 use super::templates::Templates;
-use crate::text::lines::{SAMPLE_BYTES, indent, sample_of, starts_with_any};
+use super::tools;
+use super::verdict::is_verdict;
+use crate::text::lines::{indent, sample_of, starts_with_any};
 use crate::text::sample::{Sample, Share};
 use crate::{Format, Kind};
 
-const SAMPLE_LINES: usize = 400;
 const MIN_LOG_LINES: usize = 3;
-/// The output of a tool has this many lines that are clearly a tool's, and they are so much of it.
+/// The output of tools has this many lines that only a tool writes. With commands, they are so much of it,
+/// or so much if it ends as a run does.
 const MIN_TOOL_LINES: usize = 5;
-const TOOL_LINES_PERCENT: usize = 40;
+const TOOL_PERCENT: usize = 40;
+const ENDED_TOOL_PERCENT: usize = 10;
+/// A run's verdict or exit is within this much of its end.
+const ENDING_BYTES: usize = 3_000;
+/// A level may follow this many fields, such as a host and a process.
+const FIELDS_BEFORE_LEVEL: usize = 10;
+/// A line with this many plain words in a row is a sentence.
+const SENTENCE_WORDS: usize = 7;
+
+/// What only the output of one tool has, at the start of a line.
+#[rustfmt::skip]
+const BANNERS: &[&str] = &[
+    "test result: ", "Test Suites: ", "TAP version 1", "error: could not compile", "Mock Version: ",
+    "Terraform will perform the following", "OpenTofu will perform the following", "Terraform used the selected",
+    "Executing(%", "RPM build errors:", "Copr build error", "PLAY RECAP *", "Command line invocation:",
+];
 
 const MIN_COLOUR_CODES: usize = 10;
 /// A repetitive text has this many lines, most with a number in them, and few templates for them.
@@ -26,95 +41,130 @@ const LINES_PER_TEMPLATE: usize = 5;
 
 /// Whether `line` starts with a time or a level, as no line of code or prose would.
 pub fn is_log_line(line: &str) -> bool {
-    let line = readable(line);
-    match timestamp(&line) {
-        // In a table, a separator follows the time.
-        Some(timestamp) => {
-            let is_cell = line[timestamp.end..].starts_with([',', ';', '"'])
-                || line[..timestamp.start].contains([',', ';', '"', '=']);
-            (!is_cell
-                && !line.starts_with(['|', '{', '<', '-', ' '])
-                && !line[..timestamp.start].ends_with(": "))
-                || starts_with_any(&line, &["time=", "ts=", "level="])
-        }
-        None => {
-            let first = line.trim_start_matches('[').split([' ', ':', ']']).next().unwrap_or_default();
-            first.bytes().all(|byte| byte.is_ascii_uppercase())
-                && level(first).is_some()
-                && !line.contains(" = ")
-        }
-    }
+    is_logged(&LogLine::read(line))
+}
+
+fn is_logged(line: &LogLine) -> bool {
+    let text = line.text();
+    let Some(time) = line.time() else { return starts_with_level(line) };
+    let (before, after) = (&text[..time.range.start], &text[time.range.end..]);
+    // In a table, a separator follows the time.
+    let is_cell = (after.starts_with([',', ';', '"']) && !after.starts_with(", "))
+        || before.contains([',', ';', '"', '=']);
+    let is_value = before.trim_end_matches(|c: char| c.is_alphabetic() || c == ' ').ends_with(':')
+        && before.contains(": ");
+    !(is_cell || is_value || text.starts_with(['|', '{', '<', '-', ' ']))
+        || starts_with_any(text, &["time=", "ts=", "level=", "t="])
+        || starts_with_level(line)
+}
+
+/// Whether a level in capitals comes first, or after fields that have digits or capitals.
+fn starts_with_level(line: &LogLine) -> bool {
+    let text = line.text();
+    let is_field = |field: &&str| {
+        !field.contains(['"', '\'', '=', ',', '(', '#'])
+            && (field.contains(|c: char| c.is_ascii_digit()) || !field.contains(char::is_lowercase))
+    };
+    let fields = text
+        .split(' ')
+        .take(FIELDS_BEFORE_LEVEL)
+        .take_while(|field| is_field(field) || field.starts_with(char::is_uppercase) && field.contains(':'));
+    let mut names = fields.filter_map(|field| field.trim_start_matches('[').split([':', ']']).next());
+    let has_level =
+        names.any(|name| !name.contains(char::is_lowercase) && name != "NOTE" && named(name).is_some());
+    let is_logcat = text.as_bytes().get(1) == Some(&b'/') && stated(line).is_some();
+    (has_level
+        && !text.contains(" = ")
+        && !text.starts_with([' ', '/', '*', '|'])
+        && !text.ends_with([',', ';']))
+        || is_logcat
 }
 
 /// Whether `line` is what a build tool, a test runner or a crash writes.
-fn is_tool_line(line: &str) -> bool {
-    const STARTS: &[&str] = &[
-        "ok ",
-        "not ok ",
-        "✓",
-        "✔",
-        "✕",
-        "✖",
-        "--- PASS",
-        "--- FAIL",
-        "error: ",
-        "error[",
-        "warning: ",
-        "--> ",
-        "File \"",
-        "Traceback (most",
-        "##[",
-    ];
-    let text = line.trim_ascii();
-    starts_with_any(text, STARTS)
-        || starts_with_any(text, PROGRESS)
-        || (text.starts_with("at ") && indent(line) > 0)
-        || (indent(line) > 0 && is_quoted_source(text) && !text.ends_with('|'))
-        || text.ends_with("%]")
-        || [" ... ok", ": error", ": warning", " PASSED", " FAILED"].iter().any(|sign| text.contains(sign))
+fn is_tool_line(line: &LogLine) -> bool {
+    let text = line.trimmed();
+    let is_nested = indent(line.message()) > 0;
+    tools::is_output(text)
+        || (is_nested && text.starts_with("at "))
+        || (is_nested && tools::is_quoted_source(text) && !text.ends_with('|'))
 }
 
+/// Whether `text` may be a command that a build echoes. A script has such lines too.
+fn is_command(text: &str) -> bool {
+    starts_with_any(text, &["+ ", "++ ", "cd /", "/", "libtool: "]) && !starts_with_any(text, &["//", "/*"])
+        || text.matches(" -").count() >= MIN_LOG_LINES
+}
+
+/// Programs can print anything, but not page after page of sentences.
 pub fn explains(sample: &Sample) -> Share {
-    if sample.is_web_page() { Share::NONE } else { Share::ALL }
+    if sample.is_web_page() {
+        return Share::NONE;
+    }
+    sample.share(|raw| {
+        let words: Vec<&str> = raw.split(' ').collect();
+        let is_plain = |word: &&str| {
+            !word.is_empty() && word.trim_end_matches([',', '.']).chars().all(char::is_alphabetic)
+        };
+        let is_sentence = raw.starts_with(char::is_alphabetic)
+            && words.windows(SENTENCE_WORDS).any(|run| run.iter().all(is_plain));
+        !is_sentence || is_log_line(raw) || is_tool_line(&LogLine::read(raw))
+    })
 }
 
 pub fn sniff(text: &str) -> Option<Format> {
-    is_log(sample_of(text)).then(|| Kind::Log.into())
+    let sample = Sample::of(text);
+    (has_entries(&sample) || is_tool_output(&sample)).then(|| Kind::Log.into())
 }
 
-/// A log, if `text` repeats itself, or if only its end is clearly one.
+/// A log, if `text` repeats itself.
 pub fn guess(text: &str) -> Option<Format> {
-    let is_likely = is_repetitive(sample_of(text)) || is_log(tail_lines(without_bom(text), SAMPLE_BYTES));
-    is_likely.then(|| Kind::Log.into())
+    is_repetitive(sample_of(text)).then(|| Kind::Log.into())
 }
 
-fn is_log(sample: &str) -> bool {
-    const BANNERS: &[&str] = &[
-        "= test session starts =",
-        "\ntest result: ",
-        "\nTest Suites: ",
-        "TAP version 1",
-        "\nerror: could not compile",
-    ];
-    let sample = ansi::strip(sample);
-    let lines = || non_blank_lines(&sample).take(SAMPLE_LINES);
-    let is_table = lines().next().is_some_and(|header| {
+/// Whether most lines at the margin start with a time or a level.
+fn has_entries(sample: &Sample) -> bool {
+    let is_table = sample.lines().next().is_some_and(|header| {
         let has_columns = header.contains(['\t', '|'])
             || header.trim().split("  ").filter(|cell| !cell.is_empty()).count() > 2;
         has_columns && !is_log_line(header)
     });
-    let all = lines().count();
-    let outer = lines().filter(|line| indent(line) == 0).count();
-    let logged = lines().filter(|line| is_log_line(line)).count();
-    let from_tools = lines().filter(|line| is_tool_line(line)).count();
-    (logged >= MIN_LOG_LINES && logged * 2 > outer && !is_table)
-        || (from_tools >= MIN_TOOL_LINES && (logged + from_tools) * 100 >= all * TOOL_LINES_PERCENT)
+    let outer = sample.lines().filter(|line| indent(line) == 0);
+    let logged = outer.clone().filter(|line| is_log_line(line)).count();
+    logged >= MIN_LOG_LINES && logged * 2 > outer.count() && !is_table
+}
+
+fn is_tool_output(sample: &Sample) -> bool {
+    let is_quoting =
+        sample.text.starts_with("#!") || sample.lines().any(|line| starts_with_any(line, &["```", ">>> "]));
+    let has_banner = sample.lines().any(|raw| {
+        starts_with_any(LogLine::read(raw).message(), BANNERS)
+            || raw.starts_with('=') && raw.contains("= test session starts =")
+    });
+    if has_banner && !is_quoting {
+        return true;
+    }
+    let mut from_tools = 0;
+    let share = sample.share(|raw| {
+        let line = LogLine::read(raw);
+        let is_output = is_logged(&line) || is_tool_line(&line);
+        from_tools += usize::from(is_output);
+        is_output || is_command(line.trimmed())
+    });
+    let has_ended = || {
+        non_blank_lines(tail_lines(sample.text, ENDING_BYTES)).map(LogLine::read).any(|line| {
+            indent(line.message()) <= 2
+                && !line.trimmed().ends_with([';', ',', '"'])
+                && (severity(&line) == Severity::Exit || is_verdict(&line))
+        })
+    };
+    let has_arrows = || {
+        sample.lines().any(|line| line.trim_start().starts_with("--> "))
+            && sample.lines().any(|line| line.contains("  |"))
+    };
+    (from_tools >= MIN_TOOL_LINES && share.percent >= TOOL_PERCENT)
         || (from_tools >= MIN_LOG_LINES
-            && lines().any(|line| line.trim_start().starts_with("--> "))
-            && sample.contains("  |"))
-        || BANNERS
-            .iter()
-            .any(|banner| sample.contains(banner) && !sample.contains("```") && !sample.contains("\n>>> "))
+            && !is_quoting
+            && (has_arrows() || (share.percent >= ENDED_TOOL_PERCENT && has_ended())))
 }
 
 /// Whether `sample` is coloured, or says a few things over and over with other numbers.
@@ -124,10 +174,10 @@ fn is_repetitive(sample: &str) -> bool {
     for line in non_blank_lines(sample).take(REPETITION_SAMPLE_LINES) {
         numbered +=
             usize::from(line.contains(|c: char| c.is_ascii_digit()) && line.contains(char::is_alphabetic));
-        templates.add(&readable(line), 0);
+        templates.add(LogLine::read(line).text(), 0);
     }
     let all: usize = templates.list.iter().map(|template| template.count).sum();
-    sample.matches("\x1b[").count() >= MIN_COLOUR_CODES
+    sample.matches("\x1b[").count() + sample.matches("^[[").count() >= MIN_COLOUR_CODES
         || (all >= MIN_REPETITIVE_LINES
             && numbered * 100 >= all * NUMBERED_PERCENT
             && templates.list.len() * LINES_PER_TEMPLATE <= all)

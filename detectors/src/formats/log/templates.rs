@@ -11,7 +11,7 @@ const MAX_SHAPES: usize = 50_000;
 /// How many templates of the same length a new line is compared with.
 const MAX_COMPARISONS: usize = 64;
 
-const WILDCARD: &str = "<*>";
+pub const WILDCARD: &str = "<*>";
 
 pub struct Template {
     /// Empty where the lines differ.
@@ -113,6 +113,7 @@ impl Templates {
 }
 
 /// The words of `line`. One with a digit, path or address in it is cut down to its `key=`, or to nothing.
+/// So is all of a bracket that starts with such a word, which holds a thread or a request.
 fn tokens(line: &str) -> impl Iterator<Item = &str> {
     let bytes = line.as_bytes();
     let mut at = 0;
@@ -132,7 +133,11 @@ fn tokens(line: &str) -> impl Iterator<Item = &str> {
             }
             at += 1;
         }
+        if varies && bytes[start] == b'[' && !bytes[start..at].contains(&b']') {
+            at += memchr::memchr(b']', &bytes[at..]).map_or(0, |end| end + 1);
+        }
         Some(&line[start..if varies { key_end } else { at }])
     };
-    std::iter::from_fn(next).take(MAX_TOKENS)
+    // Marks such as `-` and `|` only part the fields.
+    std::iter::from_fn(next).filter(|token| !matches!(*token, "-" | "|" | "]" | "," | ":")).take(MAX_TOKENS)
 }
