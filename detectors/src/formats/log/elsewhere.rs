@@ -9,6 +9,7 @@ use foldout_base::lines::{head_lines, lines};
 use super::dialect::LogNode;
 use super::entries::{self, is_traceback};
 use super::groups::groups;
+use super::headline::headline;
 use super::level::{Severity, severity};
 use super::line::LogLine;
 use super::tools::{is_diagnostic, is_panic};
@@ -58,7 +59,11 @@ pub fn errors_in(source: &str, range: Range<usize>, budget: &Budget) -> Vec<High
     if errors.len() == MAX_ERRORS {
         groups.iter_mut().for_each(|group| group.count = 1);
     }
-    groups.iter().take(MAX_SHOWN).map(|group| group.highlight(source, SHOWN_BYTES)).collect()
+    groups
+        .iter()
+        .take(MAX_SHOWN)
+        .map(|group| group.highlight(headline(group.first.text(source), SHOWN_BYTES)))
+        .collect()
 }
 
 fn is_error(raw: &str) -> bool {

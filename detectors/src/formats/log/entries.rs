@@ -45,8 +45,10 @@ enum State {
     Report(Report),
     /// After a line such as `Error:`, the rest of its paragraph.
     Paragraph,
-    /// A linter's findings under a file's name, or a Go test's output. The worst of them speaks for all.
+    /// A linter's findings under a file's name. The worst of them speaks for all.
     Findings,
+    /// A Go test with its subtests. It may print anything and still pass.
+    GoTest,
     /// The title of a step, whose script may come next.
     StepTitle(String),
     /// That script, up to the end of its group.
@@ -86,7 +88,9 @@ pub fn split(source: &str, range: Range<usize>, budget: &Budget) -> Vec<Section>
         if let Some(entry) = &mut current
             && entry.takes(&line, context)
         {
-            if let Some(section) = partition.last().filter(|_| entry.state == State::Findings) {
+            if let Some(section) =
+                partition.last().filter(|_| matches!(entry.state, State::Findings | State::GoTest))
+            {
                 section.format = LogNode::Entry(entry.severity).format();
             }
         } else {
@@ -120,7 +124,9 @@ impl OpenEntry {
             State::Plain
         } else if let Some(title) = text.strip_prefix(RUN_MARK) {
             State::StepTitle(title.to_owned())
-        } else if is_file() || text.starts_with("=== RUN") {
+        } else if text.starts_with("=== ") && !text.ends_with('=') {
+            State::GoTest
+        } else if is_file() {
             State::Findings
         } else if starts_with_any(text, &["thread '", "panic: ", "fatal error: "])
             || tools::is_fatal_error(text)
@@ -168,11 +174,18 @@ impl OpenEntry {
                 takes && report(line.message()).is_none() && stated(line) != Some(Severity::Normal)
             }
             State::Findings => {
-                let takes = !context.follows_blank && (indent > self.indent || text.starts_with("--- "));
+                let takes = !context.follows_blank && indent > self.indent;
                 if takes {
-                    self.severity = self.finding(line);
+                    self.severity = self.severity.max(finding(line));
                 }
                 takes
+            }
+            State::GoTest => {
+                let is_subtest = text.starts_with("=== ") && text.contains('/');
+                if text.starts_with("--- FAIL") {
+                    self.severity = Severity::Failure;
+                }
+                indent > self.indent || is_subtest || text.starts_with("--- ")
             }
             &State::Traceback(outer) => {
                 if indent <= outer {
@@ -193,18 +206,6 @@ impl OpenEntry {
                 self.severity > Severity::Exit && !has_ended
             }
             State::Plain | State::Paragraph => self.takes_plainly(line, context),
-        }
-    }
-
-    /// The severity of a list of findings, once it has `line`. A Go test that passes may have printed anything.
-    fn finding(&self, line: &LogLine) -> Severity {
-        let is_lint_error = line.trimmed().split_ascii_whitespace().nth(1) == Some("error");
-        match severity(line) {
-            _ if line.trimmed().starts_with("--- PASS") && self.severity < Severity::Failure => {
-                Severity::Normal
-            }
-            severity if severity > Severity::Suspect || is_lint_error => Severity::Failure,
-            severity => self.severity.max(severity),
         }
     }
 
@@ -236,6 +237,12 @@ impl OpenEntry {
             _ => self.severity > Severity::Exit && !tools::is_diagnostic(text),
         }
     }
+}
+
+/// One entry holds many findings, so it does not count as one error or warning.
+fn finding(line: &LogLine) -> Severity {
+    let is_lint_error = line.trimmed().split_ascii_whitespace().nth(1) == Some("error");
+    if is_lint_error || severity(line) > Severity::Suspect { Severity::Failure } else { severity(line) }
 }
 
 pub fn is_traceback(text: &str) -> bool {

@@ -22,8 +22,8 @@ pub struct Group<'a> {
 }
 
 impl Group<'_> {
-    pub fn highlight(&self, source: &str, max_bytes: usize) -> Highlight {
-        let mut text = headline(self.first.text(source), max_bytes);
+    /// `text` is what to quote of its first entry.
+    pub fn highlight(&self, mut text: String) -> Highlight {
         if self.count > 1 {
             text += &format!(" (and {} like it)", thousands(self.count - 1));
         }

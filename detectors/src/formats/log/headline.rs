@@ -29,12 +29,20 @@ const OPENING_LINES: usize = 4;
 /// What is kept of a path that makes its line too long.
 const PATH_STEPS: usize = 3;
 
-const SEPARATOR: &str = " … ";
+pub const SEPARATOR: &str = " … ";
 const COMPARISONS: &[&str] =
     &["Expected", "Received", "expected:", "actual", "got:", "Got:", "want:", "but was:", "Messages:"];
 /// Frames in these are not the user's.
-const LIBRARIES: &[&str] =
-    &["node_modules", "node:internal", "/_pytest/", "/pluggy/", "java.base/", "org.junit."];
+const LIBRARIES: &[&str] = &[
+    "node_modules",
+    "node:internal",
+    "/_pytest/",
+    "/pluggy/",
+    "java.base/",
+    "org.junit.",
+    "/rustc/",
+    "/.cargo/",
+];
 
 /// One line, as an outline shows it.
 pub fn quote(line: &LogLine) -> String {
@@ -57,7 +65,7 @@ pub fn headline(entry: &str, max_bytes: usize) -> String {
             let room = max_bytes.saturating_sub(taken).max(if chosen.len() == 1 { DETAIL_BYTES } else { 0 });
             let line = &lines[index];
             let text = shortened(line.trimmed(), line, most.min(room));
-            let is_new = !chosen.values().any(|known| known.contains(text.trim_end_matches('…')));
+            let is_new = !chosen.keys().any(|&known: &usize| lines[known].trimmed().contains(line.trimmed()));
             if is_new && (room >= MIN_CUT_BYTES || line.trimmed().len() <= room) {
                 chosen.entry(index).or_insert(text);
             }
@@ -82,14 +90,16 @@ fn starting<'a>(lines: &'a [LogLine], prefixes: &'a [&str]) -> impl DoubleEndedI
 fn causes(lines: &[LogLine]) -> Vec<usize> {
     let title = lines[0].trimmed();
     let mut found = Vec::new();
-    if let Some(at) = lines.iter().position(|line| is_panic(line.trimmed())) {
+    let panic = lines.iter().position(|line| is_panic(line.trimmed()));
+    if let Some(at) = panic {
         let is_told =
             |index: &usize| !starts_with_any(lines[*index].trimmed(), &["note: ", "stack backtrace"]);
         found.extend((at..lines.len()).take_while(is_told).take(PANIC_LINES));
     }
     found.extend(starting(lines, &["E  "]).next());
     found.extend(starting(lines, &["Caused by: "]).next_back());
-    found.extend(starting(lines, &["--> ", "--- FAIL"]).next());
+    found.extend(starting(lines, &["--> "]).next());
+    found.extend(go_failure(lines).into_iter().flatten());
 
     let is_error = |line: &LogLine| {
         let text = line.trimmed();
@@ -109,18 +119,33 @@ fn causes(lines: &[LogLine]) -> Vec<usize> {
 
     let is_title_alone =
         report(lines[0].message()).is_some() || title.ends_with(':') || !title.contains(": ");
-    if is_title_alone && !is_traceback(title) && !title.starts_with('_') {
+    if is_title_alone && panic != Some(0) && !is_traceback(title) && !title.starts_with(['_', '=']) {
         let is_told = |line: &LogLine| {
             let text = line.trimmed();
             !(is_frame(text) || is_traceback(text) || (is_quoted_source(text) && leading_digits(text) > 0))
         };
         let opening = (1..lines.len()).take_while(|&index| is_told(&lines[index]));
-        found.extend(opening.filter(|&index| has_words(&lines[index])).take(OPENING_LINES));
+        found.extend(
+            opening
+                .filter(|&index| has_words(&lines[index]) && !lines[index].trimmed().starts_with("---"))
+                .take(OPENING_LINES),
+        );
     }
     found
         .extend(starting(lines, COMPARISONS).filter(|&index| !lines[index].trimmed().ends_with(':')).take(2));
     found.extend(errors.get(1));
     found
+}
+
+/// The innermost Go test that failed, and what it said: after its verdict or, with `-v`, after its start.
+fn go_failure(lines: &[LogLine]) -> Option<Vec<usize>> {
+    let verdict = lines.iter().rposition(|line| line.trimmed().starts_with("--- FAIL: "))?;
+    let name = lines[verdict].trimmed().split(' ').nth(2)?;
+    let is_said = |index: &usize| lines.get(*index).is_some_and(|line| line.trimmed().contains(".go:"));
+    let starts = (0..verdict)
+        .filter(|&index| lines[index].trimmed().strip_suffix(name).is_some_and(|rest| rest.ends_with(' ')));
+    let said = [verdict].into_iter().chain(starts.rev()).map(|index| index + 1).find(is_said);
+    Some([verdict].into_iter().chain(said).collect())
 }
 
 /// Whether the line at `index` is the exception under the last frame of a Python traceback.

@@ -143,7 +143,10 @@ fn is_level(text: &str, word: &Range<usize>, index: usize, severity: Severity) -
         || (!is_verb && (after.starts_with([':', '[', '\t']) || (index == 0 && after.starts_with(' '))))
         || (after.starts_with(' ') && is_code(&after[1..]))
         || (index == 1 && text.starts_with("npm "));
-    (is_capitals || is_marked) && !(severity > Severity::Normal && counts_none(after))
+    // `ERROR: 0` is a total, but `ERROR 0 rows were copied` is not.
+    let is_total = severity == Severity::Failure
+        || !after.trim_start_matches([':', ' ', '0']).starts_with(char::is_alphabetic);
+    (is_capitals || is_marked) && !(severity > Severity::Normal && is_total && counts_none(after))
 }
 
 /// A compiler's `TS2304:` or `C2065:`.

@@ -1,15 +1,17 @@
 //! Logs and the output of builds and tests: entries, their templates and their errors.
 
-mod causes;
 mod dialect;
 mod elsewhere;
 mod entries;
+mod findings;
 mod groups;
 mod headline;
 mod level;
 mod line;
+mod ranking;
 mod reports;
 mod routine;
+mod run;
 mod sniff;
 mod span;
 mod templates;
@@ -31,12 +33,13 @@ use crate::text::lines::line_count;
 use crate::text::partition::{LARGE, Partition};
 use crate::text::runs::text_of;
 use crate::{Digest, Fallback, Label, Role, Section, clip, count, thousands};
-use causes::{Outcome, entry_highlight};
 use dialect::{LogNode, severity_of};
+use findings::{entry_highlight, findings};
 use headline::headline;
 use level::Severity;
 use line::LogLine;
 use routine::Routine;
+use run::{ERROR_MARK, Outcome, Run};
 use span::TimeSpan;
 
 pub use elsewhere::errors_in;
@@ -50,6 +53,9 @@ const STEP_MARK: &str = "##[group]";
 
 /// A longer entry is split into its lines.
 const LONG_ENTRY_BYTES: usize = 4 * LARGE;
+
+/// Errors are counted if no more than one in this many lacks a level.
+const LEVELS_PER_SUSPECT: usize = 10;
 
 // How much is shown of each thing.
 const HEADLINE_BYTES: usize = 300;
@@ -97,8 +103,9 @@ impl Detector for Log {
 
     fn digest(&self, source: &str, _: &Section, children: &[Section], budget: &Budget) -> Digest {
         let entries = entries_of(source, children, budget);
-        let findings = causes::findings(source, &entries, budget);
-        let is_open = findings.outcome == Outcome::Open;
+        let run = Run::of(source, &entries, budget);
+        let findings = findings(source, &run, budget);
+        let is_open = run.outcome == Outcome::Open;
         let mut times = TimeSpan::default();
         let mut routine = Routine::default();
         for entry in budget.sections(&*entries) {
@@ -115,8 +122,11 @@ impl Detector for Log {
         let rarities = routine.rarities().into_iter();
         highlights.extend(rarities.map(|index| entry_highlight(source, &entries[index], HEADLINE_BYTES)));
         // A tool's own totals are the ones to trust.
-        let tally = if is_open { tally(&entries, are_countable(&entries)) } else { String::new() };
+        let tally = if is_open && are_countable(&entries) { tally(&entries, true) } else { String::new() };
+        let failed = failed_steps(source, children, budget);
         let unshown = match findings.unshown {
+            // So are its totals of failures.
+            _ if !run.verdicts.is_empty() => None,
             0 => None,
             1 => Some("1 more entry reports a failure; use search".to_owned()),
             more => Some(format!("{} more entries report failures; use search", thousands(more))),
@@ -124,9 +134,10 @@ impl Detector for Log {
         let lines = count(line_count(text_of(source, children)), "line");
         Digest {
             summary: Some(join_facts([lines, tally, times.describe()], "; ")),
-            notes: unshown.into_iter().chain(routine.notes()).collect(),
+            // Once the step that failed is named, the names of the others help no one choose.
+            uniform: !are_steps(children) || failed.is_some(),
+            notes: failed.into_iter().chain(unshown).chain(routine.notes()).collect(),
             highlights,
-            uniform: !are_steps(children),
             ..Digest::default()
         }
     }
@@ -155,8 +166,20 @@ impl Detector for Log {
     }
 }
 
+/// Names the steps of a CI job in which the runner reports an error.
+fn failed_steps(source: &str, children: &[Section], budget: &Budget) -> Option<String> {
+    let steps = budget.sections(children).filter(|child| LogNode::of(child) == LogNode::Step);
+    let failed = steps.filter(|step| has_runner_error(step.text(source)));
+    let titles = join_facts(failed.map(|step| Log.label(source, step, budget).title), "; ");
+    (!titles.is_empty()).then(|| format!("failed in: {titles}"))
+}
+
+fn has_runner_error(text: &str) -> bool {
+    memmem::find(text.as_bytes(), ERROR_MARK.as_bytes()).is_some()
+}
+
 fn outcome_of_steps(text: &str) -> String {
-    if memmem::find(text.as_bytes(), b"##[error]").is_some() { "failed".to_owned() } else { String::new() }
+    if has_runner_error(text) { "failed".to_owned() } else { String::new() }
 }
 
 /// The times that a run of entries spans.
@@ -214,9 +237,15 @@ fn entries_of<'a>(source: &str, children: &'a [Section], budget: &Budget) -> Cow
     budget.sections(children).flat_map(|step| entries::split(source, step.range.clone(), budget)).collect()
 }
 
-/// Whether each error is one entry. A run that failed tells of each failure several times over.
+/// Whether each error is one entry, and states its level. A run that failed tells of each failure several
+/// times over, and a log without levels tells of most in its own words.
 fn are_countable(entries: &[Section]) -> bool {
-    !entries.iter().any(|entry| matches!(severity_of(entry), Severity::Exit | Severity::Failure))
+    let number = |severities: &[Severity]| {
+        entries.iter().filter(|entry| severities.contains(&severity_of(entry))).count()
+    };
+    number(&[Severity::Exit, Severity::Failure]) == 0
+        && number(&[Severity::Suspect]) * LEVELS_PER_SUSPECT
+            <= number(&[Severity::Warning, Severity::Error, Severity::Fatal])
 }
 
 /// `2 errors, 14 warnings`, by the levels that the entries state.
@@ -224,7 +253,7 @@ fn tally(entries: &[Section], are_countable: bool) -> String {
     let number = |severity| entries.iter().filter(|entry| severity_of(entry) == severity).count();
     if !are_countable {
         let has_failures = entries.iter().any(|entry| severity_of(entry) > Severity::Exit);
-        return if has_failures { "has failures".to_owned() } else { String::new() };
+        return if has_failures { "has errors".to_owned() } else { String::new() };
     }
     let facts =
         [(Severity::Fatal, "fatal error"), (Severity::Error, "error"), (Severity::Warning, "warning")];

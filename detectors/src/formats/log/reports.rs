@@ -6,6 +6,7 @@ use crate::text::lines::{indent, leading_digits, starts_with_any};
 #[rustfmt::skip]
 const ENDINGS: &[&str] = &[
     "====", "failures:", "test result:", "PASS ", "FAIL ", "Test Suites:", "Ran ", "Finished in ", "* Try:",
+    "Test Files ", "Snapshot Summary", "⎯⎯⎯",
 ];
 /// The rule that Ginkgo draws between its specs.
 const SPEC_RULE: &str = "------------------------------";
@@ -13,7 +14,7 @@ const SPEC_RULE: &str = "------------------------------";
 /// How far a report goes, if no other opens first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Report {
-    /// Up to the next banner or summary: pytest, Cargo, unittest, Ginkgo, Gradle.
+    /// Up to the next banner or summary: pytest, Cargo, unittest, Vitest, Ginkgo, Gradle.
     ToBanner,
     /// As long as its lines are indented: Jest, Mocha, RSpec, Playwright.
     Indented,
@@ -42,8 +43,15 @@ pub fn report(message: &str) -> Option<Report> {
             name if indent(message) == 2 => (name.is_empty() || name.starts_with(' '), Report::Indented),
             name => (name.contains("Test::"), Report::Paragraph),
         },
-        b'_' => (text.ends_with('_') && text.contains("_ ") && !text.contains("_ _ _"), Report::ToBanner),
+        b'_' => {
+            let name = text.trim_matches(['_', ' ']);
+            let is_test = !name.is_empty() && !starts_with_any(name, &["coverage: ", "summary"]);
+            (is_test && text.ends_with('_') && text.contains("_ "), Report::ToBanner)
+        }
         b'-' => (text.starts_with("---- ") && text.ends_with(" stdout ----"), Report::ToBanner),
+        b'F' if text.starts_with("FAIL ") => {
+            ([".test.", ".spec.", " > "].iter().any(|sign| text.contains(sign)), Report::ToBanner)
+        }
         b'F' | b'E' if matches!(message.trim_ascii_end(), "Error:" | "Failure:") => (true, Report::Paragraph),
         b'F' | b'E' => {
             (starts_with_any(text, &["FAIL: test", "ERROR: test"]) && text.ends_with(')'), Report::ToBanner)

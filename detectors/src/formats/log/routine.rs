@@ -96,17 +96,22 @@ impl Routine {
     }
 }
 
+/// What comes before a level is a header, such as a host's name.
 fn is_telling(pattern: &str) -> bool {
-    let is_telling = |token: &&str| words(token).any(|word| word.len() > 1 && named(&token[word]).is_none());
-    pattern.split(' ').filter(is_telling).count() >= MIN_WORDS
+    let is_level = |token: &&str| named(token.trim_matches(['[', ']', ':'])).is_some();
+    let mut tokens = pattern.split(' ');
+    if pattern.split(' ').any(|token| is_level(&token)) {
+        tokens.find(is_level);
+    }
+    tokens.filter(|token| words(token).any(|word| word.len() > 1)).count() >= MIN_WORDS
 }
 
 /// Whether each line of the pattern `other` fits `pattern` too.
 fn covers(pattern: &str, other: &str) -> bool {
-    let mut pieces = pattern.split(WILDCARD).collect::<Vec<_>>().into_iter();
+    let mut pieces = pattern.split(WILDCARD);
     let mut rest = pieces.next().and_then(|start| other.strip_prefix(start));
-    let end = pieces.next_back();
-    for piece in pieces {
+    let end = pattern.rsplit_once(WILDCARD).map(|(_, end)| end);
+    for piece in pieces.take(pattern.matches(WILDCARD).count().saturating_sub(1)) {
         rest = rest.and_then(|rest| Some(rest.split_once(piece)?.1));
     }
     rest.is_some_and(|rest| end.map_or(rest.is_empty(), |end| rest.ends_with(end)))

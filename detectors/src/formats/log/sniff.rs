@@ -53,7 +53,10 @@ fn is_logged(line: &LogLine) -> bool {
         || before.contains([',', ';', '"', '=']);
     let is_value = before.trim_end_matches(|c: char| c.is_alphabetic() || c == ' ').ends_with(':')
         && before.contains(": ");
-    !(is_cell || is_value || text.starts_with(['|', '{', '<', '-', ' ']))
+    !(is_cell
+        || is_value
+        || text.starts_with(['|', '{', '<', ' '])
+        || text.starts_with('-') && !text.starts_with("- "))
         || starts_with_any(text, &["time=", "ts=", "level=", "t="])
         || starts_with_level(line)
 }

@@ -116,15 +116,16 @@ impl Templates {
 /// So is all of a bracket that starts with such a word, which holds a thread or a request.
 fn tokens(line: &str) -> impl Iterator<Item = &str> {
     let bytes = line.as_bytes();
+    let is_gap = |byte: u8| byte <= b' ' || byte == b'|';
     let mut at = 0;
     let next = move || {
-        while *bytes.get(at)? <= b' ' {
+        while is_gap(*bytes.get(at)?) {
             at += 1;
         }
         let start = at;
         let mut key_end = start;
         let mut varies = false;
-        while at < bytes.len() && bytes[at] > b' ' {
+        while at < bytes.len() && !is_gap(bytes[at]) {
             match bytes[at] {
                 b'0'..=b'9' | b'/' | b'\\' | b'@' => varies = true,
                 b':' if at > start && bytes[at - 1] == b':' => varies = true,
@@ -138,6 +139,6 @@ fn tokens(line: &str) -> impl Iterator<Item = &str> {
         }
         Some(&line[start..if varies { key_end } else { at }])
     };
-    // Marks such as `-` and `|` only part the fields.
-    std::iter::from_fn(next).filter(|token| !matches!(*token, "-" | "|" | "]" | "," | ":")).take(MAX_TOKENS)
+    // Marks such as `-` only part the fields.
+    std::iter::from_fn(next).filter(|token| !matches!(*token, "-" | "]" | "," | ":")).take(MAX_TOKENS)
 }

@@ -146,7 +146,7 @@ pub fn is_exit(text: &str) -> bool {
             r"(?i)\b(exit(ed|ing)?( with)?( exit| error)? (code|status)|return(ed)? code( was)?|failed with code):? \(?-?[1-9]",
             r"|returned [1-9]\d* exit|non-zero (exit|code)|bad exit status|build stopped|could not compile|ELIFECYCLE",
             r"|^g?make(\[\d+\])?: \*\*\* .*(Error \d+|Waiting for)|^error: test (run )?failed|completed unsuccessfully",
-            r"|\bbuild fail(ed|ure)\b|^RPM build errors",
+            r"|\bbuild fail(ed|ure)\b|^RPM build errors|^error: (command failed: *$|subprocess-exited)",
         ))
     });
     EXIT.is_match(text.as_bytes())

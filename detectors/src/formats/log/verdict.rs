@@ -39,10 +39,8 @@ static COUNT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static FAILING: LazyLock<Regex> = LazyLock::new(|| {
-    let nouns = r"(failed|failing|failures?|errors?|problems?|vulnerabilit\w+)";
-    pattern(&format!(
-        r"FAIL|(?i)(^|[^=:\w] |[^\w ]|[a-z] )[1-9]\d* (\w+ )?{nouns}([^:=\w]|$)|\b{nouns}(: *|=)[1-9]"
-    ))
+    let nouns = r"(failed|failing|failures?|errors?|vulnerabilit\w+)";
+    pattern(&format!(r"FAIL|(?i)\b[1-9]\d* ([a-z]+ )?{nouns}([^:=\w]|$)|\b{nouns}(: *|=)[1-9]"))
 });
 
 #[derive(Default)]
