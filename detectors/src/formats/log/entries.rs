@@ -8,6 +8,7 @@ use super::dialect::LogNode;
 use super::level::{Severity, severity, stated};
 use super::line::LogLine;
 use super::reports::{Report, report};
+use super::sniff::is_logged;
 use super::tools;
 use crate::Section;
 use crate::budget::Budget;
@@ -165,8 +166,10 @@ impl OpenEntry {
                 report(line.message()).is_none() && open.takes(line.message(), context.follows_blank)
             }
             State::Paragraph if self.lines == 2 || !context.follows_blank => {
-                let is_own =
-                    line.has_own_time() || tools::is_diagnostic(text) || severity(line) == Severity::Exit;
+                let is_own = line.has_own_time()
+                    || is_logged(line)
+                    || tools::is_diagnostic(text)
+                    || severity(line) == Severity::Exit;
                 let takes = !is_own && (self.lines <= MAX_PARAGRAPH_LINES || indent > self.indent);
                 if is_traceback(text) {
                     self.state = State::Traceback(indent);

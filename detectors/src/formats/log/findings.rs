@@ -110,11 +110,20 @@ impl Shown {
         for group in groups {
             let max_bytes = if self.groups < MAIN_PROBLEMS { MAIN_BYTES } else { OTHER_BYTES };
             let text = self.without_repeats(&headline(group.first.text(source), max_bytes));
-            if self.add(group.highlight(text)) {
+            let is_repeat = severity_of(group.first) == Severity::Failure && self.names_test(&text);
+            if !is_repeat && self.add(group.highlight(text)) {
                 self.groups += 1;
                 self.alike += if severity_of(group.first) > Severity::Exit { group.count - 1 } else { 0 };
             }
         }
+    }
+
+    /// Whether `mark` only says again that a test failed. pytest's summary is kept, since it has the id to run.
+    fn names_test(&self, mark: &str) -> bool {
+        let is_name = |word: &&str| word.contains(char::is_lowercase) && *word != "test";
+        let names = mark.split(|c: char| !c.is_alphanumeric() && c != '_').filter(is_name);
+        let is_named = |known: &Highlight| names.clone().all(|name| known.text.contains(name));
+        !mark.starts_with("FAILED ") && !mark.contains(SEPARATOR) && self.highlights.iter().any(is_named)
     }
 
     /// Tests that fail for one reason give it once.

@@ -8,7 +8,7 @@ use super::entries::is_traceback;
 use super::level::{Severity, severity, stated};
 use super::line::LogLine;
 use super::reports::report;
-use super::tools::{is_frame, is_panic, is_quoted_source};
+use super::tools::{is_frame, is_panic, is_quoted_source, planned_change};
 use super::wording::names_a_cause;
 use crate::clip;
 use crate::text::excerpt::collapse;
@@ -89,6 +89,14 @@ fn starting<'a>(lines: &'a [LogLine], prefixes: &'a [&str]) -> impl DoubleEndedI
 /// The lines that say what went wrong, the most telling first.
 fn causes(lines: &[LogLine]) -> Vec<usize> {
     let title = lines[0].trimmed();
+    if planned_change(title).is_some() {
+        let is_reason = |line: &LogLine| {
+            line.trimmed().starts_with("# (") || line.trimmed().ends_with("# forces replacement")
+        };
+        return matching(lines, is_reason)
+            .filter(|&index| !lines[index].trimmed().ends_with("hidden)"))
+            .collect();
+    }
     let mut found = Vec::new();
     let panic = lines.iter().position(|line| is_panic(line.trimmed()));
     if let Some(at) = panic {
@@ -122,7 +130,10 @@ fn causes(lines: &[LogLine]) -> Vec<usize> {
     if is_title_alone && panic != Some(0) && !is_traceback(title) && !title.starts_with(['_', '=']) {
         let is_told = |line: &LogLine| {
             let text = line.trimmed();
-            !(is_frame(text) || is_traceback(text) || (is_quoted_source(text) && leading_digits(text) > 0))
+            !(is_frame(text)
+                || is_traceback(text)
+                || text.contains(": note: ")
+                || (is_quoted_source(text) && leading_digits(text) > 0))
         };
         let opening = (1..lines.len()).take_while(|&index| is_told(&lines[index]));
         found.extend(
@@ -178,6 +189,7 @@ fn details(lines: &[LogLine]) -> Vec<usize> {
     if stated(&lines[0]) >= Some(Severity::Error)
         && !lines[0].has_own_time()
         && !is_frame(text(1))
+        && !text(1).contains("note: ")
         && has_words(&lines[1])
     {
         found.push(1);
@@ -192,7 +204,7 @@ fn details(lines: &[LogLine]) -> Vec<usize> {
                 .filter_map(|sign| matching(lines, move |line| is_change(line, sign)).next()),
         );
     }
-    found.extend(matching(lines, |line| line.trimmed().contains(": note: ")).next());
+
     found
 }
 

@@ -18,6 +18,8 @@ pub const ERROR_MARK: &str = "##[error]";
 const MARK_REACH: usize = 200;
 /// Exits with no more entries than this between them are one failure, passed up from program to program.
 const CASCADE_GAP: usize = 12;
+/// A log that goes on for more entries than this after an exit did not end with it.
+const AFTERMATH_ENTRIES: usize = 300;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -46,13 +48,13 @@ impl<'a> Run<'a> {
         let exits: Vec<usize> = (0..entries.len()).filter(|&index| is_exit(&entries[index])).collect();
         let found = verdict::find(source, range_of(entries).unwrap_or_default(), entries);
         let last_exit = exits.last().map(|&exit| entries[exit].range.start);
-        let (outcome, verdicts) = match (found.highlights.first(), last_exit) {
+        let (outcome, verdicts) = match found.highlights.first() {
             _ if found.is_failing => (Outcome::Failed, found.highlights),
             // A command may fail on the way to a run that passes.
-            (Some(verdict), _) if last_exit < Some(verdict.range.start) => {
-                (Outcome::Passed, found.highlights)
+            Some(verdict) if last_exit < Some(verdict.range.start) => (Outcome::Passed, found.highlights),
+            _ if exits.last().is_some_and(|exit| exit + AFTERMATH_ENTRIES >= entries.len()) => {
+                (Outcome::Failed, Vec::new())
             }
-            (_, Some(_)) => (Outcome::Failed, Vec::new()),
             _ => (Outcome::Open, Vec::new()),
         };
         Self { entries, exits, verdicts, outcome }

@@ -44,7 +44,7 @@ pub fn is_log_line(line: &str) -> bool {
     is_logged(&LogLine::read(line))
 }
 
-fn is_logged(line: &LogLine) -> bool {
+pub fn is_logged(line: &LogLine) -> bool {
     let text = line.text();
     let Some(time) = line.time() else { return starts_with_level(line) };
     let (before, after) = (&text[..time.range.start], &text[time.range.end..]);
