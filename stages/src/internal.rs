@@ -7,4 +7,4 @@ pub use crate::render::several::{Selected, Selection};
 pub use crate::render::{FollowUp, Reader, Shown, ShownRange};
 pub use crate::settings::DEFAULT_SEARCH_TIME;
 pub use crate::views::records::Extract;
-pub use crate::views::{Request, jq_program};
+pub use crate::views::{Baseline, Request, jq_program};

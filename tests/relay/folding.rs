@@ -186,6 +186,30 @@ fn a_repeated_call_says_what_changed() {
 }
 
 #[test]
+fn a_call_with_other_arguments_is_compared_only_if_most_of_its_result_is_the_same() {
+    let sandbox = sandbox!();
+    let rows = |ids: std::ops::Range<usize>, suspended: usize| {
+        let row = |id| json!({"id": id, "name": format!("user {id}"), "state": if id == suspended { "Suspended" } else { "Active" }});
+        json!(ids.map(row).collect::<Vec<_>>()).to_string()
+    };
+    sandbox.put("before", rows(0..900, 0));
+    sandbox.put("after", rows(0..900, 61));
+    sandbox.put("next", rows(900..1800, 0));
+    let mut client = sandbox.wrap(&[]);
+    let mut get = |path: &str| client.call("get", json!({"path": path})).body().to_owned();
+    get("before");
+    let after = get("after");
+    assert!(after.contains("had other arguments") && after.contains("state: Active → Suspended"), "{after}");
+    let next = get("next");
+    assert!(!next.contains("since"), "{next}");
+    let again = get("before");
+    assert!(again.contains("Nothing changed since the last call with these arguments."), "{again}");
+
+    let elsewhere = sandbox.wrap(&[]).call("get", json!({"path": "after"}));
+    assert!(!elsewhere.body().contains("since"), "{}", elsewhere.text);
+}
+
+#[test]
 fn a_second_foldout_folds_nothing_again() {
     let sandbox = sandbox!();
     sandbox.put("rows", records(900, "x"));

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub use files::{keep_file, remove_orphans};
 use foldout_detectors::clip;
-pub use foldout_stages::internal::{FollowUp, Reader, Request, Shown};
+pub use foldout_stages::internal::{Baseline, FollowUp, Reader, Request, Shown};
 use foldout_stages::internal::{NewResult, in_file};
 use foldout_stages::{Block, Error, Hints};
 pub use recent::Project;

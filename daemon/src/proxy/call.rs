@@ -75,6 +75,11 @@ impl Call {
         self.key.unwrap_or_else(|| self.key_with(self.arguments()))
     }
 
+    /// The same for every call of this tool, and unlike the key of any call.
+    pub fn tool_key(&self) -> blake3::Hash {
+        fingerprint(&json::array([json::quote(&self.tool.server), json::quote(&self.tool.own)]))
+    }
+
     /// The key that this call would have with other arguments.
     pub fn key_with(&self, arguments: &str) -> blake3::Hash {
         let mut arguments = Object::parse(arguments).unwrap_or_default();

@@ -20,7 +20,7 @@ use crate::journal::Journal;
 use crate::servers::Backend;
 use crate::tools::{self, Tool, read_section};
 
-/// The latest folded result of each call, by the call's key.
+/// The latest folded result of each call and of each tool, by the key of either.
 pub type LatestResults = Recent<blake3::Hash, LatestResult>;
 
 #[derive(Clone)]

@@ -8,7 +8,7 @@ use super::call::Call;
 use super::content::{Content, Location, Shape};
 use super::context::Context;
 use super::hints;
-use crate::folder::{Fold, Folder, Reader, Request, Source};
+use crate::folder::{Baseline, Fold, Folder, Reader, Request, Source};
 use crate::journal::OpenCall;
 use crate::platform::runtime::offload;
 
@@ -50,12 +50,12 @@ impl Folding {
     pub fn of_call(context: &Context, call: &Call, open: &OpenCall, model: &str, location: Location) -> Self {
         // Changes are marked only in an outline, and a task's result is not compared with itself.
         let marks_changes = !call.asks_for_part() && !open.has_ended();
-        let earlier = if marks_changes { context.session.latest.get(&call.key()) } else { None };
+        let (since, baseline) = marks_changes.then(|| earlier_result(context, call)).flatten().unzip();
         Self {
             reader: context.reader_of(call),
             location,
             file_name: hints::file_name(call.arguments()),
-            request: Request { since: earlier.map(|earlier| earlier.handle), ..call.request() },
+            request: Request { since, baseline: baseline.unwrap_or_default(), ..call.request() },
             call: Some(open.clone()),
             ..Self::of_reply(context, &call.asked, model, Shape::Tool)
         }
@@ -88,5 +88,15 @@ impl Folding {
         let Fold::Folded(folded) = self.folder.fold(&self.reader, source).await? else { return Ok(None) };
         let message = self.location.replace(&message, &content.replaced_by(&folded.answer));
         Ok(Some(Outgoing { message, handle: Some(folded.handle) }))
+    }
+}
+
+/// The handle to compare the result of `call` with: that of the same call, or else the tool's last.
+fn earlier_result(context: &Context, call: &Call) -> Option<(String, Baseline)> {
+    let handle = |key| context.session.latest.get(&key).map(|latest| latest.handle);
+    match (handle(call.key()), handle(call.tool_key())) {
+        (Some(own), Some(last)) if own == last => Some((own, Baseline::LastCall)),
+        (Some(own), _) => Some((own, Baseline::SameArguments)),
+        (None, last) => Some((last?, Baseline::OtherArguments)),
     }
 }

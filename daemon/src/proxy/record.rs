@@ -39,7 +39,9 @@ pub fn delivered(context: &Context, call: &Call, open: &OpenCall, outgoing: &Out
     let Outgoing { message, handle } = outgoing;
     if let Some(handle) = handle {
         // The folder has told the journal.
-        context.session.latest.insert(call.key(), LatestResult::new(handle.clone()));
+        for key in [call.key(), call.tool_key()] {
+            context.session.latest.insert(key, LatestResult::new(handle.clone()));
+        }
         return;
     }
     let (outcome, delivered) = match message.kind() {
@@ -59,6 +61,7 @@ fn forget_older_result(context: &Context, call: &Call) {
     // Most sessions have folded nothing, and need not hash every call.
     if !latest.is_empty() {
         latest.remove(&call.key());
+        latest.remove(&call.tool_key());
     }
 }
 

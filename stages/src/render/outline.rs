@@ -22,7 +22,7 @@ pub(super) fn render<'d>(writer: &Writer<'_, 'd>, span: &Span<'d>) -> Option<Sho
     let body_room = header.room_within(writer.budget.outline.min(span.text().len() / MAX_SHARE_OF_TEXT));
     let room =
         Room { bytes: body_room.checked_sub(body.len() + footer.len())?, for_requirements_hint: hint.len() };
-    let outline = outline::of(&writer.context, span, room)?;
+    let outline = outline::of(&writer.context, span, room, writer.request.baseline)?;
 
     for line in &outline.lines {
         if let Some(span) = &line.span {

@@ -11,6 +11,6 @@ pub(crate) struct Context<'d> {
     pub model: &'d Model,
     pub workers: &'d Workers,
     pub search_cache: &'d SearchCache,
-    /// The previous result of the same call.
+    /// The earlier result to mark changes since.
     pub earlier: Option<Tree<'d>>,
 }

@@ -16,7 +16,7 @@ mod snippet;
 
 pub(crate) use context::Context;
 pub(crate) use quotes::Quotes;
-pub use request::{Request, jq_program};
+pub use request::{Baseline, Request, jq_program};
 
 use crate::address;
 use crate::error::Error;

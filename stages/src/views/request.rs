@@ -27,10 +27,24 @@ pub struct Request {
     pub all: bool,
     /// jq's strings come without quotes and escapes, as from `jq -r`.
     pub raw: bool,
-    /// The handle of the previous result of the same call, to mark what changed since.
+    /// The handle of an earlier result, to mark what changed since.
     pub since: Option<String>,
+    /// Which call gave that.
+    pub baseline: Baseline,
     /// How long ago the tool gave this result, for a reader who might take it for a fresh one.
     pub age: Option<Duration>,
+}
+
+/// The earlier call of the same tool whose result an outline is compared with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Baseline {
+    /// The last one, which had the same arguments.
+    #[default]
+    LastCall,
+    /// The last one with the same arguments. Others came after it.
+    SameArguments,
+    /// The last one, which had other arguments. It counts only if most of its result is the same.
+    OtherArguments,
 }
 
 impl Request {

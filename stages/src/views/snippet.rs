@@ -1,30 +1,15 @@
-//! Quotes a place in a long text, exactly, with its cuts marked.
+//! Chooses how much to quote around a place in a long text.
 
-use std::fmt;
 use std::ops::Range;
 
-const CUT_MARK: &str = "…";
+/// What the marks take that a quote has where it is cut, at both ends.
+const CUT_MARKS_BYTES: usize = 2 * "…".len();
 
-/// A part of one line. Its `Display` marks where the line goes on.
-pub(super) struct Snippet<'a> {
-    text: &'a str,
-    line: Range<usize>,
-    /// The part of the text that is quoted.
-    pub range: Range<usize>,
-}
-
-impl fmt::Display for Snippet<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let before = if self.range.start > self.line.start { CUT_MARK } else { "" };
-        let after = if self.range.end < self.line.end { CUT_MARK } else { "" };
-        write!(f, "{before}{}{after}", &self.text[self.range.clone()])
-    }
-}
-
-/// About `width` bytes of the line on which `focus` starts, with `focus` in view.
-pub(super) fn around<'a>(text: &'a str, focus: &Range<usize>, width: usize) -> Snippet<'a> {
-    let line = line_around(text, focus.start);
-    let width = width.saturating_sub(2 * CUT_MARK.len());
+/// About `width` bytes of the lines that `focus` is on, with `focus` in view.
+pub(super) fn around(text: &str, focus: &Range<usize>, width: usize) -> Range<usize> {
+    let line = line_around(text, focus.start).start
+        ..line_around(text, focus.end.saturating_sub(1).max(focus.start)).end;
+    let width = width.saturating_sub(CUT_MARKS_BYTES);
     let spare = width.saturating_sub(focus.len());
     let earliest = focus.start.saturating_sub(spare / 2).min(line.end.saturating_sub(width)).max(line.start);
     let mut start = text.ceil_char_boundary(earliest);
@@ -36,7 +21,7 @@ pub(super) fn around<'a>(text: &'a str, focus: &Range<usize>, width: usize) -> S
         let after = text.get(focus.end..end).unwrap_or_default();
         end -= after.rfind(' ').map_or(0, |at| after.len() - at);
     }
-    Snippet { text, line, range: start..end }
+    start..end
 }
 
 /// Where the first new sentence of `text` starts, else its first new word.

@@ -410,3 +410,25 @@ async fn a_name_is_shown_where_it_is_spelt_as_in_the_query() {
     let text = format!("diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -0,0 +1,93 @@\n{lines}");
     assert_has(&found(&text, "HeronNest").await, &["(line 92): +class HeronNest:", "since = 4711"]);
 }
+
+#[tokio::test]
+async fn a_match_that_runs_over_a_line_end_is_shown_whole() {
+    for words in [6, 40, 300] {
+        let line = |at: usize| (0..words).map(|each| word(at + each)).collect::<Vec<_>>().join(" ");
+        let mut lines: Vec<String> = (0..6000 / words).map(line).collect();
+        lines[10] += " came to seven";
+        lines[11].insert_str(0, "million over four ");
+        let text = lines.join("\n");
+        let records: Vec<_> = lines.chunks(4).map(|lines| json!({"text": lines.join("\n")})).collect();
+        let yaml = format!("title: A talk\ntext: |\n  {}\n", lines.join("\n  "));
+        let markup = format!("<!doctype html><html><body><h1>A talk</h1><p>{text}</p></body></html>");
+        let wrapped = [json!({"transcript": text}).to_string(), json!(records).to_string(), yaml, markup];
+        for text in wrapped.into_iter().chain([text.replace('\n', "\r\n"), text]) {
+            let folded = Folded::new(&text).await;
+            for max_bytes in [None, Some(600)] {
+                let body = folded.body(Query { max_bytes, ..search("\"seven million\"") }).await;
+                assert!(body.contains("to seven") && body.contains("million over"), "{body}");
+            }
+        }
+    }
+}

@@ -4,7 +4,7 @@ use foldout_stages::{Block, Hints, Query};
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::documents::{issues, log, manual, paragraph, python, records};
+use crate::documents::{issues, log, manual, paragraph, python, records, word};
 use crate::{Folded, engine, header, ids, section, top};
 
 #[tokio::test]
@@ -121,4 +121,53 @@ async fn requirements_that_do_not_fit_are_all_counted_at_any_budget() {
             counts.map(|count| count.replace(',', "").parse::<usize>().expect("a count")).sum();
         assert_eq!(counted + reply.body.matches("! A client MUST").count(), REQUIREMENTS);
     }
+}
+
+#[tokio::test]
+async fn many_short_headings_share_lines_and_are_read_by_name() {
+    let option = |at: usize| format!("## {}\n\n{}\n\n", word(at), paragraph(at, 8));
+    let folded = Folded::new(&(0..60).map(option).collect::<String>()).await;
+    let body = folded.body(top()).await;
+    assert!(body.len() < 1100 && (0..60).all(|at| body.contains(&word(at))), "{body}");
+    assert_eq!(folded.body(section(&word(41))).await.trim_end(), option(41).trim_end());
+}
+
+#[tokio::test]
+async fn headings_that_tell_nothing_keep_their_opening_words() {
+    let page = |at: usize| format!("## Page {at}\n\n{}\n\n", paragraph(at, 20));
+    let body = Folded::new(&(0..20).map(page).collect::<String>()).await.body(top()).await;
+    assert!((0..20).all(|at| body.contains(&format!("Page {at} — {}", paragraph(at, 1)))), "{body}");
+}
+
+#[tokio::test]
+async fn the_rows_of_a_list_have_the_same_columns_at_any_budget() {
+    let page = |at: usize| format!("## Page {at}\n\n{}\n\n", paragraph(at, 10 + 2 * at));
+    for text in [(0..30).map(page).collect(), python(11).repeat(2), json!(records(38)).to_string()] {
+        let folded = Folded::new(&text).await;
+        for limit in (900..4000).step_by(150) {
+            let body = folded.body(Query { reply_limit: Some(limit), ..top() }).await;
+            let rows: Vec<&str> = body.lines().filter(|line| line.starts_with('[')).collect();
+            for column in [" — ", "(L"] {
+                let with = rows.iter().filter(|row| row.contains(column) || row.contains("import")).count();
+                assert!(with <= 2 || with == rows.len(), "{column:?} at {limit}: {body}");
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn errors_that_do_not_fit_are_dropped_from_the_end_and_not_cut() {
+    let error = |at: usize| {
+        let words: Vec<String> = (0..9).map(|each| word(at * 100 + each)).collect();
+        format!("2025-03-04T01:00:00Z ERROR {} failed\n{}", words.join(" "), log(at * 100..at * 100 + 100))
+    };
+    let folded = Folded::new(&(0..6).map(error).collect::<String>()).await;
+    let errors = |body: &str| -> Vec<String> {
+        body.lines().filter(|line| line.contains("] ! ")).map(str::to_owned).collect()
+    };
+    let all = errors(&folded.body(top()).await);
+    let short = folded.body(Query { reply_limit: Some(950), ..top() }).await;
+    let first = errors(&short);
+    assert!(first.len() >= 2 && first.len() < all.len() && all.starts_with(&first), "{short}");
+    assert!(short.contains(&format!("+{} more", all.len() - first.len())), "{short}");
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::documents::{issues, log, manual, python, records};
 use crate::{Folded, OWNER, header, ids, section, top};
 
-fn block_on<T>(future: impl Future<Output = T>) -> T {
+pub fn block_on<T>(future: impl Future<Output = T>) -> T {
     tokio::runtime::Builder::new_current_thread().build().expect("a runtime").block_on(future)
 }
 

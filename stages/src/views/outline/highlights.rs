@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foldout_detectors::{Digest, Highlight, one_line};
+use foldout_detectors::{Digest, Highlight};
 
 use super::line::{Line, bytes};
 use super::tuning::{Lengths, TUNING};
@@ -55,8 +55,7 @@ pub(super) fn lines<'d>(
 fn line<'d>(region: &Node<'d>, highlight: &Highlight) -> Line<'d> {
     let holder = region.locate(&region.children().source, &highlight.range);
     let holder = if holder.depth() == 0 { Span::raw(holder.tree()) } else { Span::Node(holder) };
-    let text = format!("! {}", one_line(highlight.text.trim_end()));
-    Line::untitled(holder, &text, Lengths::fixed(text.len()))
+    Line::whole(Some(holder), &format!("! {}", highlight.text))
 }
 
 /// Drops the highlights that are values which the outline shows whole in their place.

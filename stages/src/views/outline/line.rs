@@ -64,6 +64,12 @@ impl<'d> Line<'d> {
         Self::new(None, String::new(), text, Lengths::fixed(max_bytes))
     }
 
+    /// `[id] text` or `→ text`, which is never cut.
+    pub(super) fn whole(span: Option<Span<'d>>, text: &str) -> Self {
+        let text = one_line(text.trim());
+        Self::new(span, String::new(), &text, Lengths::fixed(text.len()))
+    }
+
     /// `[id] summary`.
     pub(super) fn untitled(span: Span<'d>, summary: &str, lengths: Lengths) -> Self {
         Self::new(Some(span), String::new(), summary, lengths)

@@ -11,7 +11,6 @@ mod line;
 mod listing;
 mod notes;
 mod pack;
-mod pairing;
 mod plan;
 mod repeats;
 mod tuning;
@@ -21,6 +20,7 @@ use line::{Line, bytes};
 use listing::Listing;
 use tuning::TUNING;
 
+use super::Baseline;
 use super::context::Context;
 use crate::tree::{Node, Place, Span};
 
@@ -42,14 +42,19 @@ pub(crate) struct Room {
 }
 
 /// `None` if `span` has no parts, or there is too little room to list them.
-pub(crate) fn of<'d>(context: &Context<'d>, span: &Span<'d>, room: Room) -> Option<Outline<'d>> {
+pub(crate) fn of<'d>(
+    context: &Context<'d>,
+    span: &Span<'d>,
+    room: Room,
+    baseline: Baseline,
+) -> Option<Outline<'d>> {
     if room.bytes < MIN_ROOM {
         return None;
     }
     let (parent, run) = span.parts()?;
     let top = Listing::new(&parent, run.clone(), 0, 1);
     let earlier = context.earlier.filter(|_| span.name().is_empty());
-    let changes = earlier.map(|earlier| Changes::between(&earlier.root(), &parent));
+    let changes = earlier.and_then(|earlier| Changes::between(&earlier.root(), &parent, baseline));
 
     // The structure gets the least that it can be listed in, if highlights want the rest.
     let mut for_structure = TUNING.min_structure;

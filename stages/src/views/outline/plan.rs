@@ -75,7 +75,7 @@ fn costs_no_depth(wrapper: &Node<'_>) -> bool {
     !is_heading && max_depth(wrapper) >= TreeConfig::default().max_depth
 }
 
-fn is_only_paragraphs(node: &Node<'_>) -> bool {
+pub(super) fn is_only_paragraphs(node: &Node<'_>) -> bool {
     let level = node.children();
     node.traits().has_paragraphs
         && level.len() > 0

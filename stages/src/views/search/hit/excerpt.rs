@@ -100,10 +100,9 @@ impl<'a> Excerpt<'a> {
         let focus = extents.clamp(focus);
         let snippet =
             around(&extents.text[extents.bounds.clone()], &(focus.start - origin..focus.end - origin), width);
-        self.add(
-            &(origin + snippet.range.start..origin + snippet.range.end),
-            width + 2 * CUT_MARK.len() + ROW_OVERHEAD,
-        );
+        let snippet = origin + snippet.start..origin + snippet.end;
+        let rows = lines(extents.text, snippet.clone()).count();
+        self.add(&snippet, width + 2 * CUT_MARK.len() + rows * ROW_OVERHEAD);
     }
 
     /// Adds up to `count` lines of `extents` on each side of `range`, the nearest first.

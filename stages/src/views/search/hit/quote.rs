@@ -62,7 +62,7 @@ fn around_place(extents: &Extents<'_>, place: &Range<usize>, room: Room) -> Rang
         let after = extents.lines_after(&lines).take(1).map(|line| line.start..line.end);
         grown(lines, &after.collect::<Vec<_>>(), width)
     } else {
-        let window = around(text, place, width).range;
+        let window = around(text, place, width);
         window.start..window.end.max(text.floor_char_boundary(place.end.min(window.start + room.most)))
     }
 }
