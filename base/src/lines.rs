@@ -12,7 +12,64 @@
 
 use std::ops::Range;
 
-use memchr::memchr;
+use memchr::{memchr, memchr_iter, memchr2};
+
+/// How the lines of a text end is told from this much of its start and of its end.
+const ENDING_SAMPLE_BYTES: usize = 16 * 1024;
+
+/// What ends the lines of a text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineEnding {
+    /// LF or CRLF. A lone CR is part of its line, as in a progress bar.
+    Lf,
+    /// A lone CR too, as old Macs and some spreadsheets write.
+    Cr,
+}
+
+impl LineEnding {
+    /// That of the first line of `text`.
+    #[inline]
+    pub fn of_first_line(text: &str) -> Self {
+        let start = &text.as_bytes()[..text.len().min(ENDING_SAMPLE_BYTES)];
+        let after = memchr2(b'\r', b'\n', start).filter(|&at| start[at] == b'\r');
+        let is_lone =
+            after.is_some_and(|at| !matches!(text.as_bytes()[at + 1..], [b'\n', ..] | [b'\r', b'\n', ..]));
+        if is_lone { Self::Cr } else { Self::Lf }
+    }
+
+    /// That of all of `text`, which may start with a progress bar and go on as any other.
+    #[inline]
+    pub fn of(text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let is_mostly_cr =
+            |sample: &[u8]| memchr_iter(b'\r', sample).count() >= 2 * memchr_iter(b'\n', sample).count();
+        let holds = || match bytes.len().checked_sub(ENDING_SAMPLE_BYTES) {
+            Some(tail) => is_mostly_cr(&bytes[..ENDING_SAMPLE_BYTES]) && is_mostly_cr(&bytes[tail..]),
+            None => !text.ends_with('\n') && is_mostly_cr(bytes),
+        };
+        if Self::of_first_line(text) == Self::Cr && holds() { Self::Cr } else { Self::Lf }
+    }
+
+    /// The length of the line that starts `text`, with its ending.
+    #[inline]
+    pub fn line_length(self, text: &str) -> usize {
+        let bytes = text.as_bytes();
+        let last = match self {
+            Self::Lf => memchr(b'\n', bytes),
+            Self::Cr => {
+                memchr2(b'\r', b'\n', bytes).map(|at| at + usize::from(bytes[at..].starts_with(b"\r\n")))
+            }
+        };
+        last.map_or(text.len(), |at| at + 1)
+    }
+
+    fn characters(self) -> &'static [char] {
+        match self {
+            Self::Lf => &['\n'],
+            Self::Cr => &['\n', '\r'],
+        }
+    }
+}
 
 /// One line of a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,11 +107,12 @@ impl<'a> Line<'a> {
 pub fn lines(source: &str, range: Range<usize>) -> impl Iterator<Item = Line<'_>> + Clone {
     let mut start = range.start;
     let mut rest = source.get(range).unwrap_or_default();
+    let ending = LineEnding::of(rest);
     std::iter::from_fn(move || {
         if rest.is_empty() {
             return None;
         }
-        let length = memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |at| at + 1);
+        let length = ending.line_length(rest);
         let (whole, after) = rest.split_at(length);
         let line = Line { start, end: start + length, text: without_bom(without_line_ending(whole)) };
         start = line.end;
@@ -98,7 +156,12 @@ fn without_line_ending(line: &str) -> &str {
 /// Whether a line of `text` starts at `offset`.
 #[inline]
 pub fn starts_line(text: &str, offset: usize) -> bool {
-    offset.checked_sub(1).is_none_or(|before| text.as_bytes().get(before) == Some(&b'\n'))
+    offset.checked_sub(1).is_none_or(|before| match text.as_bytes().get(before..).unwrap_or_default() {
+        [b'\n', ..] => true,
+        [b'\r', b'\n', ..] => false,
+        [b'\r', ..] => LineEnding::of(text) == LineEnding::Cr,
+        _ => false,
+    })
 }
 
 /// `text` without a byte-order mark at its start.
@@ -124,7 +187,7 @@ pub fn head_lines(text: &str, max_bytes: usize) -> &str {
         return text;
     }
     let start = head(text, max_bytes);
-    start.rfind('\n').map_or(start, |at| &start[..=at])
+    start.rfind(LineEnding::of(text).characters()).map_or(start, |at| &start[..=at])
 }
 
 /// The last whole lines of `text` that fit in `max_bytes`.
@@ -133,5 +196,5 @@ pub fn tail_lines(text: &str, max_bytes: usize) -> &str {
         return text;
     }
     let tail = &text[text.ceil_char_boundary(text.len() - max_bytes)..];
-    tail.split_once('\n').map_or("", |(_, whole_lines)| whole_lines)
+    tail.split_once(LineEnding::of(text).characters()).map_or("", |(_, whole_lines)| whole_lines)
 }

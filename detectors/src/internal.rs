@@ -13,6 +13,7 @@ use crate::detect::{self, detector};
 pub use crate::document::sentences::{has_requirement_word, sentence_ends};
 pub use crate::formats::code::skim::likely_definitions;
 pub use crate::formats::log::line_templates;
+pub use crate::formats::table::remarks::{NonRow, are_tables, column_remarks, non_row};
 pub use crate::salvage::{Flaws, damaged_json};
 pub use crate::types::{ContentType, SearchUnit, Traits, content_type, content_types, plain, traits};
 use crate::{Digest, Fallback, Label, Section, document, text};

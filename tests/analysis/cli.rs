@@ -45,6 +45,22 @@ fn every_format_gives_the_same_findings() {
 }
 
 #[test]
+fn data_with_a_flaw_gives_the_rows_and_the_note_that_jq_gets() {
+    let sandbox = sandbox!();
+    let pretty = serde_json::to_string_pretty(&records()).unwrap();
+    let lines: String = records().as_array().unwrap().iter().map(|record| format!("{record}\n")).collect();
+    for (text, note) in [
+        (pretty.trim_end_matches(']').to_owned(), "is cut off"),
+        (lines.replacen("}\n", "}\nWARN slow\n", 1), "`WARN slow` in line 2"),
+        (format!("{CSV}Total,,12,\n").replace('\n', "\r"), "the total row"),
+    ] {
+        let output = sandbox.run_with_input(&["analyze", "-"], &text);
+        assert_has(&output.stderr, note);
+        assert_has(&output.ok(), "4 `data` records");
+    }
+}
+
+#[test]
 fn findings_are_printed_for_people() {
     let output =
         sandbox!().run_with_input(&["analyze", "-", "--strategy", "distribution,coverage"], CSV).ok();
@@ -61,7 +77,7 @@ fn findings_are_printed_for_people() {
 fn bad_input_names_its_cause() {
     let sandbox = sandbox!();
     for (input, fault) in
-        [("", "empty"), ("[{},\n{", "line 2"), ("just words", "no array of objects or table")]
+        [("", "empty"), ("[1,\n{", "line 2"), ("just words", "no array of objects or table")]
     {
         assert_has(&sandbox.run_with_input(&["analyze", "-"], input).err(), fault);
     }

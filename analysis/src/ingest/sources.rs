@@ -62,6 +62,9 @@ async fn stored(
     let filter = Filter::parse(&wanted.filters)?;
     let extract = call.services.engine.extract_records(call.caller.owner(), handle.trim(), section).await?;
     call.is_untrusted |= extract.is_untrusted;
+    if let Some(note) = extract.note {
+        call.note(note);
+    }
     let source = digest(&extract.text);
     let records = Records::parse_async(extract.text).await?;
     let (records, rows) = filter.apply(records).await?;

@@ -15,6 +15,15 @@ fn lines_tile_their_range() {
 }
 
 #[test]
+fn a_lone_cr_ends_a_line_unless_it_redraws_one() {
+    assert_eq!(non_blank_lines("a\rb\r\nc\r").collect::<Vec<_>>(), ["a", "b", "c"]);
+    assert_eq!(non_blank_lines("10%\r90%\rdone\n").count(), 1);
+    assert_eq!(non_blank_lines(&("10%\r90%\r".to_owned() + &"built\n".repeat(9000))).count(), 9000);
+    assert_eq!(non_blank_lines(&("row\r".repeat(9000) + "\n")).count(), 9000);
+    assert_eq!((head_lines("a\rb\rcde", 6), tail_lines("abc\rd\re", 5)), ("a\rb\r", "d\re"));
+}
+
+#[test]
 fn a_limit_in_bytes_cuts_between_lines_or_characters() {
     let text = "één\ntwo\nthree";
     assert_eq!(head(text, 3), "é");

@@ -19,7 +19,7 @@ const PARSE_TIME: Duration = Duration::from_secs(600);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A JSON, JSON Lines or CSV file of records, or - for stdin
+    /// A file of records (JSON, JSON Lines, YAML, TOML or a table), or - for stdin
     file: PathBuf,
     /// The strategies to run, or `all`
     #[arg(long, value_delimiter = ',', default_value = "distribution", value_name = "NAME,…")]
@@ -66,7 +66,7 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// A JSON array or JSON Lines is read as it is. In anything else, the engine finds the table.
+/// A sound JSON array or JSON Lines is read as it is. In anything else, the engine finds the table.
 async fn records(text: String, file: Option<&Path>, section: Option<&str>) -> anyhow::Result<Records> {
     let start = text.trim_start_matches('\u{feff}').trim_start();
     ensure!(!start.is_empty(), "it is empty");
@@ -75,7 +75,10 @@ async fn records(text: String, file: Option<&Path>, section: Option<&str>) -> an
         return table(text, file, section).await;
     }
     let is_array = start.starts_with('[');
-    let records = Records::parse(text)?;
+    let records = match Records::parse(text.clone()) {
+        Ok(records) => records,
+        Err(fault) => return table(text, file, None).await.map_err(|_| fault.into()),
+    };
     if is_array || records.len() > 1 {
         return Ok(records);
     }
@@ -89,7 +92,12 @@ async fn table(text: String, file: Option<&Path>, section: Option<&str>) -> anyh
     let file_name = input::file_name(file);
     let block = Block { range: 0..text.len(), title: None, hints: Hints { mime: None, file_name } };
     let handle = engine.put(LOCAL_OWNER, text, vec![block], "tree").await?;
-    Ok(Records::parse(engine.records(LOCAL_OWNER, &handle, section).await?)?)
+    let extract = engine.extract_records(LOCAL_OWNER, &handle, section).await?;
+    let records = Records::parse(extract.text)?;
+    if let Some(note) = extract.note {
+        eprintln!("warning: {note}");
+    }
+    Ok(records)
 }
 
 /// Shows progress on stderr, if that is a terminal.

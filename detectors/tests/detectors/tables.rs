@@ -1,8 +1,8 @@
 //! CSV and its relations, Markdown, SQL-shell and space-aligned tables.
 
-use foldout_detectors::{Kind, to_json};
+use foldout_detectors::{Format, Kind, Section, to_json};
 use insta::assert_snapshot;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::records::{issues, json_of, kind_of};
 use crate::support::{assert_lossless, children, root, tree, tree_to_depth};
@@ -39,9 +39,9 @@ fn every_separator_gives_the_same_rows() {
 fn quotes_and_types() {
     let text = "id,note,note,\n007,\"a, \"\"b\"\"\nc\",1.5,x\n0E8,5\" disk,TRUE,\n-3,\"open,,y\n";
     let rows = json!([
-        {"id": "007", "note": "a, \"b\"\nc", "note_3": 1.5, "column4": "x"},
-        {"id": "0E8", "note": "5\" disk", "note_3": true, "column4": null},
-        {"id": -3, "note": "\"open", "note_3": null, "column4": "y"},
+        {"id": "007", "note": "a, \"b\"\nc", "note_3": "1.5", "column4": "x"},
+        {"id": "0E8", "note": "5\" disk", "note_3": "TRUE", "column4": null},
+        {"id": "-3", "note": "\"open", "note_3": null, "column4": "y"},
     ]);
     assert_eq!(json_of(text, "a.csv"), rows);
     let row = &children(text, &root(text, "a.csv"))[2];
@@ -110,4 +110,174 @@ fn commas_and_gaps_do_not_make_a_table() {
     for text in [&coloured, markdown, &log, prose] {
         assert_ne!(kind_of(text), Kind::Csv, "{text}");
     }
+}
+
+/// The values of one column, as jq gets them.
+fn column(text: &str, name: &str) -> Vec<Value> {
+    assert_lossless(text, "");
+    json_of(text, "").as_array().expect("rows").iter().map(|row| row[name].clone()).collect()
+}
+
+fn sales(rows: usize) -> String {
+    let rows = (1..=rows).map(|n| format!("shop {n},{},{}\n", ["north", "south"][n % 2], n * 10));
+    "shop,region,amount\n".to_owned() + &rows.collect::<String>()
+}
+
+#[test]
+fn a_column_has_one_type() {
+    for (usual, odd, expected) in [
+        ("10115", "01067", json!(["10115", "01067"])),
+        ("10115", "SW1A 1AA", json!(["10115", "SW1A 1AA"])),
+        ("1.10", "1.2.3", json!(["1.10", "1.2.3"])),
+        ("12", "NA", json!([12, null])),
+        ("12.5", "-", json!([12.5, null])),
+        ("12", "unknown", json!([12, "unknown"])),
+        ("12", "\"1,234.5\"", json!([12, 1234.5])),
+        ("12", "\"1,234\"", json!(["12", "1,234"])),
+        ("TRUE", "n/a", json!([true, null])),
+        ("DE", "NA", json!(["DE", "NA"])),
+        ("maybe", "true", json!(["maybe", "true"])),
+    ] {
+        let rows = (0..90).map(|n| format!("{n},{}\n", if n == 89 { odd } else { usual }));
+        let text = "id,value\n".to_owned() + &rows.collect::<String>();
+        assert_eq!(json!(column(&text, "value")[88..]), expected);
+    }
+}
+
+#[test]
+fn a_row_that_was_stored_without_types_still_reads() {
+    let text = "id,code\n1,007\n2,12\n";
+    let row = Section::new(14..19, Format::new(Kind::Csv, ",h0-19"));
+    assert_eq!(to_json(text, &row).unwrap(), r#"{"id":2,"code":12}"#);
+}
+
+#[test]
+fn totals_and_notes_are_no_rows() {
+    for ending in [
+        "Total,,2100\n",
+        ",,2100\n",
+        "All,both,2100\n",
+        "\nGrand total:,,2100\nAverage,,105\n",
+        "Source: the ledger, March\n",
+        "Amounts are before tax and fees,,\n",
+        "\nLegend\nnorth, above the river\nsouth, below it\n",
+        "\nregion,manager,phone\nnorth,Ida,x12\nsouth,Bo,x15\n",
+        "depot,opened\nN1,2019\nS2,2021\n",
+    ] {
+        assert_eq!(column(&(sales(20) + ending), "amount"), column(&sales(20), "amount"), "{ending}");
+    }
+    for (row, before) in
+        [("Subtotal,,100\n", "shop 5,"), ("Total,,2100\n", "shop 1,"), (",,EUR\n", "shop 1,")]
+    {
+        let text = sales(20).replace(before, &format!("{row}{before}"));
+        assert_eq!(column(&text, "amount").len(), 20, "{row}");
+    }
+}
+
+#[test]
+fn rows_that_only_look_like_totals_or_notes_stay() {
+    for ending in [
+        "Total,north,77\n",
+        "Total Wines,south,77\n",
+        "shop 21,,\n",
+        "\nshop 21,north,77\n",
+        "shop 21,nor",
+        "shop 21,north,unknown\n",
+    ] {
+        assert_eq!(column(&(sales(20) + ending), "shop").len(), 21, "{ending}");
+    }
+    let by_sex = |year| format!("{year},Female,5\n{year},Male,4\n{year},Total,9\n");
+    let text = "year,sex,births\n".to_owned() + &(2000..2010).map(by_sex).collect::<String>();
+    assert_eq!(column(&text, "sex").len(), 30);
+}
+
+#[test]
+fn a_repeated_header_is_no_row() {
+    assert_eq!(column(&format!("{}{}\n{}", sales(20), sales(5), sales(5)), "shop").len(), 30);
+}
+
+#[test]
+fn tables_of_like_size_are_a_section_each() {
+    let staff: String = (1..=20).map(|n| format!("{n};clerk number {n}\n")).collect();
+    let text =
+        format!("{}\nStaff\nid;name\n{staff}\n| a | b |\n|---|---|\n{}", sales(20), "| x | 1 |\n".repeat(9));
+    assert_snapshot!(tree_to_depth(&text, "a.csv", 1));
+    let lengths: Vec<_> =
+        json_of(&text, "a.csv").as_array().unwrap().iter().map(|t| t.as_array().unwrap().len()).collect();
+    assert_eq!(lengths, [20, 20, 9]);
+    assert_lossless(&text, "a.csv");
+}
+
+#[test]
+fn a_first_row_that_is_like_the_others_is_no_header() {
+    let row: [fn(usize) -> String; 5] = [
+        |n| format!("{}\t/srv/app/part{n}\n", 1990 + n * 37),
+        |n| format!("{}.0K\t/srv/app/part{n}\n", n % 9 + 1),
+        |n| format!("2026-03-04 10:00:{n:02},sensor-{},{n}.5\n", n % 3),
+        |n| format!("Person {},{},clerk\n", char::from(b'A' + n as u8 % 26), ["Leeds", "Oslo"][n % 2]),
+        |n| format!("a,b,c,d,e,f,g,h,word{n},{n}\n"),
+    ];
+    for row in row {
+        let text: String = (0..50).map(row).collect();
+        assert_eq!(
+            column(&text, "column1").iter().flat_map(|cell| (!cell.is_null()).then_some(())).count(),
+            50,
+            "{}",
+            row(0)
+        );
+    }
+    let years = "place,2019,2020\n".to_owned() + &"Leeds,31,1200\nOslo,5,44\n".repeat(9);
+    assert_eq!(column(&years, "2020")[1], 44);
+}
+
+#[test]
+fn long_quoted_cells_keep_it_a_table() {
+    for (short_rows, paragraphs) in [(0, 900), (900, 60)] {
+        let body = "## Steps\n\nOpen it, \"\"then\"\" close it.\nfn main() {}\n".repeat(paragraphs);
+        let row =
+            |n| if n < short_rows { format!("{n},short,open\n") } else { format!("{n},\"{body}\",open\n") };
+        let text = "id,body,state\n".to_owned() + &(0..short_rows + 30).map(row).collect::<String>();
+        assert_eq!(json_of(&text, "").as_array().map(Vec::len), Some(short_rows + 30));
+    }
+}
+
+#[test]
+fn a_bar_in_a_cell_moves_no_column() {
+    for (head, row) in [
+        ("| id | note | n |\n|---|---|---|\n", "| 7 | a \\| b | 2 |\n"),
+        ("| id | note | n |\n|---|---|---|\n", "| 7 | a | b | 2 |\n"),
+        ("id|note|n\n", "7|a | b|2\n"),
+    ] {
+        let plain = row.replace("a \\| b", "c").replace("a | b", "c").repeat(12);
+        assert_eq!(
+            json_of(&format!("{head}{plain}{row}"), "")[12],
+            json!({"id": 7, "note": "a | b", "n": 2}),
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn a_row_with_gaps_is_no_part_of_the_one_above() {
+    let psql = " id | name | town\n----+------+------\n  1 | Ida  | Oslo\n    | Bo   | \n    |      | \n  2 | C++  | C++\n  3 | Al   | Bari\n(5 rows)\n";
+    assert_eq!(json!(column(psql, "name")), json!(["Ida", "Bo", null, "C++", "Al"]));
+    let groups =
+        "| kind | name | use |\n|---|---|---|\n| fruit | fig | jam |\n| | pear | pie |\n| nut | | |\n";
+    assert_eq!(json!(column(groups, "name")), json!(["fig", "pear", null]));
+}
+
+#[test]
+fn a_cell_that_is_too_wide_moves_no_column() {
+    let row = |n: usize| {
+        format!("root {n:>5} {:>6} {:>5} S    sleep {n}\n", if n == 30 { 123_456_789 } else { n }, 512)
+    };
+    let text = "USER   PID    VSZ   RSS STAT COMMAND\n".to_owned() + &(0..50).map(row).collect::<String>();
+    let expected = json!({"USER": "root", "PID": 30, "VSZ": 123_456_789, "RSS": 512, "STAT": "S", "COMMAND": "sleep 30"});
+    assert_eq!(json_of(&text, "")[30], expected);
+}
+
+#[test]
+fn a_data_frame_has_an_index_and_may_skip_rows() {
+    let text = "      town  size\n0     Oslo   1.5\n1    Leeds   NaN\n2     Bari   2.0\n..     ...   ...\n98  Tromso   4.0\n99    Bonn   3.5\n\n[100 rows x 2 columns]\n";
+    assert_snapshot!(tree(text, ""));
 }

@@ -142,7 +142,7 @@ fn the_stored_dialects_keep_their_names() {
         ("xml", "element element"),
         ("toml", "pair group 1"),
         ("yaml", "member member"),
-        ("csv", "header ,h0-56 ,h0-56 ,h0-56 ,h0-56"),
+        ("csv", "header ,h0-56:ntn ,h0-56:ntn ,h0-56:ntn ,h0-56:ntn"),
         ("commits", "git-commit git-commit"),
         ("diff", "header hunk hunk"),
         ("html", "lead leaf"),

@@ -23,7 +23,10 @@ pub(super) fn of<'a>(span: &'a Span<'_>) -> Option<Data<'a>> {
         Span::Node(node) => Some(Data::value(source, node.content().1.clone())),
         Span::Run(parent, run) => {
             let level = parent.children();
-            let items = run.clone().filter(|&index| !is_header(level, index));
+            let is_row = |index: usize| level.sections[index].known.is_none();
+            let is_table = level.traits().rows_need_header && run.clone().any(is_row);
+            let items =
+                run.clone().filter(|&index| if is_table { is_row(index) } else { !is_header(level, index) });
             Some(Data::array(
                 source,
                 span.range(),

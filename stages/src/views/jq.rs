@@ -2,13 +2,15 @@
 
 use foldout_base::json::quote;
 use foldout_detectors::Step;
+use foldout_detectors::internal::are_tables;
 
 use super::data::{self, CONVERTED_IN_PLACE_BYTES, find_dominant, is_data};
+use super::table_notes::TableNotes;
 use crate::address;
 use crate::error::Error;
 use crate::tree::{Span, Tree};
 use crate::work::Workers;
-use crate::work::jq::{Input, Json, Output};
+use crate::work::jq::{Input, Json, Output, join_sentences};
 
 /// How many keys of an object its shape names.
 const MAX_KEYS: usize = 8;
@@ -24,6 +26,23 @@ pub(crate) struct Values<'d> {
 impl Values<'_> {
     pub fn is_untrusted(&self) -> bool {
         self.subjects.iter().any(Span::is_untrusted)
+    }
+
+    /// Adds what there is to say of the tables that were found in the sections `asked` for.
+    fn with_table_notes(mut self, asked: &[Span<'_>], program: &str) -> Self {
+        for (asked, subject) in asked.iter().zip(&self.subjects) {
+            let notes = TableNotes::of(asked, subject, |column| program.contains(column));
+            let add = |to: &mut Option<String>, note: Option<String>| {
+                let note = note.map(|note| match self.subjects.len() {
+                    1 => note,
+                    _ => format!("In {}: {note}", subject.node().document().handle),
+                });
+                *to = join_sentences(to.take().into_iter().chain(note));
+            };
+            add(&mut self.output.caveat, notes.caveat);
+            add(&mut self.output.note, notes.remark);
+        }
+        self
     }
 }
 
@@ -47,10 +66,10 @@ pub(crate) fn shape(root: &Span<'_>) -> Option<Shape> {
     if !traits.is_data {
         return (!node.is_string() && data::passing_for_text(&subject).is_none()).then_some(Shape::Lines);
     }
-    if traits.rows_need_header {
-        return Some(Shape::Rows);
-    }
     let level = node.children();
+    if traits.rows_need_header {
+        return Some(if are_tables(&level.sections) { Shape::Array } else { Shape::Rows });
+    }
     let mut keys = Vec::new();
     for index in 0..level.len().min(MAX_KEYS) {
         match &level.label(index).step {
@@ -72,9 +91,10 @@ pub(crate) fn shape(root: &Span<'_>) -> Option<Shape> {
 }
 
 pub(super) fn values<'d>(workers: &Workers, span: &Span<'d>, program: &str) -> Result<Values<'d>, Error> {
-    with_second_try(vec![subject(span)], |subjects| {
+    let values = with_second_try(vec![subject(span)], |subjects| {
         workers.jq(span.node().job(), program, input(&subjects[0])?)
-    })
+    })?;
+    Ok(values.with_table_notes(std::slice::from_ref(span), program))
 }
 
 /// Runs `program` over an array that has the value of `section` in each of `trees`, which are not none.
@@ -84,17 +104,17 @@ pub(crate) fn of_several<'d>(
     section: Option<&str>,
     program: &str,
 ) -> Result<Values<'d>, Error> {
-    let subject_of = |&tree: &Tree<'d>| {
-        let span = address::one(tree, section).map_err(|error| error.within(&tree.document.handle))?;
-        Ok(subject(&span))
-    };
-    with_second_try(trees.iter().map(subject_of).collect::<Result<_, Error>>()?, |subjects| {
+    let span_in =
+        |&tree: &Tree<'d>| address::one(tree, section).map_err(|error| error.within(&tree.document.handle));
+    let asked: Vec<_> = trees.iter().map(span_in).collect::<Result<_, Error>>()?;
+    let values = with_second_try(asked.iter().map(subject).collect(), |subjects| {
         let inputs = subjects.iter().map(|span| {
             let handle = &span.node().document().handle;
             Ok((handle.clone(), input(span).map_err(|error| error.within(handle))?))
         });
         workers.jq(trees[0].job, program, Input::Several(inputs.collect::<Result<_, Error>>()?))
-    })
+    })?;
+    Ok(values.with_table_notes(&asked, program))
 }
 
 /// The outline shows records inside a string as plainly as any others, so a program may be meant for them.

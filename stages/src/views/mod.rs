@@ -13,6 +13,7 @@ mod request;
 mod requirements;
 pub(crate) mod search;
 mod snippet;
+mod table_notes;
 
 pub(crate) use context::Context;
 pub(crate) use quotes::Quotes;

@@ -1,19 +1,22 @@
 //! The record set in a result, as JSON, for analysis.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use foldout_detectors::internal::{SearchUnit, to_json_until};
 
 use super::context::Context;
 use super::data::{self, CONVERTED_IN_PLACE_BYTES, is_data};
+use super::table_notes::TableNotes;
 use crate::address;
 use crate::error::Error;
 use crate::tree::{Node, RAW, Span};
+use crate::work::jq::{Json, join_sentences};
 
 /// How many levels down a list is looked for, and in how many of the largest children of each.
 const MAX_DEPTH: usize = 8;
 const MAX_CHILDREN_TRIED: usize = 4;
+/// A list is one of records if one of its first items is, since the very first may have a flaw.
+const ITEMS_TRIED: usize = 3;
 
 /// Text taken out of a stored result, for use by a program.
 #[derive(Clone, Debug)]
@@ -22,23 +25,30 @@ pub struct Extract {
     pub text: String,
     /// Whether its server marked it as untrusted. Whatever is shown of it must say so.
     pub is_untrusted: bool,
+    /// What jq would say of the same data: its flaws, and what is not among its rows.
+    pub note: Option<String>,
 }
 
 /// The array of objects or the table at `section`, or the largest one inside it.
 pub(crate) fn extract(context: &Context<'_>, section: Option<&str>) -> Result<Extract, Error> {
-    let span = match address::one(context.tree, section.filter(|&section| section != RAW))? {
-        Span::Node(node) => Span::Node(largest_list(&node, 0).ok_or_else(no_records)?),
-        span => span,
+    let asked = address::one(context.tree, section.filter(|&section| section != RAW))?;
+    let list = match &asked {
+        Span::Node(node) => largest_list(node, 0).map(Span::Node),
+        span => Some(span.clone()),
     };
-    let data = data::of(&span).ok_or_else(no_records)?;
+    let data = list.as_ref().and_then(data::of).or_else(|| data::passing_for_text(&asked));
+    let data = data.ok_or_else(no_records)?;
+    let span = list.as_ref().unwrap_or(&asked);
     // Records that are JSON already cost only a copy.
     let is_cheap = span.traits().search_unit == SearchUnit::Records;
-    let json = if is_cheap || data.bytes() <= CONVERTED_IN_PLACE_BYTES {
-        data.to_json().map(Cow::into_owned)
+    let (text, caveat) = if is_cheap || data.bytes() <= CONVERTED_IN_PLACE_BYTES {
+        data.read().map(Json::into_parts).map_err(Error::BadQuery)?
     } else {
         context.workers.to_json(context.tree.job, &data)?
     };
-    Ok(Extract { text: json.ok_or_else(no_records)?, is_untrusted: span.is_untrusted() })
+    let TableNotes { caveat: left_out, remark } = TableNotes::of(&asked, span, |_| true);
+    let note = join_sentences([caveat, left_out, remark].into_iter().flatten());
+    Ok(Extract { text, is_untrusted: span.is_untrusted(), note })
 }
 
 fn no_records() -> Error {
@@ -52,7 +62,7 @@ fn largest_list<'d>(node: &Node<'d>, depth: usize) -> Option<Node<'d>> {
         let json = node.job().stoppable(|deadline| to_json_until(&level.source.text, item, deadline));
         json.is_some_and(|json| json.starts_with('{'))
     };
-    if is_data(node) && level.item(0).is_some_and(is_record) {
+    if is_data(node) && (0..ITEMS_TRIED).map_while(|item| level.item(item)).any(is_record) {
         return Some(node.clone());
     }
     if depth == MAX_DEPTH {

@@ -40,7 +40,7 @@ pub(super) enum Outcome {
         cpu_time: Duration,
     },
     Jq(Result<jq::Output, String>),
-    ToJson(Option<String>),
+    ToJson(Result<(String, Option<String>), String>),
     LineMatches(Result<Vec<usize>, String>),
     /// The worker stopped itself.
     TimedOut,
@@ -61,7 +61,7 @@ impl Task<'_> {
             Self::Jq { program, input } => {
                 return jq::run(program, input, |output| deliver(Outcome::Jq(output)));
             }
-            Self::ToJson(data) => Outcome::ToJson(data.to_json().map(Cow::into_owned)),
+            Self::ToJson(data) => Outcome::ToJson(data.read().map(jq::Json::into_parts)),
             Self::LineMatches { pattern, flags, text, breaks } => {
                 let starts = Pattern::new(pattern, flags)
                     .map(|pattern| pattern.line_matches(text, breaks, &[text.len()], &Deadline::never()));

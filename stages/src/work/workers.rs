@@ -1,6 +1,5 @@
 //! Work that may never end, or take any amount of memory, runs in processes that can be killed.
 
-use std::borrow::Cow;
 use std::convert::identity;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -109,12 +108,12 @@ impl Workers {
         Err(Error::Failed(message))
     }
 
-    /// `data` as JSON text, or `None` if it does not parse.
-    pub fn to_json(&self, job: &Job, data: &jq::Data<'_>) -> Result<Option<String>, Error> {
+    /// `data` as JSON text, with a caveat if it has a flaw.
+    pub fn to_json(&self, job: &Job, data: &jq::Data<'_>) -> Result<(String, Option<String>), Error> {
         let advice = "Give a smaller section.";
         match self.run(job, Task::ToJson(data.clone()), CONVERSION_TIME) {
-            Ok(Outcome::ToJson(json)) => Ok(json),
-            Err(Failure::NotStarted(_)) => Ok(data.to_json().map(Cow::into_owned)),
+            Ok(Outcome::ToJson(json)) => json.map_err(Error::BadQuery),
+            Err(Failure::NotStarted(_)) => data.read().map(jq::Json::into_parts).map_err(Error::BadQuery),
             Err(Failure::TimedOut) => Err(Error::Failed(format!(
                 "Reading the data was stopped after {} s. {advice}",
                 CONVERSION_TIME.as_secs()

@@ -27,7 +27,7 @@ use survey::Survey;
 
 pub use columns::{Columns, without_columns};
 pub use failures::in_members as failures_in_members;
-pub use highlights::{among_members, closing_text};
+pub use highlights::among_members;
 pub use label::{label, label_in_list};
 pub use runs::runs;
 pub use sample::sample;

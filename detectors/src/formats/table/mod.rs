@@ -4,36 +4,41 @@
 //! is, so that a row can be read alone.
 
 mod aligned;
+mod body;
 mod cells;
+mod columns;
 mod delimited;
 mod dialect;
+mod header;
 mod layout;
+mod measure;
+mod profile;
+pub mod remarks;
+mod ruled;
+mod split;
+mod totals;
+mod values;
+mod wrapping;
 
 use std::borrow::Cow;
-use std::ops::Range;
-
-use foldout_base::lines::{head, lines};
 
 use super::code;
 use crate::budget::Budget;
 use crate::data::describe::{self, Reader, View};
-use crate::data::stray::stray_text;
-use crate::data::write::{push_key, push_typed};
+use crate::data::write::push_key;
 use crate::detector::Detector;
 use crate::text::sample::{Sample, Share};
-use crate::{Digest, Fallback, Format, Highlight, Kind, Label, Role, Section, Step, clip, detect};
+use crate::{Digest, Fallback, Format, Highlight, Kind, Label, Role, Section, Step, count};
+use columns::Columns;
 use dialect::TableNode;
-use layout::{Columns, Layout, Proof, TableStyle};
+use layout::{EXACT_BYTES, Layout, Proof};
+use remarks::are_tables;
+use split::names;
 
 pub const EXAMPLE: &str = "id,title,pages\n1,One,120\n2,Two,310\n3,Three,95\n4,Four,48\n";
 
-/// How much is shown of the column names, and of the title above them.
-const NAMES_BYTES: usize = 600;
-/// A footer is shown whole unless it has this many lines of words, or more than a border and two such texts.
-const LONG_FOOTER_LINES: usize = 8;
-const MAX_FOOTER_BYTES: usize = layout::MAX_HEADER_BYTES + 2 * NAMES_BYTES;
-/// Figures count every row up to this many bytes of them.
-const EXACT_BYTES: usize = 4_000_000;
+const MAX_HIGHLIGHTS: usize = 4;
+
 /// Room for a row as JSON: this many times its length, for rows up to this long.
 const JSON_GROWTH: usize = 3;
 const USUAL_ROW_BYTES: usize = 4096;
@@ -71,68 +76,34 @@ impl Detector for Table {
             return Ok(Vec::new());
         }
         budget.check_depth()?;
-        let (layout, columns) =
-            read(source, section).ok_or_else(|| Fallback::Syntax("it has no header row".into()))?;
-        let mut children = Vec::new();
-        let mut at = layout.body.start;
-        if layout.has_header {
-            at = header_end(source, &layout);
-            let title = title(&source[section.range.start..layout.body.start]);
-            let label = Label { role: Role::Lead, ..Label::new("header", title) };
-            children
-                .push(Section::new(section.range.start..at, TableNode::Header.format()).with_label(label));
-        } else if !source[section.range.start..at].trim().is_empty() {
-            children.push(stray_text(source, section.range.start..at));
+        if let Some(children) = section.known_children() {
+            return Ok(children.to_vec());
         }
-        let format = TableNode::Row(layout.clone()).format();
-        // Lines that are no rows: rules and empty rows go with a neighbour, other text stands alone.
-        let mut other_start = at;
-        let mut has_words = false;
-        while at < section.range.end {
-            let row = &source[at..section.range.end];
-            let row = &row[..layout.row_length(row, budget)];
-            budget.spend(row.len())?;
-            let end = at + row.len();
-            match classify(row.trim(), &layout, columns.names.len()) {
-                LineRole::Filler => {}
-                LineRole::Text => has_words = true,
-                LineRole::Row => {
-                    children.extend(has_words.then(|| stray_text(source, other_start..at)));
-                    let lead = if has_words { 0 } else { at - other_start };
-                    children.push(Section { lead, ..Section::new(at..end, format.clone()) });
-                    other_start = end;
-                    has_words = false;
-                }
-            }
-            at = end;
-        }
-        if !source[other_start..at].trim().is_empty() {
-            children.push(footer(source, other_start..at));
-        }
-        Ok(children)
+        let children = split::sections(source, section.range.clone(), budget);
+        budget.check()?;
+        children.ok_or_else(|| Fallback::Syntax("it has no header row".into()))
     }
 
     fn label(&self, source: &str, section: &Section, budget: &Budget) -> Label {
         match TableReader::for_rows(source, std::slice::from_ref(section), budget) {
             Some(reader) => describe::label(Some(Step::Item), &reader.view(section)),
             None => {
-                Label::new("", read(source, section).map(|(_, columns)| names(&columns)).unwrap_or_default())
+                let layout = split::layout_of(source, section.range.clone());
+                let columns = layout.and_then(|layout| Columns::of(source, &layout, Vec::new()));
+                Label::new("", columns.as_ref().map(names).unwrap_or_default())
             }
         }
     }
 
     fn digest(&self, source: &str, _: &Section, children: &[Section], budget: &Budget) -> Digest {
+        if are_tables(children) {
+            return Digest { summary: Some(count(children.len(), "table")), ..Digest::default() };
+        }
         let Some(reader) = TableReader::for_rows(source, children, budget) else { return Digest::default() };
         let rows = describe::data_of(children);
         let mut digest = describe::list(&reader, &rows, Some("row"));
         digest.notes.insert(0, names(&reader.columns));
-        let header = children.first().filter(|first| TableNode::of(first) == Some(TableNode::Header));
-        let title =
-            header.map(|header| (header.range.clone(), detect::label(source, header, budget).summary));
-        digest.highlights.extend(
-            title.filter(|(_, text)| !text.is_empty()).map(|(range, text)| Highlight { range, text }),
-        );
-        digest.highlights.extend(describe::closing_text(source, children));
+        digest.highlights.extend(beside_rows(children));
         digest
     }
 
@@ -162,110 +133,51 @@ impl Detector for Table {
                 push_key(&mut json, None);
                 reader.write(&mut json, row);
             }
+        } else if are_tables(&children) {
+            for table in &children {
+                push_key(&mut json, None);
+                json.push_str(&self.to_json(source, table, budget)?);
+            }
         }
         Some(Cow::Owned(json + "]"))
     }
 }
 
-fn read(source: &str, table: &Section) -> Option<(Layout, Columns)> {
-    let find = |proof| Layout::find(source, table.range.clone(), proof);
-    let layout = find(Proof::Columns).or_else(|| find(Proof::Hinted))?;
-    Columns::of(source, &layout).map(|columns| (layout, columns))
-}
-
-/// The text above the header, without the empty cells that a spreadsheet pads it with.
-fn title(text: &str) -> String {
-    let lines = text.lines().map(|line| line.trim_matches(['\u{feff}', ',', ';', '\t', ' ']));
-    let lines: Vec<_> = lines.filter(|line| !line.is_empty() && !cells::is_rule(line)).collect();
-    clip(&lines.join(" / "), NAMES_BYTES).into_owned()
-}
-
-fn names(columns: &Columns) -> String {
-    format!(
-        "{}: {}",
-        crate::count(columns.names.len(), "column"),
-        clip(&columns.names.join(", "), NAMES_BYTES)
-    )
-}
-
-/// The end of the header row, or of the rule under it.
-fn header_end(source: &str, layout: &Layout) -> usize {
-    let body = &source[layout.body.clone()];
-    let end = layout.body.start + layout.row_length(body, &Budget::unlimited());
-    let reach = if layout.style == TableStyle::Ruled { 2 } else { 1 };
-    let mut below = lines(source, end..layout.body.end).take(reach);
-    below.find(|line| cells::is_rule(line.trimmed())).map_or(end, |rule| rule.end)
-}
-
-enum LineRole {
-    Row,
-    /// A rule or an empty row.
-    Filler,
-    Text,
-}
-
-fn classify(line: &str, layout: &Layout, columns: usize) -> LineRole {
-    let is_row = match layout.style {
-        TableStyle::Delimited(separator) if line.bytes().all(|byte| byte == separator) => {
-            return LineRole::Filler;
-        }
-        TableStyle::Delimited(separator) => {
-            columns <= 2 || separator == b'\t' && !line.contains(' ') || line.as_bytes().contains(&separator)
-        }
-        // `| - | - |` is a row.
-        _ if line.is_empty() || cells::is_rule(line) && !line.contains(" - ") => return LineRole::Filler,
-        TableStyle::Ruled => line.contains(cells::BARS),
-        TableStyle::Aligned => {
-            line.contains("  ") || line.split(' ').count() >= columns && !line.starts_with(['(', '['])
-        }
+/// What stands beside the rows, which an outline would otherwise hide in a range of them.
+fn beside_rows(children: &[Section]) -> Vec<Highlight> {
+    let highlight = |child: &Section| {
+        let label = child.known_label().filter(|label| label.role != Role::Boilerplate)?;
+        let text = match label.title.as_str() {
+            title if title.is_empty() || label.role == Role::Lead => label.summary.clone(),
+            // Its count is left to its own line, so that the only count of rows is the main table's.
+            title if remarks::is_table(child) => {
+                format!("{title}, with {}", label.summary.split_once("; ").map_or("", |(_, names)| names))
+            }
+            title => format!("{title}: {}", label.summary),
+        };
+        (!label.summary.is_empty()).then(|| Highlight { range: child.range.clone(), text })
     };
-    if is_row { LineRole::Row } else { LineRole::Text }
-}
-
-/// What follows the last row. A bottom border alone is not worth showing.
-fn footer(source: &str, range: Range<usize>) -> Section {
-    let text = &source[range.clone()];
-    let words: Vec<_> =
-        head(text, MAX_FOOTER_BYTES).lines().filter(|line| line.contains(char::is_alphanumeric)).collect();
-    if text.len() > MAX_FOOTER_BYTES || words.len() >= LONG_FOOTER_LINES {
-        return stray_text(source, range);
+    let mut all: Vec<_> = children.iter().filter_map(highlight).collect();
+    // A title and a grand total tell more than the subtotals between them.
+    if all.len() > MAX_HIGHLIGHTS {
+        all.drain(1..=all.len() - MAX_HIGHLIGHTS);
     }
-    let role = if words.is_empty() { Role::Boilerplate } else { Role::Value };
-    let summary =
-        if words.is_empty() { "end of the table".into() } else { words.join(" ").trim().to_owned() };
-    Section::new(range, Kind::Prose).with_label(Label { role, ..Label::new("", summary) })
+    all
 }
 
 struct TableReader<'a> {
     source: &'a str,
     budget: &'a Budget<'a>,
     columns: Columns,
-    /// SQL shells print a missing value as `NULL`.
-    has_nulls: bool,
 }
 
 impl<'a> TableReader<'a> {
     fn for_rows(source: &'a str, rows: &[Section], budget: &'a Budget<'a>) -> Option<Self> {
-        let layout = rows.iter().find_map(|row| TableNode::of(row)?.into_layout())?;
-        Some(Self {
-            source,
-            budget,
-            columns: Columns::of(source, &layout)?,
-            has_nulls: layout.style == TableStyle::Ruled,
-        })
+        Some(Self { source, budget, columns: TableNode::columns(source, rows)? })
     }
 
     fn write(&self, json: &mut String, row: &Section) {
-        json.push('{');
-        for (at, cell) in self.columns.cells(row.text(self.source)).iter().enumerate() {
-            match self.columns.names.get(at) {
-                Some(name) => push_key(json, Some(name)),
-                None if cell.is_empty() => continue,
-                None => push_key(json, Some(&format!("column{}", at + 1))),
-            }
-            push_typed(json, if self.has_nulls && cell == "NULL" { "" } else { cell });
-        }
-        json.push('}');
+        self.columns.write(json, row.text(self.source));
     }
 }
 

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use foldout_base::json::array;
+use foldout_base::lines::{LineEnding, lines_of};
 use foldout_detectors::internal::Flaws;
-use foldout_detectors::{Section, clip, count, one_line, size, to_json};
+use foldout_detectors::{Section, clip, count, one_line, size};
 use serde::{Deserialize, Serialize};
 
 use super::value::Value;
@@ -35,6 +35,11 @@ impl<'a> Json<'a> {
     pub fn sound(text: impl Into<Cow<'a, str>>) -> Self {
         Self { text: text.into(), caveat: None }
     }
+
+    /// Its text and its caveat.
+    pub fn into_parts(self) -> (String, Option<String>) {
+        (self.text.into_owned(), self.caveat)
+    }
 }
 
 /// Data that is yet to be turned into JSON. For some formats that takes twenty times its size in memory.
@@ -60,16 +65,6 @@ impl<'a> Data<'a> {
     /// The `items`, which lie in `range`, as an array.
     pub fn array(source: &'a str, range: Range<usize>, items: Vec<Section>) -> Self {
         Self { source, range, form: Form::Array(items) }
-    }
-
-    /// For a reader who could not pass on a caveat: `None` if a value has a syntax error.
-    pub fn to_json(&self) -> Option<Cow<'a, str>> {
-        match &self.form {
-            Form::Value(section) => to_json(self.source, section),
-            Form::Array(items) => {
-                Some(array(items.iter().filter_map(|item| to_json(self.source, item))).into())
-            }
-        }
     }
 
     /// As much of it as can be read, or an error if that is less than half.
@@ -115,6 +110,9 @@ impl Input<'_> {
     pub(super) fn parse(&self) -> Result<(Value, Option<String>), String> {
         match self {
             Self::Json(json) => json.parse(),
+            Self::Lines(text) if LineEnding::of(text) == LineEnding::Cr => {
+                Ok((lines_of(text).map(|line| Value::from(line.text)).collect(), None))
+            }
             Self::Lines(text) => Ok((text.lines().map(Value::from).collect(), None)),
             Self::Data(data) => data.read()?.parse(),
             Self::Several(inputs) => {
@@ -138,6 +136,6 @@ impl Json<'_> {
     }
 }
 
-fn join_sentences(sentences: impl IntoIterator<Item = String>) -> Option<String> {
+pub(crate) fn join_sentences(sentences: impl IntoIterator<Item = String>) -> Option<String> {
     sentences.into_iter().reduce(|joined, next| format!("{joined} {next}"))
 }

@@ -9,6 +9,6 @@ mod syntax;
 mod value;
 
 pub use compile::check_jq;
-pub(crate) use input::{Data, Input, Json};
+pub(crate) use input::{Data, Input, Json, join_sentences};
 pub(crate) use run::Output;
 pub(super) use run::run;
