@@ -34,6 +34,8 @@ pub struct Findings {
     pub highlights: Vec<Highlight>,
     /// The entries with errors or failures that no highlight stands for.
     pub unshown: usize,
+/// The likeliest cause is a compiler's error or the report of a test.
+pub is_precise: bool,
 }
 
 pub fn findings(source: &str, run: &Run, budget: &Budget) -> Findings {
@@ -62,7 +64,8 @@ pub fn findings(source: &str, run: &Run, budget: &Budget) -> Findings {
     }
     let is_unshown = |entry: &&Section| severity_of(entry) > Severity::Exit && !shown.quotes(entry);
     let unshown = run.entries.iter().filter(is_unshown).count().saturating_sub(shown.alike);
-    Findings { highlights: shown.highlights, unshown }
+    let is_precise = problems.first().is_some_and(|problem| problem.sort >= Sort::Diagnostic);
+Findings { highlights: shown.highlights, unshown, is_precise }
 }
 
 fn chosen(mut problems: Vec<Problem>, outcome: Outcome) -> Vec<Problem> {

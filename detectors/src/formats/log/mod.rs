@@ -112,8 +112,8 @@ impl Detector for Log {
             let raw = non_blank_lines(entry.text(source)).next().unwrap_or_default();
             let line = LogLine::read(raw);
             times.add(raw, &line);
-            // What a run did on its way says little once it has ended.
-            if is_open {
+            // What a run did on its way says little once it has ended or failed.
+if is_open && !findings.is_precise {
                 routine.add(&line, severity_of(entry) == Severity::Normal);
             }
         }

@@ -110,9 +110,11 @@ fn sort(source: &str, group: &Group, outcome: Outcome) -> Option<Sort> {
     Some(match severity_of(group.first) {
         Severity::Fatal => Sort::Fatal,
         Severity::Suspect if outcome == Outcome::Open || !has_cause() => Sort::Wording,
-        _ if outcome == Outcome::Open => Sort::Error,
+        Severity::Error if outcome == Outcome::Open && !is_diagnostic(text) => Sort::Error,
         Severity::Suspect => Sort::Error,
         Severity::Exit => Sort::Exit,
+// A service's log has no tests in it, whatever its lines call failed.
+Severity::Failure if line.has_own_time() => Sort::Error,
         Severity::Failure
             if has_body && (report(line.message()).is_some() || text.starts_with("=== RUN")) =>
         {
@@ -156,7 +158,7 @@ fn promote_latest(problems: &mut [Problem]) {
     const PLACE: usize = 2;
     let latest =
         (0..problems.len()).max_by_key(|&at| (problems[at].sort, problems[at].group.last.range.start));
-    if let Some(at) = latest.filter(|&at| at > PLACE) {
+    if let Some(at) = latest.filter(|&at| at > PLACE && problems[at].sort != Sort::Diagnostic) {
         problems[PLACE..=at].rotate_right(1);
     }
 }

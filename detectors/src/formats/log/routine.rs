@@ -14,8 +14,8 @@ const PATTERN_BYTES: usize = 140;
 /// A template is common if it has more entries than this, and more than one in this many.
 const FEW_ENTRIES: usize = 2;
 const ENTRIES_PER_COMMON: usize = 50;
-/// A template says something if it has this many words besides a level.
-const MIN_WORDS: usize = 2;
+/// A template with this many words after its level can stand for the narrower ones that it covers.
+const SPECIFIC_WORDS: usize = 2;
 /// A few templates describe a set of lines if they have this much of it.
 const COVERED_PERCENT: usize = 80;
 
@@ -69,12 +69,11 @@ impl Routine {
         let mut common: Vec<(String, usize)> = Vec::new();
         for (pattern, _) in all
             .iter()
-            .filter(|(pattern, count)| *count > least && is_telling(pattern) && !self.has_overflowed)
+            .filter(|(pattern, count)| *count > least && telling_words(pattern) > 0 && !self.has_overflowed)
         {
-            let is_covered = all.iter().any(|(other, _)| {
-                other != pattern && is_telling(other) && covers(other, pattern) && !covers(pattern, other)
+            let is_covered = all.iter().any(|(other, _)| { telling_words(other) >= SPECIFIC_WORDS && covers(other, pattern) && !covers(pattern, other)
             });
-            if !is_covered && !common.iter().any(|(known, _)| covers(known, pattern)) {
+            if !is_covered && !common.iter().any(|(known, _)| covers(known, pattern) && covers(pattern, known)) {
                 let covered = all.iter().filter(|(other, _)| covers(pattern, other));
                 common.push((pattern.clone(), covered.map(|(_, count)| count).sum()));
             }
@@ -97,13 +96,13 @@ impl Routine {
 }
 
 /// What comes before a level is a header, such as a host's name.
-fn is_telling(pattern: &str) -> bool {
+fn telling_words(pattern: &str) -> usize {
     let is_level = |token: &&str| named(token.trim_matches(['[', ']', ':'])).is_some();
     let mut tokens = pattern.split(' ');
     if pattern.split(' ').any(|token| is_level(&token)) {
         tokens.find(is_level);
     }
-    tokens.filter(|token| words(token).any(|word| word.len() > 1)).count() >= MIN_WORDS
+    tokens.filter(|token| words(token).any(|word| word.len() > 2)).count()
 }
 
 /// Whether each line of the pattern `other` fits `pattern` too.

@@ -26,7 +26,7 @@ const PROBES: &[&str] = &[
 ];
 
 const PASSES: &[&str] =
-    &["✓", "✔", "√", "ok ", "ok\t", "=== ", "--- PASS", "--- SKIP", "● Console", "(pass) "];
+    &["✓", "✔", "√", "ok ", "ok\t", "=== ", "--- PASS", "--- SKIP", "# Subtest", "● Console", "(pass) "];
 const FAILURES: &[&str] = &["✕", "✗", "✖", "✘", "❌", "× ", "● ", "not ok ", "--- FAIL", "(fail) "];
 /// A command that is echoed can have any word in it.
 const ECHOES: &[&str] = &["+ ", "++ ", "$ ", "[command]", "##[group]", "##[debug]"];

@@ -28,7 +28,7 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
         r"^(test result: |Tests?( run| Suites| Files)?:? +\d|(BUILD|TEST|ARCHIVE) (SUCC|FAIL)|Build (succeeded|FAILED)",
         r"|Found \d+ (error|issue|problem|vulnerabilit)|FAILED \(|OK( \(.*\))?$|Ran \d+ tests? in|\d+% tests passed",
         r"|Plan: \d|(Apply|Destroy) complete!|No changes\. |Finished( `|: [A-Z]+$)|Successfully (built|installed) ",
-        r"|added \d+ packages?|Success: no issues|\d+ (of \d+ )?(\w+ )?(passed|failed|passing|failing|errors?|problems?|vulnerabilit\w+)\b)",
+        r"|added \d+ packages?|Success: no issues|(?i:pass|fail):? +\d+$|\d+ (of \d+ )?(\w+ )?(passed|failed|passing|failing|errors?|problems?|vulnerabilit\w+)\b)",
     ))
 });
 
@@ -40,7 +40,7 @@ static COUNT: LazyLock<Regex> = LazyLock::new(|| {
 
 static FAILING: LazyLock<Regex> = LazyLock::new(|| {
     let nouns = r"(failed|failing|failures?|errors?|vulnerabilit\w+)";
-    pattern(&format!(r"FAIL|(?i)\b[1-9]\d* ([a-z]+ )?{nouns}([^:=\w]|$)|\b{nouns}(: *|=)[1-9]"))
+    pattern(&format!(r"FAIL(ED|URE|!)|(?i)^\W*fail:? +[1-9]|\b[1-9]\d* ([a-z]+ )?{nouns}([^:=\w]|$)|\b{nouns}(: *|=)[1-9]"))
 });
 
 #[derive(Default)]
