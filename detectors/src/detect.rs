@@ -66,10 +66,12 @@ pub fn label(source: &str, section: &Section, budget: &Budget) -> Label {
     }
 }
 
-/// The digest of a run of `children` of any type. Text that is no log may still have a tool's errors in it.
+/// The digest of a run of `children` of any type. What is no log may still have one in it, or a tool's errors.
 pub fn digest(source: &str, parent: &Section, children: &[Section], budget: &Budget) -> Digest {
     let mut digest = detector(&parent.format).digest(source, parent, children, budget);
-    if types::traits(&parent.format).may_quote_errors {
+    if matches!(parent.format.kind, Kind::Json | Kind::Jsonl) {
+        log::in_json::add_to(&mut digest, source, children, budget);
+    } else if types::traits(&parent.format).may_quote_errors {
         let range = range_of(children).unwrap_or_default();
         // A part of another type is asked for its own.
         let is_own = |error: &Highlight| {

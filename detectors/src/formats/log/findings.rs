@@ -34,8 +34,8 @@ pub struct Findings {
     pub highlights: Vec<Highlight>,
     /// The entries with errors or failures that no highlight stands for.
     pub unshown: usize,
-/// The likeliest cause is a compiler's error or the report of a test.
-pub is_precise: bool,
+    /// The likeliest cause is a compiler's error or the report of a test.
+    pub is_precise: bool,
 }
 
 pub fn findings(source: &str, run: &Run, budget: &Budget) -> Findings {
@@ -65,7 +65,7 @@ pub fn findings(source: &str, run: &Run, budget: &Budget) -> Findings {
     let is_unshown = |entry: &&Section| severity_of(entry) > Severity::Exit && !shown.quotes(entry);
     let unshown = run.entries.iter().filter(is_unshown).count().saturating_sub(shown.alike);
     let is_precise = problems.first().is_some_and(|problem| problem.sort >= Sort::Diagnostic);
-Findings { highlights: shown.highlights, unshown, is_precise }
+    Findings { highlights: shown.highlights, unshown, is_precise }
 }
 
 fn chosen(mut problems: Vec<Problem>, outcome: Outcome) -> Vec<Problem> {

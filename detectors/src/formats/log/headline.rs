@@ -111,8 +111,9 @@ fn causes(lines: &[LogLine]) -> Vec<usize> {
 
     let is_error = |line: &LogLine| {
         let text = line.trimmed();
-        let is_code =
-            is_traceback(text) || is_frame(text) || starts_with_any(text, &["raise ", "except ", "E  ", ">", "error: |"]);
+        let is_code = is_traceback(text)
+            || is_frame(text)
+            || starts_with_any(text, &["raise ", "except ", "E  ", ">", "error: |"]);
         !is_code
             && !text.ends_with(':')
             && (stated(line) > Some(Severity::Exit)
@@ -124,8 +125,8 @@ fn causes(lines: &[LogLine]) -> Vec<usize> {
     // Of a chain of exceptions, the first is the root, and the last is the one that ended the program.
     found.extend(exceptions().next().into_iter().chain(exceptions().next_back()));
     found.extend(errors.first());
-// In TAP, the message is under its key.
-found.extend(starting(lines, &["error: |"]).next().map(|key| key + 1).filter(|&next| next < lines.len()));
+    // In TAP, the message is under its key.
+    found.extend(starting(lines, &["error: |"]).next().map(|key| key + 1).filter(|&next| next < lines.len()));
 
     let is_title_alone =
         report(lines[0].message()).is_some() || title.ends_with(':') || !title.contains(": ");
@@ -140,7 +141,10 @@ found.extend(starting(lines, &["error: |"]).next().map(|key| key + 1).filter(|&n
         let opening = (1..lines.len()).take_while(|&index| is_told(&lines[index]));
         found.extend(
             opening
-                .filter(|&index| has_words(&lines[index]) && !starts_with_any(lines[index].trimmed(), &["---", "duration_ms: "]))
+                .filter(|&index| {
+                    has_words(&lines[index])
+                        && !starts_with_any(lines[index].trimmed(), &["---", "duration_ms: "])
+                })
                 .take(OPENING_LINES),
         );
     }
@@ -188,7 +192,8 @@ fn details(lines: &[LogLine]) -> Vec<usize> {
     }
     // pytest ends a report with the place and the kind of its failure.
     found.extend(matching(lines, |line| is_place(line.trimmed())).next_back());
-    if stated(&lines[0]) >= Some(Severity::Error) && report(lines[0].message()).is_none()
+    if stated(&lines[0]) >= Some(Severity::Error)
+        && report(lines[0].message()).is_none()
         && !lines[0].has_own_time()
         && !is_frame(text(1))
         && !text(1).contains("note: ")

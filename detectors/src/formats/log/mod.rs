@@ -6,6 +6,7 @@ mod entries;
 mod findings;
 mod groups;
 mod headline;
+pub mod in_json;
 mod level;
 mod line;
 mod ranking;
@@ -113,7 +114,7 @@ impl Detector for Log {
             let line = LogLine::read(raw);
             times.add(raw, &line);
             // What a run did on its way says little once it has ended or failed.
-if is_open && !findings.is_precise {
+            if is_open && !findings.is_precise {
                 routine.add(&line, severity_of(entry) == Severity::Normal);
             }
         }

@@ -113,8 +113,8 @@ fn sort(source: &str, group: &Group, outcome: Outcome) -> Option<Sort> {
         Severity::Error if outcome == Outcome::Open && !is_diagnostic(text) => Sort::Error,
         Severity::Suspect => Sort::Error,
         Severity::Exit => Sort::Exit,
-// A service's log has no tests in it, whatever its lines call failed.
-Severity::Failure if line.has_own_time() => Sort::Error,
+        // A service's log has no tests in it, whatever its lines call failed.
+        Severity::Failure if line.has_own_time() => Sort::Error,
         Severity::Failure
             if has_body && (report(line.message()).is_some() || text.starts_with("=== RUN")) =>
         {

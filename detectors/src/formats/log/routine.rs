@@ -71,9 +71,12 @@ impl Routine {
             .iter()
             .filter(|(pattern, count)| *count > least && telling_words(pattern) > 0 && !self.has_overflowed)
         {
-            let is_covered = all.iter().any(|(other, _)| { telling_words(other) >= SPECIFIC_WORDS && covers(other, pattern) && !covers(pattern, other)
+            let is_covered = all.iter().any(|(other, _)| {
+                telling_words(other) >= SPECIFIC_WORDS && covers(other, pattern) && !covers(pattern, other)
             });
-            if !is_covered && !common.iter().any(|(known, _)| covers(known, pattern) && covers(pattern, known)) {
+            if !is_covered
+                && !common.iter().any(|(known, _)| covers(known, pattern) && covers(pattern, known))
+            {
                 let covered = all.iter().filter(|(other, _)| covers(pattern, other));
                 common.push((pattern.clone(), covered.map(|(_, count)| count).sum()));
             }

@@ -40,7 +40,9 @@ static COUNT: LazyLock<Regex> = LazyLock::new(|| {
 
 static FAILING: LazyLock<Regex> = LazyLock::new(|| {
     let nouns = r"(failed|failing|failures?|errors?|vulnerabilit\w+)";
-    pattern(&format!(r"FAIL(ED|URE|!)|(?i)^\W*fail:? +[1-9]|\b[1-9]\d* ([a-z]+ )?{nouns}([^:=\w]|$)|\b{nouns}(: *|=)[1-9]"))
+    pattern(&format!(
+        r"FAIL(ED|URE|!)|(?i)^\W*fail:? +[1-9]|\b[1-9]\d* ([a-z]+ )?{nouns}([^:=\w]|$)|\b{nouns}(: *|=)[1-9]"
+    ))
 });
 
 #[derive(Default)]

@@ -1,5 +1,7 @@
 use foldout_detectors::{Digest, Kind, digest};
 
+use serde_json::json;
+
 use super::sample;
 use crate::support::{children, root, tree};
 
@@ -266,4 +268,28 @@ fn errors_are_found_in_text_that_is_no_log_but_not_in_its_examples() {
         found.iter().map(|error| &error.text).collect::<Vec<_>>(),
         ["src/queue.c:9:2: error: no such member"]
     );
+}
+
+#[test]
+fn a_json_list_of_lines_is_read_as_a_log() {
+    let lines: Vec<String> = (0..400)
+        .map(|n| {
+            if n == 300 { "[ERROR] no symbol \"job\"".to_owned() } else { format!("[INFO] fetched part {n}") }
+        })
+        .collect();
+    let events: Vec<_> = lines.iter().map(|line| json!({"at": 1, "message": line})).collect();
+    let pairs: Vec<_> = lines.iter().map(|line| json!(["1775", line])).collect();
+    for value in [
+        json!(lines),
+        json!({"state": "done", "result": {"lines": lines}}),
+        json!({"events": events}),
+        json!({"data": {"result": [{"stream": {"job": "a"}, "values": pairs}]}}),
+    ] {
+        let text = value.to_string();
+        let whole = root(&text, "");
+        let found = digest(&text, &whole, &children(&text, &whole)).highlights;
+        let error =
+            found.iter().find(|error| error.text == lines[300]).unwrap_or_else(|| panic!("{found:?}"));
+        assert!(text[error.range.clone()].contains("[ERROR]") && error.range.len() < 60, "{error:?}");
+    }
 }
