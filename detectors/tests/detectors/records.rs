@@ -74,7 +74,7 @@ fn a_failure_deep_in_a_record_is_shown_with_its_names() {
         "web-40 › app — state.waiting.reason: CrashLoopBackOff; back-off 5m",
         "web-60 › app — state.terminated.reason: OOMKilled, exitCode: 137",
         "web-70 — Ready: False (NodeLost)",
-        "more failures: web-41 (4 failed records in all)",
+        "more failures like `state.waiting.reason: CrashLoopBackOff`: web-41 (4 failed records in all)",
     ];
     assert_eq!(highlights(&text), wanted);
 }
@@ -91,6 +91,7 @@ fn harmless_things_are_no_failures() {
         json!({"logging": {"level": "error"}, "rules": {"no-eval": "error"}, "theme": {"error": "#f00"}}),
         json!({"errors": [{"shape": "NotFoundException"}], "error": {"type": "string"}}),
         json!({"status": "passed", "attempts": [{"status": "failed"}, {"status": "passed"}]}),
+        json!({"conditions": [{"isSet": "region"}], "error": "Region must not be set"}),
         json!({"name": "mean", "error": 0.25, "failed": 0}),
     ] {
         assert_eq!(highlights(&list(5, |_| harmless.clone())), [""; 0], "{harmless}");

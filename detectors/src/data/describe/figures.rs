@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use super::Reader;
 use super::census::{self, Count, Holders, Purpose, REMEMBERED_RECORDS, Tally};
-use super::failures::{is_failed_state, is_suspect, is_telling_key};
+use super::failures::{is_failed_state, is_telling_key};
 use super::fields::Path;
 use super::highlights::is_cursor;
 use super::sample::{compact, sample};
 use super::survey::{Column, Survey};
+use super::title::has_word;
 use crate::data::value::Value;
 use crate::{Kind, Section, clip, detect, thousands};
 
@@ -67,17 +68,14 @@ pub fn figures(reader: &dyn Reader<'_>, records: &[&Section], survey: &Survey, s
 
     let mut sparse: Vec<_> = watched().filter(|(path, tally)| list.is_sparse(path, tally)).collect();
     sparse.sort_by_key(|(path, tally)| (path.distance(), tally.filled.count));
-    sparse.truncate(MAX_RARITIES);
+    let cells = |(path, tally): (&Path, _)| Some((path.clone(), list.cells(path, tally)?));
 
     let ranges: Vec<_> = chosen()
         .filter_map(|(path, tally)| Some(format!("{} {}", name(path), tally.bounds.span(false)?)))
         .collect();
     Figures {
         spreads: spreads.into_iter().filter_map(|(path, tally)| list.spread(path, tally)).collect(),
-        sparse: sparse
-            .into_iter()
-            .filter_map(|(path, tally)| Some((path.clone(), list.cells(path, tally)?)))
-            .collect(),
+        sparse: sparse.into_iter().filter_map(cells).take(MAX_RARITIES).collect(),
         ranges: (!ranges.is_empty()).then(|| ranges.join("; ")),
     }
 }
@@ -168,7 +166,10 @@ impl List<'_, '_> {
     fn is_sparse(&self, path: &Path, tally: &Tally) -> bool {
         let key = path.0.last().map_or("", String::as_str);
         let is_last_cursor = tally.filled.first == [self.records.len() - 1] && is_cursor(key);
-        tally.filled.count > 0 && self.is_rare(&tally.filled) && !is_telling_key(key) && !is_last_cursor
+        tally.filled.count > 0
+            && tally.filled.count * RARE_SHARE <= self.records.len()
+            && !is_telling_key(key)
+            && !is_last_cursor
     }
 
     fn spread(&self, path: &Path, tally: &Tally) -> Option<String> {
@@ -190,7 +191,8 @@ impl List<'_, '_> {
         // `ipv6 12` would read as one value.
         let ends_in_digit = |count: &&Count| count.value.ends_with(|c: char| c.is_ascii_digit());
         let times = if shown.iter().any(ends_in_digit) { "×" } else { "" };
-        let has_few_rare = shown.iter().filter(|count| self.is_rare(&count.records)).count() <= MAX_RARITIES;
+        let has_few_rare = rest.is_empty()
+            && shown.iter().filter(|count| self.is_rare(&count.records)).count() <= MAX_RARITIES;
         let mut parts: Vec<_> = shown
             .iter()
             .map(|count| {
@@ -210,7 +212,7 @@ impl List<'_, '_> {
         let at = *tally.filled.first.first()?;
         let record = self.reader.whole(self.records[at])?;
         let value = path.find(Value(&record))?;
-        if value.is_container() && is_suspect(value.0) {
+        if value.is_container() {
             return None;
         }
         let cell = compact(value, CELL_BYTES).unwrap_or_else(|| sample(value, CELL_BYTES));
@@ -228,7 +230,7 @@ impl List<'_, '_> {
             let is_element = self.records[at].format.kind == Kind::Xml;
             let title = if is_element { label.title.split_once("> ")?.1 } else { &label.title };
             let is_telling =
-                !title.is_empty() && !title.starts_with(value) && holders.count <= REMEMBERED_RECORDS;
+                !title.is_empty() && !has_word(title, value) && holders.count <= REMEMBERED_RECORDS;
             is_telling.then(|| clip(title, TITLE_BYTES).into_owned())
         };
         let titles: Option<Vec<_>> = holders.first.iter().map(title).collect();

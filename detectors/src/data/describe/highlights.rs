@@ -69,7 +69,7 @@ const IDENTITIES: &[&str] =
 
 /// Below these, keys are names that somebody chose, and say nothing about the result.
 const NAMESPACES: &[&str] =
-    &["properties", "definitions", "$defs", "components", "paths", "scripts", "labels", "env"];
+    &["properties", "definitions", "$defs", "components", "paths", "shapes", "scripts", "labels", "env"];
 
 /// Why the value at the end of `path` is needed, going by its key.
 fn need(path: &[Cow<'_, str>]) -> Option<Need> {
@@ -124,7 +124,12 @@ fn is_worth_showing(need: Need, key: &str, value: Value<'_>) -> bool {
                 if value.value_type() == ValueType::List { value.items().next() } else { Some(value) };
             let is_schema =
                 |(key, _): (Cow<'_, str>, _)| matches!(&*key, "$ref" | "shape" | "properties" | "items");
-            first.is_some_and(|first| !first.is_empty() && !first.members().any(is_schema))
+            // The failed tests of a report are shown one by one, by name.
+            let has_own_error =
+                |(key, _): (Cow<'_, str>, _)| value.value_type() == ValueType::List && key == "err";
+            first.is_some_and(|first| {
+                !first.is_empty() && !first.members().any(is_schema) && !first.members().any(has_own_error)
+            })
         }
         (Need::Error | Need::Warning, _) => !value.is_empty() && value.0 != "0",
         (Need::Cursor, ValueType::Map) => plain(key) == "lastevaluatedkey",

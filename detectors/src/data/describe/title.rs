@@ -30,9 +30,8 @@ impl Title {
         });
         let mut own = identity(fields);
         let added: Vec<_> = added.filter(|part| !own.contains(part)).collect();
-        if columns.is_some_and(|columns| columns.is_nameless) && !added.is_empty() {
-            own.clear();
-        }
+        let is_nameless = columns.is_some_and(|columns| columns.is_nameless);
+        own.retain(|(_, name)| !added.iter().any(|(_, part)| is_nameless || has_word(part, name)));
         let parts: Vec<_> = own.iter().rev().chain(&added).map(|(_, part)| clip(part, PART_BYTES)).collect();
         let text = parts.join(" ");
         let (fields, names) = own.into_iter().chain(added).unzip();

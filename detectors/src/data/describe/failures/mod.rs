@@ -15,9 +15,9 @@ use crate::{Highlight, Kind, Section, clip, count, detect};
 use skim::Skim;
 use walk::{Failure, Found, Place, Walk};
 
-pub use signs::{is_failed_state, is_suspect, is_telling_key};
+pub use signs::{is_failed_state, is_telling_key};
 
-/// This many failures get a line each, and a few more if they fail in other ways.
+/// Up to this many failures get a line each. Of more, the first of each kind does.
 const ALWAYS_SHOWN: usize = 3;
 const MAX_SHOWN: usize = 5;
 /// Failures are alike if their texts start alike for this long, digits aside.
@@ -69,31 +69,33 @@ fn search(reader: &dyn Reader<'_>, sections: &[&Section], place: Place) -> Vec<H
 
 /// A line for each of the first failures and of those that differ from them, and one for the rest.
 fn lines(found: &Found, records: Option<usize>) -> Vec<Highlight> {
-    let mut lines: Vec<Highlight> = Vec::new();
-    let mut others = Vec::new();
-    let mut seen = HashSet::new();
-    let mut repeats = 0;
-    for failure in &found.kept {
-        let (text, reason) = (text_of(failure), reason_of(failure));
-        let is_new =
-            seen.insert(reason.chars().filter(|c| !c.is_numeric()).take(COMPARED_CHARS).collect::<String>());
+    let mut failures: Vec<_> = found.kept.iter().map(|failure| (failure, text_of(failure))).collect();
+    if found.lists > 1 {
         // Some reports list a failed test twice.
-        if found.lists > 1 && lines.iter().any(|line| line.text == text) {
-            repeats += 1;
-        } else if lines.len() < MAX_SHOWN && (is_new || found.failures <= ALWAYS_SHOWN) {
+        let mut texts = HashSet::new();
+        failures.retain(|(_, text)| texts.insert(text.clone()));
+    }
+    let are_few = failures.len() <= ALWAYS_SHOWN;
+    let mut lines = Vec::new();
+    let mut others = Vec::new();
+    let mut kinds = HashSet::new();
+    for (failure, text) in failures {
+        let kind: String =
+            reason_of(failure).chars().filter(|c| !c.is_numeric()).take(COMPARED_CHARS).collect();
+        if lines.len() < MAX_SHOWN && (kinds.insert(kind) || are_few) {
             lines.push(Highlight { range: failure.range.clone(), text });
         } else {
             others.push(failure);
         }
     }
     if let Some(next) = others.first() {
-        let is_all = lines.len() + others.len() + repeats == found.failures;
-        let text = others_text(&others, is_all, records);
+        let text = others_text(&others, found.kept.len() == found.failures, records);
         lines.push(Highlight { range: next.range.clone(), text });
     }
     lines
 }
 
+/// The names of `others`, and their sign if they share one. `is_all` says that none went unseen.
 fn others_text(others: &[&Failure], is_all: bool, records: Option<usize>) -> String {
     let mut names: Vec<&str> = Vec::new();
     let mut has_more = !is_all;
@@ -113,7 +115,11 @@ fn others_text(others: &[&Failure], is_all: bool, records: Option<usize>) -> Str
         (false, false) => format!(": {}", names.join(", ")),
     };
     let total = records.map(|records| format!(" ({} in all)", count(records, "failed record")));
-    format!("more failures{names}{}", total.unwrap_or_default())
+    let sign = others.first().map_or("", |first| first.sign.text.as_str());
+    let is_one_sign =
+        is_all && sign.len() <= NAME_BYTES && others.iter().all(|other| other.sign.text == sign);
+    let sign = if is_one_sign { format!(" like `{sign}`") } else { String::new() };
+    format!("more failures{sign}{names}{}", total.unwrap_or_default())
 }
 
 /// Whether `name` only repeats the message, as that of a log entry does.

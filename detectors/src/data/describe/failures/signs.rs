@@ -101,6 +101,8 @@ const ERROR_KEYS: &[&str] = &[
     "failuremessages",
     "failurereason",
 ];
+/// Beside one of these, `error` says what would go wrong.
+const DESCRIBING_KEYS: &[&str] = &["documentation", "shape", "conditions", "when", "pattern"];
 /// What programs write where there is no error.
 const NO_ERRORS: &[&str] =
     &["", "none", "null", "nil", "na", "no", "false", "ok", "success", "noerror", "noerrors"];
@@ -109,17 +111,8 @@ const HTTP_KEYS: &[&str] = &["status", "statuscode", "httpstatus"];
 const GOOD_FLAGS: &[&str] = &["ok", "success", "succeeded", "passed", "healthy"];
 const BAD_FLAGS: &[&str] = &["failed", "iserror", "haserror", "unreachable", "oomkilled", "timedout"];
 /// The best first.
-const MESSAGE_KEYS: &[&str] = &[
-    "message",
-    "msg",
-    "errormessage",
-    "statusmessage",
-    "statusreason",
-    "evalue",
-    "longrepr",
-    "detail",
-    "stderr",
-];
+const MESSAGE_KEYS: &[&str] =
+    &["message", "msg", "errormessage", "statusmessage", "statusreason", "evalue", "detail", "stderr"];
 
 /// The types of Kubernetes conditions that should hold, and the ends of those that should not.
 const GOOD_CONDITIONS: &[&str] =
@@ -181,11 +174,14 @@ pub fn among(members: &[Member<'_>], is_state: bool, is_in_record: bool) -> Opti
         return Some(Sign { rank: Rank::Condition, text, message: message() });
     }
     let has_message = || members.iter().any(|member| is_message_key(&member.plain_key));
+    let is_description = members.iter().any(|member| DESCRIBING_KEYS.contains(&member.plain_key.as_str()));
     let mut signs: Vec<_> = members
         .iter()
         .filter_map(|member| {
             if is_error_key(&member.plain_key) {
-                let error = is_in_record.then(|| error_text(member))??;
+                let is_real =
+                    is_in_record && !(is_description && matches!(&*member.plain_key, "error" | "exception"));
+                let error = is_real.then(|| error_text(member))??;
                 return Some((Rank::Error, format!("{}: {error}", member.key)));
             }
             let rank = rank_of(member, is_state, has_message)?;
