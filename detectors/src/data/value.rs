@@ -54,7 +54,10 @@ impl<'a> Value<'a> {
 
     /// Empty, and not just `false`.
     pub fn is_blank(self) -> bool {
-        self.is_empty() && self.value_type() != ValueType::Bool
+        match self.0.as_bytes() {
+            [b'{' | b'[' | b'(', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'}' | b']' | b')']),
+            bytes => matches!(bytes, b"" | b"\"\"" | b"''" | b"null" | b"None"),
+        }
     }
 
     /// Whether the text ends before the value does.

@@ -65,7 +65,7 @@ pub fn take(
     records: &[&Section],
     wanted: &[(&Path, Purpose)],
 ) -> Option<IndexMap<Path, Tally>> {
-    if !reader.can_read_all(records) {
+    if records.iter().map(|record| record.range.len()).sum::<usize>() > reader.exact_bytes() {
         return None;
     }
     let mut root = Field::new(true);

@@ -97,10 +97,6 @@ pub trait Reader<'a> {
         String::new()
     }
 
-    fn can_read_all(&self, records: &[&Section]) -> bool {
-        records.iter().map(|record| record.range.len()).sum::<usize>() <= self.exact_bytes()
-    }
-
     /// Whether splitting the section takes the format's parser, and not just a scan.
     fn needs_parser(&self, _section: &Section) -> bool {
         false
@@ -214,7 +210,11 @@ pub fn list(reader: &dyn Reader<'_>, records: &[&Section], noun: Option<&str>) -
 pub fn list_without_failures(reader: &dyn Reader<'_>, records: &[&Section], noun: Option<&str>) -> Digest {
     let survey = Survey::of(reader, records);
     // So many records are shown as ranges, each with the span of these.
-    let in_runs = if records.len() > NAMEABLE { runs::telling_fields(&survey) } else { Vec::new() };
+    let in_runs = if records.len() > NAMEABLE && runs::has_bounds(records) {
+        runs::telling_fields(&survey, true)
+    } else {
+        Vec::new()
+    };
     let in_runs: Vec<_> = in_runs.into_iter().map(|(path, _)| path).collect();
     let figures = figures::figures(reader, records, &survey, &in_runs);
     let mut summary = count(records.len(), noun.unwrap_or(noun_for(survey.value_type)));
@@ -244,7 +244,7 @@ fn is_uniform(records: &[&Section], survey: &Survey) -> bool {
     }
     match records.iter().map(|record| record.range.len()).sum::<usize>() / records.len() {
         0..MEDIUM_RECORD_BYTES => true,
-        MEDIUM_RECORD_BYTES..LONG_RECORD_BYTES => !runs::telling_fields(survey).is_empty(),
+        MEDIUM_RECORD_BYTES..LONG_RECORD_BYTES => !runs::telling_fields(survey, false).is_empty(),
         _ => false,
     }
 }

@@ -1,5 +1,7 @@
 //! What a run of members or records spans.
 
+use std::cell::LazyCell;
+
 use super::bounds::{Bounds, Scale};
 use super::columns::Columns;
 use super::fields::{Path, fields, key_name};
@@ -9,6 +11,9 @@ use super::{CONVERTED_BYTES, Reader, data_of};
 use crate::data::value::Value;
 use crate::text::runs::{END_NAME_BYTES, first_to_last};
 use crate::{Section, clip, detect};
+
+/// Up to this many bytes, every record is read again to find the bounds of each run.
+const BOUNDED_BYTES: usize = 1_000_000;
 
 /// Up to this many records, every title is looked at.
 const TITLED_RECORDS: usize = 500;
@@ -29,30 +34,32 @@ pub fn runs(reader: &dyn Reader<'_>, children: &[Section], runs: &[&[Section]]) 
         return runs.iter().map(|run| keys(reader, run).unwrap_or_else(|| by_ends(run))).collect();
     }
     let survey = Survey::of(reader, &data);
-    let telling = telling_fields(&survey);
-    let can_read_all = reader.can_read_all(&data);
+    let has_bounds = has_bounds(&data);
+    let telling = telling_fields(&survey, has_bounds);
     let has_few_records = data.len() <= TITLED_RECORDS;
-    let columns = Columns::choose(reader, &data).filter(|columns| !columns.title.is_empty());
+    let columns =
+        LazyCell::new(|| Columns::choose(reader, &data).filter(|columns| !columns.title.is_empty()));
     runs.iter()
         .map(|run| {
             let records = data_of(run);
-            field_spans(reader, &records, &telling, can_read_all)
+            field_spans(reader, &records, &telling, has_bounds)
                 .or_else(|| has_few_records.then(|| headings(reader, &records))?)
-                .or_else(|| title_ends(reader, &records, columns.as_ref()?))
+                .or_else(|| title_ends(reader, &records, (*columns).as_ref()?))
                 .unwrap_or_else(|| by_ends(run))
         })
         .collect()
 }
 
-/// What `records` span in each of `fields`: the bounds of numbers and dates if all can be read, else the ends.
+/// What `records` span in each of `fields`: the bounds of numbers and dates if `has_bounds`, else the ends.
 fn field_spans(
     reader: &dyn Reader<'_>,
     records: &[&Section],
     fields: &[(&Path, &Column)],
-    can_read_all: bool,
+    has_bounds: bool,
 ) -> Option<String> {
-    let bounds = can_read_all.then(|| bounds(reader, records, fields)).flatten().unwrap_or_default();
-    let spans = fields.iter().enumerate().filter_map(|(at, (path, column))| {
+    let bounds = has_bounds.then(|| bounds(reader, records, fields)).flatten().unwrap_or_default();
+    let shown = if has_bounds { fields.len() } else { 1 };
+    let spans = fields.iter().take(shown).enumerate().filter_map(|(at, (path, column))| {
         let gap = if column.is_ordered(1) { 1 } else { ROUGH_ORDER_GAP };
         let span = match (bounds.get(at), scale_of(column)) {
             (Some(Some(bounds)), _) => bounds.span(column.is_falling(gap))?,
@@ -63,6 +70,10 @@ fn field_spans(
         Some(format!("{} {span}", path.name()).trim_start().to_owned())
     });
     Some(spans.collect::<Vec<_>>().join(", ")).filter(|spans| !spans.is_empty())
+}
+
+pub fn has_bounds(records: &[&Section]) -> bool {
+    records.iter().map(|record| record.range.len()).sum::<usize>() <= BOUNDED_BYTES
 }
 
 fn scale_of(column: &Column) -> Option<Scale> {
@@ -131,7 +142,7 @@ fn keys(reader: &dyn Reader<'_>, run: &[Section]) -> Option<String> {
 }
 
 /// The fields by which the records are ordered: at most one that identifies them, and one more.
-pub fn telling_fields(survey: &Survey) -> Vec<(&Path, &Column)> {
+pub fn telling_fields(survey: &Survey, has_bounds: bool) -> Vec<(&Path, &Column)> {
     let is_roughly_ordered =
         |column: &Column| (column.is_dates() || column.is_numeric()) && column.is_ordered(ROUGH_ORDER_GAP);
     let mut ordered: Vec<_> = survey
@@ -141,7 +152,7 @@ pub fn telling_fields(survey: &Survey) -> Vec<(&Path, &Column)> {
             column.is_numeric() || column.is_dates() || !path.is_bookkeeping(&column.values[0])
         })
         .filter(|(_, column)| column.values.len() * 10 >= survey.size * 9 && column.distinct() > 2)
-        .filter(|(_, column)| column.is_ordered(1) || is_roughly_ordered(column))
+        .filter(|(_, column)| column.is_ordered(1) || has_bounds && is_roughly_ordered(column))
         .collect();
     ordered.sort_by_key(|(path, column)| {
         let rank = path.id_rank().or(path.name_rank().map(|rank| rank + FIRST_NAME_RANK));

@@ -124,7 +124,14 @@ const HARMLESS_REASONS: &[&str] = &["PodCompleted", "Completed", "Running", "Pen
 
 /// Whether `text` may have a sign in it. Far quicker than reading its values.
 pub fn is_suspect(text: &str) -> bool {
-    MARKS.is_match(text.as_bytes())
+    let bytes = text.as_bytes();
+    MARKS.find_iter(bytes).any(|mark| {
+        let (before, after) = (&bytes[..mark.start()], &bytes[mark.end()..]);
+        let is_in_sentence =
+            matches!((before, after), ([.., b'a'..=b'z', b' '], [b' ', b'a'..=b'z', ..] | [b'.', ..]));
+        // Every pod has a policy such as `OnFailure`.
+        !is_in_sentence && !before.ends_with(b"On")
+    })
 }
 
 /// Whether a column of this name can report a failure by a cell that is no word for one.
