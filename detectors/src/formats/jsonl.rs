@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldout_base::lines::head;
 use memchr::memchr;
 
-use super::json::{JsonNode, JsonReader, opens_container, starts_with_bracket, to_strict};
+use super::json::{JsonNode, JsonReader, opens_container, sniff_records, starts_with_bracket, to_strict};
 use crate::budget::Budget;
 use crate::data::stray::stray_text;
 use crate::data::value::Value;
@@ -27,7 +27,9 @@ pub fn explains(sample: &Sample) -> Share {
 
 /// The format of a text that is named as JSON Lines.
 pub fn confirm(text: &str) -> Option<Format> {
-    starts_with_bracket(text).then(|| Kind::Jsonl.into())
+    // Exports under such a name are often one array of the records.
+    let array = sniff_records(text).filter(|_| scan::first_byte(text) == Some(b'['));
+    array.or_else(|| starts_with_bracket(text).then(|| Kind::Jsonl.into()))
 }
 
 pub struct JsonLines;

@@ -31,6 +31,8 @@ const SAMPLE_BYTES: usize = 64 * 1024;
 const MAX_LINES_BETWEEN: usize = 100;
 /// After this many sets of markers inside each other, the rest is text.
 const MAX_MARKERS: usize = 4;
+/// Errors, cursors and failures are shown from this many blocks.
+const MAX_DIGESTED_BLOCKS: usize = 4;
 
 pub struct Wrapped;
 
@@ -89,7 +91,14 @@ impl Detector for Wrapped {
         };
         let ends = children.first().into_iter().chain(children.iter().skip(1).next_back());
         let is_text = |child: &&Section| child.format.kind == Kind::Prose;
-        Digest { highlights: ends.filter(is_text).filter_map(whole).collect(), ..Digest::default() }
+        let mut highlights: Vec<_> = ends.filter(is_text).filter_map(whole).collect();
+        // An outline looks into untrusted blocks itself, and those come with that mark.
+        for block in children.iter().filter(|child| child.known.is_none()).take(MAX_DIGESTED_BLOCKS) {
+            let detector = detector(&block.format);
+            let parts = detector.split(source, block, budget).unwrap_or_default();
+            highlights.extend(detector.digest(source, block, &parts, budget).highlights);
+        }
+        Digest { highlights, ..Digest::default() }
     }
 
     /// The one block of data, or a list of the several.

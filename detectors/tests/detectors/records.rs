@@ -80,6 +80,17 @@ fn a_failure_deep_in_a_record_is_shown_with_its_names() {
 }
 
 #[test]
+fn a_sentence_before_the_data_hides_no_failure() {
+    let jobs = list(90, |n| json!({"name": format!("job{n}"), "run": {"exitCode": usize::from(n == 7)}}));
+    assert_eq!(highlights(&format!("Found:\n{jobs}")), ["Found:", "job7 — run.exitCode: 1"]);
+}
+
+#[test]
+fn an_array_named_as_json_lines_is_that_array() {
+    assert_eq!(json_of(&json!(issues(3)).to_string(), "issues.jsonl"), json!(issues(3)));
+}
+
+#[test]
 fn harmless_things_are_no_failures() {
     for harmless in [
         json!({"title": "Build failed with an error", "state": "open", "priority": "critical"}),
