@@ -120,6 +120,19 @@ async fn edits_far_into_a_long_line_are_shown() {
     assert!(lines.contains("Pay in {30 → 45} days") && lines.contains("{José → Josè}"), "{outline}");
 }
 
+#[tokio::test]
+async fn a_long_insertion_is_not_said_to_remove_anything() {
+    let inserted: String = (0..1200).map(|at| word(at) + " ").collect();
+    let list = |middle: &str| {
+        let mut list = records(300);
+        list[9]["body"] = json!(format!("{} {middle}{}", paragraph(0, 9), paragraph(3, 9)));
+        json!(list).to_string()
+    };
+    let (_, outline) = second_call(&list(""), &list(&inserted)).await;
+    let lines = change_lines(&outline);
+    assert!(lines.len() == 1 && lines[0].contains(&format!("{{+ {}", word(0))), "{outline}");
+}
+
 proptest! {
     #![proptest_config(Config { cases: 64, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
 

@@ -18,6 +18,8 @@ const MAX_WORD_BYTES: usize = 48;
 /// So much of each text is compared, from a little before the first difference.
 const COMPARED_BYTES: usize = 8000;
 const MARGIN_BYTES: usize = 200;
+/// Where the comparison stops short, an edit is believed only if so much after it is the same.
+const ANCHOR_BYTES: usize = 40;
 /// Edits with no more than this between them are one.
 const JOINED_GAP_BYTES: usize = 4;
 /// How much is shown of the line before and after an edit, and of what it removes or adds.
@@ -37,6 +39,7 @@ pub(super) fn differences(old: &str, new: &str) -> Vec<String> {
     let (old, new) = (ansi::strip(old), ansi::strip(new));
     let (old, new) = (without_refs(&old), without_refs(&new));
     let (start, end) = shared_ends(&old, &new);
+    let whole = Edit { old: start..old.len() - end, new: start..new.len() - end };
     let start = new.floor_char_boundary(start.saturating_sub(MARGIN_BYTES));
     let compared = |text: &str| start..text.ceil_char_boundary(text.len() - end.saturating_sub(MARGIN_BYTES));
     let (old_range, new_range) = (compared(&old), compared(&new));
@@ -44,9 +47,11 @@ pub(super) fn differences(old: &str, new: &str) -> Vec<String> {
     let (old_words, new_words) = (words(&old, old_range), words(&new, new_range));
 
     let mut edits = edits((&old, &old_words), (&new, &new_words));
-    // The last edit of texts that were cut may be no more than the cut.
-    if is_cut && edits.len() > 1 {
-        edits.pop();
+    let mut is_partial = false;
+    if is_cut {
+        edits.truncate(anchored(&edits, new_words.last().map_or(0, |last| last.end)));
+        is_partial = !edits.is_empty();
+        edits.extend((!is_partial).then_some(whole));
     }
     let mut shown = Vec::new();
     for (at, edit) in edits.iter().enumerate() {
@@ -60,7 +65,7 @@ pub(super) fn differences(old: &str, new: &str) -> Vec<String> {
         };
         shown.push(format!("{before}{marked}{after}"));
     }
-    shown.extend(is_cut.then(|| CUT_MARK.to_owned()));
+    shown.extend(is_partial.then(|| CUT_MARK.to_owned()));
     shown
 }
 
@@ -107,6 +112,12 @@ fn edits(old: (&str, &[Range<usize>]), new: (&str, &[Range<usize>])) -> Vec<Edit
         }
     }
     edits
+}
+
+/// How many of `edits` come before the last long stretch that is the same. `end` is where comparing stopped.
+fn anchored(edits: &[Edit], end: usize) -> usize {
+    let next_start = |at: usize| edits.get(at + 1).map_or(end, |next| next.new.start);
+    (0..edits.len()).rfind(|&at| edits[at].new.end + ANCHOR_BYTES <= next_start(at)).map_or(0, |at| at + 1)
 }
 
 fn quoted(text: &str) -> String {
