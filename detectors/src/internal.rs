@@ -11,6 +11,7 @@ use foldout_base::deadline::{Deadline, Stopped};
 use crate::budget::Budget;
 use crate::detect::{self, detector};
 pub use crate::document::sentences::{has_requirement_word, sentence_ends};
+pub use crate::formats::code::is_guessed_language;
 pub use crate::formats::code::skim::likely_definitions;
 pub use crate::formats::log::line_templates;
 pub use crate::formats::table::remarks::{NonRow, are_tables, column_remarks, non_row};

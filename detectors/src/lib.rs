@@ -111,7 +111,7 @@ pub fn requirements(source: &str, range: Range<usize>) -> Vec<Range<usize>> {
     document::requirements(source, range, &Budget::unlimited())
 }
 
-/// The name of the programming language, for [`Kind::Code`].
+/// The name of the programming language, for [`Kind::Code`] in a language that is known.
 pub fn language(format: &Format) -> Option<&str> {
-    (format.kind == Kind::Code).then(|| formats::code::language(format))
+    formats::code::language(format)
 }

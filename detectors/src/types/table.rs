@@ -71,7 +71,7 @@ pub static TYPES: &[ContentType] = &[
         extensions: &[],
         mime_types: &[],
         hints: HintRule::Custom(code::by_file_name),
-        clues: &[Evidence::Syntax.clue(code::sniff_numbered), Evidence::Keywords.clue(code::sniff)],
+        clues: &[Evidence::Syntax.clue(code::sniff_numbered), Evidence::Keywords.clue(code::sniff), Evidence::Punctuation.clue(code::guess)],
         explains: code::explains,
         detector: &code::Code,
         traits: Traits {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldout_detectors::internal::{Traits, traits};
+use foldout_detectors::internal::{Traits, is_guessed_language, traits};
 use foldout_detectors::{Format, language};
 
 use super::level::Level;
@@ -97,12 +97,19 @@ impl<'d> Span<'d> {
     /// Its programming language, when it is read as `format`.
     pub fn language<'a>(&'a self, format: &'a Format) -> Option<&'a str> {
         let own = language(format)?;
+        if is_guessed_language(format) && format == self.node().format() {
+            // The parse has the last word. One that gave up, or found no parts, has not borne the guess out.
+            return language(&self.node().children().sections.first()?.format);
+        }
         if *format != Level::assembled_format(format.kind) {
             return Some(own);
         }
         // Several blocks go by the largest.
         let level = self.node().children();
-        language(&level.sections[level.largest(&(0..level.len()))?].format)
+        let largest = level.largest(&(0..level.len()))?;
+        let format = &level.sections[largest].format;
+        let is_refuted = || Span::Node(self.node().child(largest)).language(format).is_none();
+        language(format).filter(|_| !is_refuted())
     }
 
     /// The children that it consists of, if it has any.

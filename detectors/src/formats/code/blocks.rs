@@ -48,7 +48,7 @@ pub fn is_closer(line: &str) -> bool {
     let line = line.trim();
     let is_punctuation = |c: char| matches!(c, '}' | ')' | '(' | ']' | ';' | ',' | ' ');
     line.chars().all(is_punctuation)
-        || matches!(line, "end" | "fi" | "done" | "esac" | "GO" | "/" | "?>")
+        || matches!(line, "end" | "@end" | "fi" | "done" | "esac" | "GO" | "/" | "?>")
         || ["#endif", "# endif", "#endregion", "} //", "}  //", "} /*"]
             .iter()
             .any(|start| line.starts_with(start))

@@ -4,17 +4,24 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 
-use super::languages::{LANGUAGES, Language};
+use super::languages::{LANGUAGES, Language, Parsing};
+use super::other_languages::OTHER_LANGUAGES;
 
 /// One clue counts this often at most, so that variety tells.
 const MAX_HITS: usize = 4;
 const MIN_SCORE: usize = 3;
+/// A sign counts for this many clues.
+const SIGN_WEIGHT: usize = 3;
 /// In a program, at least one line in this many matches a clue.
 const LINES_PER_HIT: usize = 25;
+/// Signs are rarer.
+const LINES_PER_SIGN: usize = 60;
+/// Those of a style sheet are not, and other languages have such lines too.
+const LINES_PER_STYLE: usize = 7;
 
-/// Every clue once, though languages share them.
-static CLUES: LazyLock<IndexMap<&str, LinePattern>> = LazyLock::new(|| {
-    LANGUAGES.iter().flat_map(patterns).map(|pattern| (pattern, LinePattern::new(pattern))).collect()
+/// Every clue and sign once, though languages share them.
+static CLUES: LazyLock<IndexMap<&str, LinePattern, foldhash::fast::RandomState>> = LazyLock::new(|| {
+    Language::all().flat_map(patterns).map(|pattern| (pattern, LinePattern::new(pattern))).collect()
 });
 
 /// How many lines matched each clue.
@@ -25,12 +32,16 @@ pub struct Hits {
 
 impl Hits {
     pub fn new(lines: &[&str]) -> Self {
-        let capitals: Vec<_> = lines.iter().map(|line| line.to_ascii_uppercase()).collect();
-        let count = |clue: &LinePattern| match clue.ignores_case {
-            true => capitals.iter().filter(|line| clue.matches(line)).count(),
-            false => lines.iter().filter(|line| clue.matches(line)).count(),
-        };
-        Self { by_clue: CLUES.values().map(count).collect(), lines: lines.len() }
+        let mut by_clue = vec![0; CLUES.len()];
+        for line in lines {
+            let capitals = line.to_ascii_uppercase();
+            let (bytes, capital_bytes) = (ByteSet::of(line), ByteSet::of(&capitals));
+            for (clue, hits) in CLUES.values().zip(&mut by_clue) {
+                let (line, bytes) = if clue.ignores_case { (&*capitals, capital_bytes) } else { (*line, bytes) };
+                *hits += usize::from(bytes.holds(clue.bytes) && clue.matches(line));
+            }
+        }
+        Self { by_clue, lines: lines.len() }
     }
 
     /// The first of `candidates` with the highest score.
@@ -38,27 +49,71 @@ impl Hits {
         candidates.into_iter().min_by_key(|language| std::cmp::Reverse(self.score(language)))
     }
 
+    /// The language with a parser that the lines are most like, if they are enough like it.
+    pub fn parsed_language(&self) -> Option<&'static Language> {
+        self.best(&LANGUAGES).filter(|language| self.are_convincing(language))
+    }
+
+    /// The language without a parser whose signs are clear, unless one with a parser explains more.
+    pub fn other_language(&self) -> Option<&'static Language> {
+        let other = self.best(OTHER_LANGUAGES.iter().filter(|language| self.has_clear_signs(language)))?;
+        let weight = if matches!(other.parsing, Parsing::Css) { 1 } else { SIGN_WEIGHT };
+        let score = self.score(other) + (weight - 1) * self.score_of(other.signs.iter().copied());
+        self.parsed_language().is_none_or(|parsed| score >= self.score(parsed)).then_some(other)
+    }
+
+    pub fn has_any_sign(&self, language: &Language) -> bool {
+        self.score_of(language.signs.iter().copied()) > 0
+    }
+
+    fn has_clear_signs(&self, language: &Language) -> bool {
+        let signs = || language.signs.iter().copied();
+        let lines_per_hit = if matches!(language.parsing, Parsing::Css) { LINES_PER_STYLE } else { LINES_PER_SIGN };
+        let total: usize = self.of(patterns(language)).map(|(_, hits)| hits).sum();
+        self.of(signs()).count() > 1 && self.score_of(signs()) >= MIN_SCORE && total * lines_per_hit >= self.lines
+    }
+
     /// A few stray lines, or one weak clue many times over, do not make a text a program.
-    pub fn are_convincing(&self, language: &Language) -> bool {
-        let found: Vec<_> = self.of(language).filter(|(_, hits)| *hits > 0).collect();
+    fn are_convincing(&self, language: &Language) -> bool {
+        let found: Vec<_> = self.of(patterns(language)).collect();
         let is_varied = found.len() > 1 || found.iter().any(|(clue, _)| clue.start.len() >= "#define ".len());
         let total: usize = found.iter().map(|(_, hits)| hits).sum();
         is_varied && self.score(language) >= MIN_SCORE && total * LINES_PER_HIT >= self.lines
     }
 
     fn score(&self, language: &Language) -> usize {
-        self.of(language).map(|(_, hits)| hits.min(MAX_HITS)).sum()
+        self.score_of(patterns(language))
     }
 
-    fn of(&self, language: &Language) -> impl Iterator<Item = (&'static LinePattern, usize)> {
-        patterns(language)
+    fn score_of(&self, patterns: impl Iterator<Item = &'static str>) -> usize {
+        self.of(patterns).map(|(_, hits)| hits.min(MAX_HITS)).sum()
+    }
+
+    /// Those of `patterns` that matched, and how often.
+    fn of(&self, patterns: impl Iterator<Item = &'static str>) -> impl Iterator<Item = (&'static LinePattern, usize)> {
+        patterns
             .filter_map(|pattern| CLUES.get_full(pattern))
             .map(|(at, _, clue)| (clue, self.by_clue[at]))
+            .filter(|(_, hits)| *hits > 0)
     }
 }
 
 fn patterns(language: &Language) -> impl Iterator<Item = &'static str> {
-    language.clues.iter().flat_map(|list| list.iter().copied())
+    language.clues.iter().copied().chain([language.signs]).flatten().copied()
+}
+
+/// The ASCII characters of a text. Most patterns are ruled out by one that a line lacks.
+#[derive(Clone, Copy)]
+struct ByteSet(u128);
+
+impl ByteSet {
+    fn of(text: &str) -> Self {
+        Self(text.bytes().filter(|byte| byte.is_ascii() && *byte != b'*').fold(0, |set, byte| set | 1 << byte))
+    }
+
+    fn holds(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
 }
 
 /// A pattern, cut at its wildcards.
@@ -68,6 +123,7 @@ struct LinePattern {
     /// `None` if there is no wildcard.
     end: Option<&'static str>,
     ignores_case: bool,
+    bytes: ByteSet,
 }
 
 impl LinePattern {
@@ -81,6 +137,7 @@ impl LinePattern {
             end: parts.next_back(),
             middle: parts.collect(),
             ignores_case,
+            bytes: ByteSet::of(pattern),
         }
     }
 

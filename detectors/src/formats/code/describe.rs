@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 
+use super::dialect::Dialect;
 use super::item::{self, GROUP};
 use crate::text::runs::END_NAME_BYTES;
 use crate::{Role, Section, clip, thousands};
@@ -13,10 +14,13 @@ const SHOWN_LARGEST: usize = 8;
 /// Names count as sorted if so many are in order.
 const SORTED_PERCENT: usize = 90;
 
-/// `3 classes, 12 functions`, if there are definitions.
+/// `3 classes, 12 functions`, if there are definitions and none can have been missed.
 pub fn count_by_noun(sections: &[Section]) -> Option<String> {
+    if sections.iter().any(|section| Dialect::of(&section.format).is_doubtful) {
+        return None;
+    }
     let mut counts = IndexMap::<&str, usize>::new();
-    for noun in definitions(sections).filter_map(|(section, _)| super::noun(&section.format)) {
+    for noun in definitions(sections).filter_map(|(section, _)| noun(section)) {
         *counts.entry(noun).or_default() += 1;
     }
     counts.sort_by(|_, a, _, b| b.cmp(a));
@@ -26,13 +30,11 @@ pub fn count_by_noun(sections: &[Section]) -> Option<String> {
 
 /// `6 methods, 2 fields: add, remove`, if there are definitions. Fields are named only if nothing else is.
 pub fn members(sections: &[Section]) -> Option<String> {
-    let is_value = |(section, _): &(&Section, &str)| super::noun(&section.format).is_some_and(item::is_value);
+    let is_value = |(section, _): &(&Section, &str)| noun(section).is_some_and(item::is_value);
     let (values, others): (Vec<_>, Vec<_>) = definitions(sections).partition(is_value);
-    Some(format!(
-        "{}: {}",
-        count_by_noun(sections)?,
-        name_list(if others.is_empty() { values } else { others })
-    ))
+    let names = name_list(if others.is_empty() { values } else { others });
+    let counted = count_by_noun(sections).map(|count| format!("{count}: {names}"));
+    counted.or(Some(names).filter(|names| !names.is_empty()))
 }
 
 /// The names in a run or, if it has none, its first and last titles.
@@ -75,7 +77,7 @@ fn definitions(sections: &[Section]) -> impl Iterator<Item = (&Section, &str)> {
     fn ungrouped(section: &Section) -> &[Section] {
         let members = section.known_children();
         members
-            .filter(|_| super::noun(&section.format) == Some(GROUP))
+            .filter(|_| noun(section) == Some(GROUP))
             .unwrap_or(std::slice::from_ref(section))
     }
     sections.iter().flat_map(ungrouped).filter_map(|section| {
@@ -90,4 +92,8 @@ fn counted(count: usize, noun: &str) -> String {
         "policy" if count != 1 => format!("{} policies", thousands(count)),
         _ => crate::count(count, noun),
     }
+}
+
+fn noun(section: &Section) -> Option<&str> {
+    Dialect::of(&section.format).noun
 }

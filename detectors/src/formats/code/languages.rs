@@ -1,4 +1,4 @@
-//! The table of languages. To add one, add a row here and a file to `queries/`.
+//! The languages that are parsed. To add one, add a row here and a file to `queries/`.
 //!
 //! A query is tried on one node at a time, and the first pattern that matches decides what the node is:
 //!
@@ -18,12 +18,17 @@ use std::sync::OnceLock;
 use tree_sitter::Query;
 use tree_sitter_language::LanguageFn;
 
+use super::other_languages::{OTHER_LANGUAGES, UNKNOWN};
+use super::top_level::Lexicon;
+
 pub struct Language {
     pub name: &'static str,
     /// Extensions, fence tags, whole file names and interpreters, in lower case.
     pub aliases: &'static [&'static str],
     /// Lists of lines typical of it, without their indentation. `*` is any text. Capitals match either case.
     pub clues: &'static [&'static [&'static str]],
+    /// Lines that set it apart, for a language that no parse can confirm.
+    pub signs: &'static [&'static str],
     pub parsing: Parsing,
 }
 
@@ -33,6 +38,9 @@ pub enum Parsing {
     GrammarWithMacros(Grammar),
     /// No one grammar copes with SQL's dialects, so its statements are found by their delimiters.
     Sql,
+    /// Blocks are found by their indentation.
+    Blocks(&'static Lexicon),
+    Css,
 }
 
 pub struct Grammar {
@@ -43,12 +51,24 @@ pub struct Grammar {
 }
 
 impl Language {
-    pub fn named(name: &str) -> Option<&'static Self> {
-        LANGUAGES.iter().find(|language| language.name == name)
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        LANGUAGES.iter().chain(&OTHER_LANGUAGES)
+    }
+
+    /// A name that is not in the tables stands for an unknown language.
+    pub fn named(name: &str) -> &'static Self {
+        Self::all().find(|language| language.name == name).unwrap_or(&UNKNOWN)
     }
 
     pub fn by_alias(alias: &str) -> Option<&'static Self> {
-        LANGUAGES.iter().find(|language| language.name == alias || language.aliases.contains(&alias))
+        Self::all().find(|language| language.name == alias || language.aliases.contains(&alias))
+    }
+
+    pub fn grammar(&self) -> Option<&Grammar> {
+        match &self.parsing {
+            Parsing::Grammar(grammar) | Parsing::GrammarWithMacros(grammar) => Some(grammar),
+            _ => None,
+        }
     }
 
     /// What the grammar must see before `text`: without its tag, a fragment of PHP is all HTML.
@@ -79,6 +99,7 @@ pub static LANGUAGES: [Language; 16] = [
             "pub use *", "#[*]", "#![*", "let mut *", "pub struct *", "pub enum *", "pub trait *", "mod *;",
             "pub mod *", "pub const *", "pub type *", "match *{", "*)?;", "pub *: *,", "*(&self*", "Ok(*)",
         ]],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_rust::LANGUAGE, "rust")),
     },
     Language {
@@ -89,18 +110,21 @@ pub static LANGUAGES: [Language; 16] = [
             "except*:", "if *:", "for * in *:", "with *:", "self.* = *", "raise *(*", "return None", "pass",
             "def *: ...", ") -> *:*", "def *(",
         ]],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_python::LANGUAGE, "python")),
     },
     Language {
         name: "javascript",
         aliases: &["js", "mjs", "cjs", "jsx", "node", "nodejs"],
         clues: &[JAVASCRIPT, JSX],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_javascript::LANGUAGE, "javascript-fields", "javascript")),
     },
     Language {
         name: "typescript",
         aliases: &["ts", "mts", "cts", "deno", "bun", "ts-node"],
         clues: &[JAVASCRIPT, TYPESCRIPT],
+        signs: &[],
         parsing: Parsing::Grammar(
             grammar!(tree_sitter_typescript::LANGUAGE_TYPESCRIPT, "typescript", "javascript"),
         ),
@@ -109,6 +133,7 @@ pub static LANGUAGES: [Language; 16] = [
         name: "tsx",
         aliases: &[],
         clues: &[JAVASCRIPT, TYPESCRIPT, JSX],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_typescript::LANGUAGE_TSX, "typescript", "javascript")),
     },
     Language {
@@ -119,6 +144,7 @@ pub static LANGUAGES: [Language; 16] = [
             "type * interface {", "* := *", "if err != nil {", "defer *", "return *nil", "return *err",
             "package *", "func *) * {",
         ]],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_go::LANGUAGE, "go")),
     },
     Language {
@@ -128,12 +154,14 @@ pub static LANGUAGES: [Language; 16] = [
             "package *;", "import java*;", "import *.*;", "@Override", "*private final *;", "*static final *",
             "*) throws *", "*String *;", "*(String *", "*boolean *(*", "public *(*) {", "*System.out.*",
         ]],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_java::LANGUAGE, "java")),
     },
     Language {
         name: "c",
         aliases: &["h"],
         clues: &[C],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_c::LANGUAGE, "c")),
     },
     Language {
@@ -144,6 +172,7 @@ pub static LANGUAGES: [Language; 16] = [
             "protected:", "virtual *", "class *;", "class * : public *", "* *::*(*) {", "* *::*(*)", "*nullptr*",
             "auto *;", "const *& *", "typename *", "*) const;", "*) const {",
         ]],
+        signs: &[],
         parsing: Parsing::GrammarWithMacros(grammar!(tree_sitter_cpp::LANGUAGE, "cpp", "c")),
     },
     Language {
@@ -154,16 +183,14 @@ pub static LANGUAGES: [Language; 16] = [
             "*async Task*", "foreach (* in *", "public *(*)", "private *(*)", "public override *", "#region*",
             "*(string *", "var * = *;",
         ]],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_c_sharp::LANGUAGE, "csharp")),
     },
     Language {
         name: "ruby",
         aliases: &["rb", "rake", "gemspec", "ru", "gemfile", "rakefile", "podfile", "vagrantfile"],
-        clues: &[&[
-            "end", "def self.*", "def *)", "require '*", "require \"*", "require_relative *", "module *",
-            "class * < *", "* do", "* do |*|", "attr_* :*", "elsif *", "unless *", "@* = *", "private", "puts *",
-            "assert_* *",
-        ]],
+        clues: &[RUBY],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_ruby::LANGUAGE, "ruby")),
     },
     Language {
@@ -174,6 +201,7 @@ pub static LANGUAGES: [Language; 16] = [
             "function *($*", "$* = *;", "*$this->*", "use *\\*;", "namespace *\\*;", "foreach ($*", "if (*$*{",
             "return $*;",
         ]],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_php::LANGUAGE_PHP, "php")),
     },
     Language {
@@ -184,6 +212,7 @@ pub static LANGUAGES: [Language; 16] = [
             "import kotlin*", "import android*", "object *{", "*when (*{", "sealed class *", "var *: *",
             "package *.*", "internal *", "*)?.*",
         ]],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_kotlin_ng::LANGUAGE, "kotlin")),
     },
     Language {
@@ -195,6 +224,7 @@ pub static LANGUAGES: [Language; 16] = [
             "private let *", "public var *", "private var *", "case .*", "struct *: *{", "import XCTest",
             "func *() {", "func *throws*", "final class *: *{", "let * = *)",
         ]],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_swift::LANGUAGE, "swift")),
     },
     Language {
@@ -204,6 +234,7 @@ pub static LANGUAGES: [Language; 16] = [
             "fi", "done", "esac", "*; then", "*; do", "if [*", "case * in", "*;;", "echo *", "local *", "set -*",
             "export *=*", "*=\"$*", "*=$(*", "exit *",
         ]],
+        signs: &[],
         parsing: Parsing::Grammar(grammar!(tree_sitter_bash::LANGUAGE, "shell")),
     },
     Language {
@@ -215,6 +246,7 @@ pub static LANGUAGES: [Language; 16] = [
             "* NOT NULL,", "*PRIMARY KEY*", "GROUP BY *", "ORDER BY *", "*JOIN * ON *", "GRANT *;", "UPDATE * SET *",
             "ALTER FUNCTION *", "CREATE TYPE *", "RETURNS *", "LANGUAGE *;", "COMMENT ON *",
         ]],
+        signs: &[],
         parsing: Parsing::Sql,
     },
 ];
@@ -237,14 +269,21 @@ const TYPESCRIPT: &[&str] = &[
 ];
 
 #[rustfmt::skip]
-const JAVA_FAMILY: &[&str] = &[
+pub const JAVA_FAMILY: &[&str] = &[
     "public *class *", "public interface *", "public enum *", "public static *(*", "public void *", "private * *;",
     "throw new *Exception(*",
 ];
 
 #[rustfmt::skip]
-const C: &[&str] = &[
+pub const C: &[&str] = &[
     "#include *", "#define *", "#ifndef *", "#ifdef *", "#endif*", "#pragma *", "typedef *", "static *(*",
     "struct *;", "void *(*", "int *(*", "int *;", "char *;", "unsigned *", "const char *", "*sizeof(*", "*NULL*;",
     "*->*;", "extern *", "static const *",
+];
+
+#[rustfmt::skip]
+pub const RUBY: &[&str] = &[
+    "end", "def self.*", "def *)", "require '*", "require \"*", "require_relative *", "module *",
+    "class * < *", "* do", "* do |*|", "attr_* :*", "elsif *", "unless *", "@* = *", "private", "puts *",
+    "assert_* *",
 ];

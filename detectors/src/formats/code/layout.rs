@@ -6,6 +6,8 @@ use std::ops::Range;
 use indexmap::IndexSet;
 
 use super::bare_code::BareCode;
+use super::dialect::Dialect;
+use super::flaws::Flaws;
 use super::item::{self, Definition, GROUP, Item, ItemKind};
 use super::languages::Language;
 use super::{blocks, describe, wording};
@@ -24,8 +26,8 @@ const GROUP_DOC_BYTES: usize = 60;
 const IMPORTS_BYTES: usize = 120;
 
 /// `code` is that of `bare`, perhaps with some of it blanked out.
-pub fn sections(bare: &BareCode, code: &str, language: &Language, mut items: Vec<Item>) -> Vec<Section> {
-    let layout = SectionBuilder { bare, language, code };
+pub fn sections(bare: &BareCode, code: &str, language: &Language, mut items: Vec<Item>, flaws: &Flaws) -> Vec<Section> {
+    let layout = SectionBuilder { bare, language, code, flaws };
     layout.mark_licence(&mut items);
     let pieces = layout.pieces(0..layout.code.len(), items);
     match &pieces[..] {
@@ -38,6 +40,7 @@ struct SectionBuilder<'a> {
     bare: &'a BareCode<'a>,
     language: &'a Language,
     code: &'a str,
+    flaws: &'a Flaws,
 }
 
 /// What will become a section. Each ends where the next starts.
@@ -211,6 +214,8 @@ impl SectionBuilder<'_> {
 
     fn render(&self, pieces: Vec<Piece>, in_class: bool) -> Vec<Section> {
         let mut sections = Vec::with_capacity(pieces.len());
+        let whole = pieces.first().zip(pieces.last()).map(|(first, last)| first.range.start..last.range.end);
+        let is_doubtful = whole.is_some_and(|whole| self.flaws.spoil(&whole));
         for Piece { range, comment, content } in pieces {
             let comment = wording::doc_line(&self.code[comment]);
             match content {
@@ -233,6 +238,10 @@ impl SectionBuilder<'_> {
                     sections.extend(self.definition(range, own, *definition));
                 }
             }
+        }
+        for section in sections.iter_mut().filter(|_| is_doubtful) {
+            let dialect = Dialect::of(&section.format);
+            section.format = Dialect { is_doubtful: dialect.noun.is_some(), ..dialect }.format();
         }
         sections
     }
@@ -288,7 +297,7 @@ impl SectionBuilder<'_> {
     }
 
     fn group(&self, range: Range<usize>, doc: Option<String>, members: Vec<Section>) -> Option<Section> {
-        let title = describe::count_by_noun(&members).unwrap_or_default();
+        let title = describe::count_by_noun(&members).unwrap_or_else(|| "values".to_owned());
         let names = describe::span(&members);
         let summary =
             doc.map_or_else(|| names.clone(), |doc| format!("{} ({names})", clip(&doc, GROUP_DOC_BYTES)));
@@ -320,7 +329,7 @@ impl SectionBuilder<'_> {
         label: Label,
         children: Vec<Section>,
     ) -> Option<Section> {
-        let section = Section::new(self.bare.source_range(range)?, super::format(self.language, noun));
+        let section = Section::new(self.bare.source_range(range)?, Dialect { noun, ..Dialect::plain(self.language.name) }.format());
         Some(section.with_label(label).with_children(children))
     }
 }

@@ -1,35 +1,44 @@
 //! Source code, by definition.
 //!
-//! [`bare_code`] takes off line numbers, [`syntax`] (or [`sql`]) finds the [`item`]s in what is left, and
-//! [`layout`] turns those into sections that cover the whole text. One split gives the whole tree.
-//!
-//! A dialect is a language's name, and for a definition its noun too: `rust` or `rust:function`.
+//! [`bare_code`] takes off line numbers, [`syntax`] finds the [`item`]s in what is left, and [`layout`] turns
+//! those into sections that cover the whole text. One split gives the whole tree. Where there is no grammar,
+//! or it fails, [`sql`], [`css`] or [`top_level`] finds the items.
 
 mod bare_code;
 mod blocks;
 mod clues;
+mod css;
 mod describe;
+mod dialect;
+mod flaws;
 mod item;
 mod languages;
 mod layout;
 mod macros;
+mod other_languages;
 pub mod skim;
 mod sniff;
 mod sql;
 mod syntax;
+mod top_level;
 mod wording;
 
 use std::ops::Range;
 
-use foldout_base::lines::head;
+use foldout_base::lines::{head, non_blank_lines};
 
 use crate::budget::Budget;
 use crate::detector::Detector;
-use crate::{Digest, Fallback, Format, Kind, Label, Section};
+use crate::{Digest, Fallback, Label, Section};
 use bare_code::BareCode;
+use dialect::Dialect;
+use flaws::Flaws;
 use languages::{Language, Parsing};
+use other_languages::{ANY, UNKNOWN};
 
-pub use sniff::{by_file_name, explains, sniff, sniff_numbered};
+pub use dialect::{is_guessed_language, language};
+pub use sniff::{by_file_name, explains, guess, sniff, sniff_numbered};
+pub use top_level::heads::defined_name;
 
 pub const EXAMPLE: &str = "use std::fmt;\n\npub struct Shelf;\n\npub fn open() -> Shelf {\n    Shelf\n}\n";
 
@@ -39,41 +48,65 @@ const LABEL_WINDOW_BYTES: usize = 2_000;
 const WHOLE_BYTES: usize = 2 << 20;
 const WINDOW_BYTES: Range<usize> = (256 << 10)..(512 << 10);
 
+/// A parse has failed if so many of the lines have errors, and they are at least so many.
+const FAILED_PERCENT: usize = 25;
+const FAILED_LINES: usize = 4;
+/// Fewer show a guess at the language to be wrong. Macros cause some in C and C++ that is right.
+const REFUTING_PERCENT: usize = 4;
+const REFUTING_PERCENT_WITH_MACROS: usize = 15;
+
 pub struct Code;
 
 impl Detector for Code {
     fn split(&self, source: &str, section: &Section, budget: &Budget) -> Result<Vec<Section>, Fallback> {
-        let name = language(&section.format);
-        let language =
-            Language::named(name).ok_or_else(|| Fallback::Syntax(format!("no grammar for `{name}`")))?;
+        let dialect = Dialect::of(&section.format);
+        let mut language = Language::named(dialect.language);
         budget.check_depth()?;
         let text = section.text(source);
         let bare = BareCode::new(text, section.range.start, language.preamble_for(text), budget);
         if text.len() > WHOLE_BYTES {
-            return Ok(windows(&bare, language, budget));
+            return Ok(windows(&bare, dialect, budget));
         }
         let code = match language.parsing {
             Parsing::GrammarWithMacros(_) => &macros::hidden(bare.code()),
             _ => bare.code(),
         };
-        let items = match &language.parsing {
+        let by_blocks = |lexicon| (top_level::items(code, lexicon, budget), Flaws::throughout(code));
+        let (items, flaws) = match &language.parsing {
             Parsing::Grammar(grammar) | Parsing::GrammarWithMacros(grammar) => {
-                syntax::items(code, grammar, budget)?
+                let (items, flaws) = syntax::items(code, grammar, budget)?;
+                if std::env::var("FLAWS").is_ok() { print!("{}/{} ", flaws.lines, non_blank_lines(code).count()); }
+                let exceeds = |percent: usize| {
+                    flaws.lines >= FAILED_LINES && flaws.lines * 100 > non_blank_lines(code).count() * percent
+                };
+                if dialect.is_doubtful && exceeds(refuting_percent(language)) {
+                    language = &UNKNOWN;
+                    by_blocks(&ANY)
+                } else if exceeds(FAILED_PERCENT) {
+                    by_blocks(&ANY)
+                } else {
+                    (items, flaws)
+                }
             }
-            Parsing::Sql => sql::items(code, budget),
+            Parsing::Sql => (sql::items(code, budget), Flaws::default()),
+            Parsing::Blocks(lexicon) => by_blocks(lexicon),
+            Parsing::Css => (css::items(code, budget), Flaws::throughout(code)),
         };
         budget.spend(code.len())?;
-        Ok(layout::sections(&bare, code, language, items))
+        Ok(layout::sections(&bare, code, language, items, &flaws))
     }
 
     fn label(&self, source: &str, section: &Section, _: &Budget) -> Label {
-        let text = section.text(source);
-        let start = BareCode::of_sample(head(text, LABEL_WINDOW_BYTES));
-        Label::new("", format!("{} code: {}", language(&section.format), wording::first_line(start.code())))
+        let start = BareCode::of_sample(head(section.text(source), LABEL_WINDOW_BYTES));
+        let first_line = wording::first_line(start.code());
+        match language(&section.format).filter(|_| !is_guessed_language(&section.format)) {
+            Some(language) => Label::new("", format!("{language} code: {first_line}")),
+            None => Label::new("", format!("code: {first_line}")),
+        }
     }
 
     fn digest(&self, _source: &str, parent: &Section, children: &[Section], _: &Budget) -> Digest {
-        let is_definition = noun(&parent.format).is_some();
+        let is_definition = Dialect::of(&parent.format).noun.is_some();
         Digest { summary: describe::count_by_noun(children).filter(|_| !is_definition), ..Digest::default() }
     }
 
@@ -89,29 +122,16 @@ impl Detector for Code {
     }
 }
 
+fn refuting_percent(language: &Language) -> usize {
+    if matches!(language.name, "c" | "cpp") { REFUTING_PERCENT_WITH_MACROS } else { REFUTING_PERCENT }
+}
+
 /// Pieces that are parsed one by one, when they are asked for.
-fn windows(bare: &BareCode, language: &Language, budget: &Budget) -> Vec<Section> {
+fn windows(bare: &BareCode, dialect: Dialect, budget: &Budget) -> Vec<Section> {
     let code = bare.code();
     let window = |range: Range<usize>| {
         let label = Label::new(wording::first_to_last_line(&code[range.clone()]), "");
-        Some(Section::new(bare.source_range(range)?, format(language, None)).with_label(label))
+        Some(Section::new(bare.source_range(range)?, Dialect { noun: None, ..dialect }.format()).with_label(label))
     };
     budget.watch(blocks::cut(code, 0..code.len(), WINDOW_BYTES), Range::len).filter_map(window).collect()
-}
-
-fn format(language: &Language, noun: Option<&str>) -> Format {
-    match noun {
-        Some(noun) => Format::new(Kind::Code, smol_str::format_smolstr!("{}:{noun}", language.name)),
-        None => Format::new(Kind::Code, language.name),
-    }
-}
-
-/// The language that a dialect names.
-pub fn language(format: &Format) -> &str {
-    format.dialect.split_once(':').map_or(&format.dialect, |(language, _)| language)
-}
-
-/// What a definition is, such as `function`. `None` for other sections.
-fn noun(format: &Format) -> Option<&str> {
-    format.dialect.split_once(':').map(|(_, noun)| noun)
 }

@@ -4,9 +4,16 @@ use foldout_base::lines::head;
 
 use super::bare_code::{self, BareCode};
 use super::clues::Hits;
-use super::languages::{LANGUAGES, Language};
+use super::dialect::Dialect;
+use super::item::{Item, ItemKind, is_value};
+use super::languages::Language;
+use super::other_languages::{ANY, SHARED_EXTENSIONS, UNKNOWN};
+use super::top_level;
 use crate::Format;
 use crate::text::sample::{Sample, Share};
+use crate::budget::Budget;
+use crate::text::lines::{sample_of, starts_with_any};
+use crate::text::without_number;
 
 /// Enough to get past the comments that open a long header file.
 const SAMPLE_BYTES: usize = 64_000;
@@ -20,6 +27,18 @@ const MINIFIED_SAMPLE_BYTES: usize = 8_000;
 const BYTES_PER_KEYWORD: usize = 200;
 const BYTES_PER_STATEMENT: usize = 80;
 const BYTES_PER_SPACE: usize = 8;
+
+/// So many lines of a program look like code, or so many if its language shows signs. Few look like YAML.
+const CODE_PERCENT: usize = 50;
+const SPARSE_CODE_PERCENT: usize = 35;
+const YAML_PERCENT: usize = 33;
+
+const LINE_COMMENTS: [&str; 10] = ["//", "# ", "##", "-- ", "--- ", ";; ", "% ", "%%", "\"\"\"", "'''"];
+#[rustfmt::skip]
+const BLOCK_COMMENTS: [(&str, &str); 8] = [
+    ("/*", "*/"), ("{-", "-}"), ("<#", "#>"), ("--[[", "]]"), ("(* ", "*)"), ("(**", "*)"),
+    ("=head", "=cut"), ("=pod", "=cut"),
+];
 
 /// A fence among this many first lines makes a text a document.
 const FENCE_LINES: usize = 40;
@@ -51,14 +70,18 @@ pub fn by_file_name(name: &str, text: &str) -> Option<Format> {
         .flatten()
         .find(|alias| Language::by_alias(alias).is_some())?;
     let language = Language::by_alias(alias)?;
-    let language = match Language::named("cpp") {
-        Some(cpp) if alias == "h" => {
-            let bare = sample(text);
-            Hits::new(&code_lines(bare.code())).best([language, cpp]).unwrap_or(language)
-        }
-        _ => language,
+    let hits = || Hits::new(&code_lines(sample(text).code()));
+    let language = if alias == "h" {
+        let hits = hits();
+        let other = hits.other_language().filter(|other| other.name == "objective-c");
+        other.or_else(|| hits.best([language, Language::named("cpp")]))?
+    } else if SHARED_EXTENSIONS.contains(&alias) {
+        let hits = hits();
+        hits.other_language().or(hits.has_any_sign(language).then_some(language))?
+    } else {
+        language
     };
-    Some(super::format(language, None))
+    Some(Dialect::plain(language.name).format())
 }
 
 /// What is indented may be in a comment or a string, so only sentences and markup at the margin speak against
@@ -85,10 +108,36 @@ pub fn explains(sample: &Sample) -> Share {
 pub fn sniff(text: &str) -> Option<Format> {
     let bare = sample(text);
     let code = bare.code().trim_start();
-    let is_data = code.starts_with(['{', '[', '<']);
-    let by_content = || minified(code).or_else(|| by_lines(&code_lines(code)));
-    let language = by_first_line(code).or_else(|| if is_data { None } else { by_content() })?;
-    Some(super::format(language, None))
+    if let Some(language) = by_first_line(code) {
+        return Some(Dialect::plain(language.name).format());
+    }
+    if is_data(code) {
+        return None;
+    }
+    let language = minified(code).or_else(|| by_lines(&code_lines(code)))?;
+    Some(Dialect { is_doubtful: language.grammar().is_some(), ..Dialect::plain(language.name) }.format())
+}
+
+/// Code in an unknown language, if most of `text` is named blocks.
+pub fn guess(text: &str) -> Option<Format> {
+    let bare = BareCode::of_sample(sample_of(text));
+    let code = bare.code().trim_start();
+    let lines = code_lines(code);
+    if is_data(code) || is_document(&lines) || !is_mostly_code(&lines) {
+        return None;
+    }
+    let items = top_level::items(code, &ANY, &Budget::unlimited());
+    let bytes = |test: fn(&Item) -> bool| -> usize {
+        items.iter().filter(|item| test(item)).map(|item| item.range.len()).sum()
+    };
+    // A line that only assigns a value may as well be a setting or a measurement.
+    let is_block = |item: &Item| matches!(&item.kind, ItemKind::Definition(found) if !is_value(found.noun));
+    (bytes(is_block) * 2 > code.len() - bytes(|item| !item.is_definition()))
+        .then(|| Dialect::plain(UNKNOWN.name).format())
+}
+
+fn is_data(code: &str) -> bool {
+    code.starts_with(['{', '[', '<']) && !starts_with_any(code, &["{-", "<#", "[Cmdlet"])
 }
 
 /// The language of `text`, if it is code with line numbers, which other types would take for their own.
@@ -102,16 +151,17 @@ fn sample(text: &str) -> BareCode<'_> {
 
 fn by_first_line(code: &str) -> Option<&'static Language> {
     if code.starts_with("<?php") {
-        return Language::named("php");
+        return Some(Language::named("php"));
     }
-    let command = code.strip_prefix("#!")?.lines().next()?;
+    let command = code.strip_prefix("#!")?.lines().next()?.to_ascii_lowercase();
     let mut programs = command.split_whitespace().filter_map(|word| word.rsplit('/').next());
-    programs.find_map(|program| {
-        Language::by_alias(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
-    })
+    let known = programs.find_map(|program| {
+        Language::by_alias(program).or_else(|| Language::by_alias(without_number(program)))
+    });
+    known.or(command.trim_start().starts_with('/').then_some(&UNKNOWN))
 }
 
-/// JavaScript is the only one of our languages that is shipped without its line breaks.
+/// JavaScript and CSS are shipped without their line breaks.
 fn minified(code: &str) -> Option<&'static Language> {
     let line = code.lines().take(MINIFIED_OPENING_LINES).find(|line| line.len() >= LINE_BYTES)?;
     let is_quoted = code.contains("\n```") || code.starts_with("```") || line.contains("\\\":");
@@ -122,24 +172,42 @@ fn minified(code: &str) -> Option<&'static Language> {
     let is_dense = keywords * BYTES_PER_KEYWORD >= line.len()
         && count(&[" "]) * BYTES_PER_SPACE < line.len()
         && count(&["{", ";"]) * BYTES_PER_STATEMENT >= line.len();
-    (is_dense && !is_quoted && !line.starts_with(|c: char| c.is_ascii_digit()))
-        .then(|| Language::named("javascript"))?
+    let styles = count(&["color:", "display:", "margin", "padding", "width:", "font-", "border", "--"]);
+    let is_styles = keywords == 0
+        && styles * BYTES_PER_KEYWORD >= line.len()
+        && count(&["}"]) > 1
+        && count(&[":"]) > count(&[": "]) * 2
+        && !line.contains("</");
+    ((is_dense || is_styles) && !is_quoted && !line.starts_with(|c: char| c.is_ascii_digit()))
+        .then(|| Language::named(if is_styles { "css" } else { "javascript" }))
 }
 
 fn by_lines(lines: &[&str]) -> Option<&'static Language> {
-    let count = |test: fn(&str) -> bool| lines.iter().filter(|line| test(line)).count();
-    let quoting = count(|line| QUOTING.iter().any(|start| line.starts_with(start)));
-    let is_fenced = lines.iter().take(FENCE_LINES).any(|line| line.starts_with("```"));
-    if is_fenced
-        || count(looks_like_yaml) * 3 > lines.len()
-        || count(looks_like_code) * 2 < lines.len()
-        || (count(looks_like_prose) + QUOTING_WEIGHT * quoting) * LINES_PER_PROSE > lines.len()
-    {
+    let has_blocks = lines.iter().any(|line| line.ends_with(" {"));
+    let is_mostly_code = is_mostly_code(lines);
+    // Signs can tell a schema from YAML, and find code in lines that have little punctuation.
+    let may_be_code = is_mostly_code || has_blocks || share(lines, looks_like_code) >= SPARSE_CODE_PERCENT;
+    if !may_be_code || is_document(lines) || (!has_blocks && share(lines, looks_like_yaml) > YAML_PERCENT) {
         return None;
     }
     let hits = Hits::new(lines);
-    let language = hits.best(&LANGUAGES)?;
-    hits.are_convincing(language).then_some(language)
+    hits.other_language().or_else(|| hits.parsed_language().filter(|_| is_mostly_code))
+}
+
+fn share(lines: &[&str], test: fn(&str) -> bool) -> usize {
+    lines.iter().filter(|line| test(line)).count() * 100 / lines.len().max(1)
+}
+
+fn is_mostly_code(lines: &[&str]) -> bool {
+    share(lines, looks_like_code) >= CODE_PERCENT && share(lines, looks_like_yaml) <= YAML_PERCENT
+}
+
+/// Whether the lines are those of a text that merely quotes code.
+fn is_document(lines: &[&str]) -> bool {
+    let quoting = lines.iter().filter(|line| starts_with_any(line, &QUOTING)).count();
+    let prose = lines.iter().filter(|line| looks_like_prose(line)).count();
+    lines.iter().take(FENCE_LINES).any(|line| line.starts_with("```"))
+        || (prose + QUOTING_WEIGHT * quoting) * LINES_PER_PROSE > lines.len()
 }
 
 /// The first lines that are neither blank, comments nor inside a long string, trimmed.
@@ -150,12 +218,14 @@ fn code_lines(code: &str) -> Vec<&str> {
             closer = closer.filter(|_| !line.contains(end));
             return false;
         }
-        let open_string = ["\"\"\"", "'''"].into_iter().find(|quotes| line.matches(quotes).count() == 1);
-        closer =
-            if line.starts_with("/*") { Some("*/").filter(|end| !line.contains(end)) } else { open_string };
-        let is_comment =
-            ["//", "/*", "# ", "##", "-- ", "\"\"\"", "'''"].iter().any(|start| line.starts_with(start));
-        !is_comment && !matches!(*line, "" | "#" | "--")
+        if let Some((_, end)) = BLOCK_COMMENTS.iter().find(|(start, _)| line.starts_with(start)) {
+            closer = Some(*end).filter(|end| !line.contains(end));
+            return line.starts_with("{-#");
+        }
+        let is_template = line.contains('`') && (line.ends_with("= `") || line.ends_with('`') && !line.ends_with(" `"));
+        let quotes = ["\"\"\"", "'''"].into_iter().chain(is_template.then_some("`"));
+        closer = quotes.into_iter().find(|quotes| line.matches(quotes).count() == 1);
+        !starts_with_any(line, &LINE_COMMENTS) && !matches!(*line, "" | "#" | "--" | "%" | ";")
     };
     let lines = code.lines().map(str::trim).filter(is_code);
     lines.map(|line| head(line, LINE_BYTES)).take(SAMPLE_LINES).collect()

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Query, QueryCursor, StreamingIterator};
 
+use super::flaws::Flaws;
 use super::item::{self, Definition, Item, ItemKind};
 use super::languages::Grammar;
 use super::wording;
@@ -21,7 +22,7 @@ const MAX_MEMBER_DEPTH: usize = 12;
 /// What the hundred steps between two of the parser's calls count for. They are slow where it meets errors.
 const BYTES_PER_PROGRESS_CALL: usize = 16 * 1024;
 
-pub fn items(code: &str, grammar: &'static Grammar, budget: &Budget) -> Result<Vec<Item>, Fallback> {
+pub fn items(code: &str, grammar: &'static Grammar, budget: &Budget) -> Result<(Vec<Item>, Flaws), Fallback> {
     let language = grammar.language.into();
     let compile = || Query::new(&language, grammar.patterns).map_err(|error| error.to_string());
     let query =
@@ -42,7 +43,7 @@ pub fn items(code: &str, grammar: &'static Grammar, budget: &Budget) -> Result<V
     let scope = Scope { is_local: false, node_depth: 0, levels_left: budget.depth.min(MAX_MEMBER_DEPTH) };
     let mut items = Vec::new();
     Walk { code, query, cursor, budget }.children(tree.root_node(), scope, &mut items)?;
-    Ok(items)
+    Ok((items, Flaws::of(tree.root_node(), budget)))
 }
 
 struct Walk<'a> {
