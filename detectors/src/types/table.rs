@@ -64,6 +64,31 @@ pub static TYPES: &[ContentType] = &[
         traits: Traits { is_opaque: true, may_be_image: true, ..Traits::NONE },
         example: blob::EXAMPLE,
     },
+    // These two can look like a table or like YAML.
+    ContentType {
+        name: "blame",
+        stored_as: StoredAs::SubType(Kind::Log, commits::blame::DIALECT_PREFIX),
+        extensions: &[],
+        mime_types: &[],
+        hints: HintRule::Trusted,
+        clues: &[Evidence::Syntax.clue(commits::blame::sniff)],
+        explains: commits::blame::explains,
+        detector: &commits::blame::Blame,
+        traits: Traits::LOG,
+        example: commits::blame::EXAMPLE,
+    },
+    ContentType {
+        name: "commits",
+        stored_as: StoredAs::SubType(Kind::Log, commits::DIALECT_PREFIX),
+        extensions: &[],
+        mime_types: &[],
+        hints: HintRule::Trusted,
+        clues: &[Evidence::Syntax.clue(commits::sniff)],
+        explains: commits::explains,
+        detector: &commits::Commits,
+        traits: Traits { byline: Some(commits::byline), ..Traits::LOG },
+        example: commits::EXAMPLE,
+    },
     // Its extensions are in the table of languages.
     ContentType {
         name: "code",
@@ -71,7 +96,11 @@ pub static TYPES: &[ContentType] = &[
         extensions: &[],
         mime_types: &[],
         hints: HintRule::Custom(code::by_file_name),
-        clues: &[Evidence::Syntax.clue(code::sniff_numbered), Evidence::Keywords.clue(code::sniff), Evidence::Punctuation.clue(code::guess)],
+        clues: &[
+            Evidence::Syntax.clue(code::sniff_numbered),
+            Evidence::Keywords.clue(code::sniff),
+            Evidence::Punctuation.clue(code::guess),
+        ],
         explains: code::explains,
         detector: &code::Code,
         traits: Traits {
@@ -149,18 +178,6 @@ pub static TYPES: &[ContentType] = &[
             ..Traits::NONE
         },
         example: table::EXAMPLE,
-    },
-    ContentType {
-        name: "commits",
-        stored_as: StoredAs::SubType(Kind::Log, commits::DIALECT_PREFIX),
-        extensions: &[],
-        mime_types: &[],
-        hints: HintRule::Trusted,
-        clues: &[Evidence::Layout.clue(commits::sniff)],
-        explains: commits::explains,
-        detector: &commits::Commits,
-        traits: Traits { byline: Some(commits::byline), ..Traits::LOG },
-        example: commits::EXAMPLE,
     },
     ContentType {
         name: "diff",

@@ -1,6 +1,7 @@
 //! From a `section` argument to what it stands for.
 
 mod cursor;
+mod directory;
 mod ids;
 mod lines;
 mod names;
@@ -26,15 +27,35 @@ pub(crate) fn all<'d>(tree: Tree<'d>, section: Option<&str>) -> Result<Vec<Span<
             "section lists at most {MAX_LISTED} ids. Use ranges, such as 3.1-400."
         )));
     }
-    let each = || listed.iter().map(|part| resolve(&root, part)).collect::<Result<Vec<_>, _>>();
+    let each = || {
+        listed.iter().map(|part| spans_of(&root, part)).collect::<Result<Vec<_>, _>>().map(|all| all.concat())
+    };
     if !listed.is_empty() && listed.iter().all(|part| ids::parse(part).is_some()) {
         return each();
     }
     // A comma may belong to a heading or key.
-    match resolve(&root, section) {
+    match spans_of(&root, section) {
         Err(error) if listed.len() > 1 => each().map_err(|_| error),
-        resolved => resolved.map(|span| vec![span]),
+        resolved => resolved,
     }
+}
+
+/// What one id or name stands for. Only the files of a directory can be in several places.
+fn spans_of<'d>(root: &Node<'d>, section: &str) -> Result<Vec<Span<'d>>, Error> {
+    let resolved = resolve(root, section);
+    let may_be_directory = match &resolved {
+        Ok(Span::Node(node)) => {
+            node.depth() > 0 && (node.outer_traits().is_patch || node.outer_traits().is_hierarchy)
+        }
+        Ok(_) => false,
+        Err(_) => true,
+    };
+    let files = if may_be_directory && !is_tied_to_result(section) {
+        directory::resolve(root, section)
+    } else {
+        Vec::new()
+    };
+    if (1..=MAX_LISTED).contains(&files.len()) { Ok(files) } else { resolved.map(|span| vec![span]) }
 }
 
 /// Like [`all`], where a list makes no sense.

@@ -87,7 +87,7 @@ fn is_inside(node: &Node<'_>, owners: &[&str]) -> bool {
 }
 
 /// Visits the tree level by level while `visit` says so, skipping sections whose text lacks `clue`.
-fn walk<'d>(
+pub(super) fn walk<'d>(
     root: &Node<'d>,
     clue: Option<&Regex>,
     max_visits: usize,
@@ -119,7 +119,7 @@ fn walk<'d>(
 }
 
 /// The longest plain word of a name, which no markup or escape can have changed.
-fn clue(name: &str) -> Option<Regex> {
+pub(super) fn clue(name: &str) -> Option<Regex> {
     let word = name.split(|c: char| !c.is_ascii_alphanumeric()).max_by_key(|word| word.len())?;
     RegexBuilder::new(word.get(..word.len().min(MAX_CLUE_BYTES))?)
         .case_insensitive(true)

@@ -37,7 +37,8 @@ impl Hits {
             let capitals = line.to_ascii_uppercase();
             let (bytes, capital_bytes) = (ByteSet::of(line), ByteSet::of(&capitals));
             for (clue, hits) in CLUES.values().zip(&mut by_clue) {
-                let (line, bytes) = if clue.ignores_case { (&*capitals, capital_bytes) } else { (*line, bytes) };
+                let (line, bytes) =
+                    if clue.ignores_case { (&*capitals, capital_bytes) } else { (*line, bytes) };
                 *hits += usize::from(bytes.holds(clue.bytes) && clue.matches(line));
             }
         }
@@ -68,9 +69,12 @@ impl Hits {
 
     fn has_clear_signs(&self, language: &Language) -> bool {
         let signs = || language.signs.iter().copied();
-        let lines_per_hit = if matches!(language.parsing, Parsing::Css) { LINES_PER_STYLE } else { LINES_PER_SIGN };
+        let lines_per_hit =
+            if matches!(language.parsing, Parsing::Css) { LINES_PER_STYLE } else { LINES_PER_SIGN };
         let total: usize = self.of(patterns(language)).map(|(_, hits)| hits).sum();
-        self.of(signs()).count() > 1 && self.score_of(signs()) >= MIN_SCORE && total * lines_per_hit >= self.lines
+        self.of(signs()).count() > 1
+            && self.score_of(signs()) >= MIN_SCORE
+            && total * lines_per_hit >= self.lines
     }
 
     /// A few stray lines, or one weak clue many times over, do not make a text a program.
@@ -90,7 +94,10 @@ impl Hits {
     }
 
     /// Those of `patterns` that matched, and how often.
-    fn of(&self, patterns: impl Iterator<Item = &'static str>) -> impl Iterator<Item = (&'static LinePattern, usize)> {
+    fn of(
+        &self,
+        patterns: impl Iterator<Item = &'static str>,
+    ) -> impl Iterator<Item = (&'static LinePattern, usize)> {
         patterns
             .filter_map(|pattern| CLUES.get_full(pattern))
             .map(|(at, _, clue)| (clue, self.by_clue[at]))
@@ -108,7 +115,9 @@ struct ByteSet(u128);
 
 impl ByteSet {
     fn of(text: &str) -> Self {
-        Self(text.bytes().filter(|byte| byte.is_ascii() && *byte != b'*').fold(0, |set, byte| set | 1 << byte))
+        Self(
+            text.bytes().filter(|byte| byte.is_ascii() && *byte != b'*').fold(0, |set, byte| set | 1 << byte),
+        )
     }
 
     fn holds(self, other: Self) -> bool {

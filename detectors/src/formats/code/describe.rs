@@ -76,9 +76,7 @@ fn titles(sections: &[Section]) -> String {
 fn definitions(sections: &[Section]) -> impl Iterator<Item = (&Section, &str)> {
     fn ungrouped(section: &Section) -> &[Section] {
         let members = section.known_children();
-        members
-            .filter(|_| noun(section) == Some(GROUP))
-            .unwrap_or(std::slice::from_ref(section))
+        members.filter(|_| noun(section) == Some(GROUP)).unwrap_or(std::slice::from_ref(section))
     }
     sections.iter().flat_map(ungrouped).filter_map(|section| {
         let label = section.known_label().filter(|label| label.role == Role::Named)?;

@@ -26,7 +26,13 @@ const GROUP_DOC_BYTES: usize = 60;
 const IMPORTS_BYTES: usize = 120;
 
 /// `code` is that of `bare`, perhaps with some of it blanked out.
-pub fn sections(bare: &BareCode, code: &str, language: &Language, mut items: Vec<Item>, flaws: &Flaws) -> Vec<Section> {
+pub fn sections(
+    bare: &BareCode,
+    code: &str,
+    language: &Language,
+    mut items: Vec<Item>,
+    flaws: &Flaws,
+) -> Vec<Section> {
     let layout = SectionBuilder { bare, language, code, flaws };
     layout.mark_licence(&mut items);
     let pieces = layout.pieces(0..layout.code.len(), items);
@@ -329,7 +335,10 @@ impl SectionBuilder<'_> {
         label: Label,
         children: Vec<Section>,
     ) -> Option<Section> {
-        let section = Section::new(self.bare.source_range(range)?, Dialect { noun, ..Dialect::plain(self.language.name) }.format());
+        let section = Section::new(
+            self.bare.source_range(range)?,
+            Dialect { noun, ..Dialect::plain(self.language.name) }.format(),
+        );
         Some(section.with_label(label).with_children(children))
     }
 }

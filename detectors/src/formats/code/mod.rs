@@ -37,7 +37,7 @@ use languages::{Language, Parsing};
 use other_languages::{ANY, UNKNOWN};
 
 pub use dialect::{is_guessed_language, language};
-pub use sniff::{by_file_name, explains, guess, sniff, sniff_numbered};
+pub use sniff::{by_file_name, explains, guess, is_source_file, sniff, sniff_numbered};
 pub use top_level::heads::defined_name;
 
 pub const EXAMPLE: &str = "use std::fmt;\n\npub struct Shelf;\n\npub fn open() -> Shelf {\n    Shelf\n}\n";
@@ -75,7 +75,9 @@ impl Detector for Code {
         let (items, flaws) = match &language.parsing {
             Parsing::Grammar(grammar) | Parsing::GrammarWithMacros(grammar) => {
                 let (items, flaws) = syntax::items(code, grammar, budget)?;
-                if std::env::var("FLAWS").is_ok() { print!("{}/{} ", flaws.lines, non_blank_lines(code).count()); }
+                if std::env::var("FLAWS").is_ok() {
+                    print!("{}/{} ", flaws.lines, non_blank_lines(code).count());
+                }
                 let exceeds = |percent: usize| {
                     flaws.lines >= FAILED_LINES && flaws.lines * 100 > non_blank_lines(code).count() * percent
                 };
@@ -131,7 +133,10 @@ fn windows(bare: &BareCode, dialect: Dialect, budget: &Budget) -> Vec<Section> {
     let code = bare.code();
     let window = |range: Range<usize>| {
         let label = Label::new(wording::first_to_last_line(&code[range.clone()]), "");
-        Some(Section::new(bare.source_range(range)?, Dialect { noun: None, ..dialect }.format()).with_label(label))
+        Some(
+            Section::new(bare.source_range(range)?, Dialect { noun: None, ..dialect }.format())
+                .with_label(label),
+        )
     };
     budget.watch(blocks::cut(code, 0..code.len(), WINDOW_BYTES), Range::len).filter_map(window).collect()
 }

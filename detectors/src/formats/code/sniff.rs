@@ -10,9 +10,11 @@ use super::languages::Language;
 use super::other_languages::{ANY, SHARED_EXTENSIONS, UNKNOWN};
 use super::top_level;
 use crate::Format;
-use crate::text::sample::{Sample, Share};
 use crate::budget::Budget;
+use crate::formats::commits::{self, blame};
+use crate::formats::{diff, listing};
 use crate::text::lines::{sample_of, starts_with_any};
+use crate::text::sample::{Sample, Share};
 use crate::text::without_number;
 
 /// Enough to get past the comments that open a long header file.
@@ -58,17 +60,7 @@ const QUOTING: [&str; 16] = [
 /// The language that a file name (or `.` and a fence's info string) stands for; `text` settles doubts.
 pub fn by_file_name(name: &str, text: &str) -> Option<Format> {
     let name = name.to_ascii_lowercase();
-    let path = if name.contains("://") { name.split(['?', '#']).next()? } else { &name };
-    let file = path.rsplit(['/', '\\']).next()?;
-    let fence_tag = name.strip_prefix('.').and_then(|info| info.split([' ', ',', '{', ':']).next());
-    // Without a dot, `go` or `sql` is more likely a directory than a file.
-    let extension = file.rsplit_once('.').map(|(_, extension)| extension);
-    let whole_name =
-        Some(file).filter(|file| file.ends_with("file") || matches!(*file, "pkgbuild" | "sconstruct"));
-    let alias = [fence_tag, extension, whole_name]
-        .into_iter()
-        .flatten()
-        .find(|alias| Language::by_alias(alias).is_some())?;
+    let alias = alias_in(&name).filter(|_| !is_report_on_file(text))?;
     let language = Language::by_alias(alias)?;
     let hits = || Hits::new(&code_lines(sample(text).code()));
     let language = if alias == "h" {
@@ -82,6 +74,27 @@ pub fn by_file_name(name: &str, text: &str) -> Option<Format> {
         language
     };
     Some(Dialect::plain(language.name).format())
+}
+
+/// Whether the name is that of a file of code.
+pub fn is_source_file(name: &str) -> bool {
+    alias_in(&name.to_ascii_lowercase()).is_some()
+}
+
+/// A tool that is given the path of a source file may answer with its history, or with hits in it.
+fn is_report_on_file(text: &str) -> bool {
+    [blame::sniff, commits::sniff, diff::sniff, listing::sniff_hits].iter().any(|sniff| sniff(text).is_some())
+}
+
+fn alias_in(name: &str) -> Option<&str> {
+    let path = if name.contains("://") { name.split(['?', '#']).next()? } else { name };
+    let file = path.rsplit(['/', '\\']).next()?;
+    let fence_tag = name.strip_prefix('.').and_then(|info| info.split([' ', ',', '{', ':']).next());
+    // Without a dot, `go` or `sql` is more likely a directory than a file.
+    let extension = file.rsplit_once('.').map(|(_, extension)| extension);
+    let whole_name =
+        Some(file).filter(|file| file.ends_with("file") || matches!(*file, "pkgbuild" | "sconstruct"));
+    [fence_tag, extension, whole_name].into_iter().flatten().find(|alias| Language::by_alias(alias).is_some())
 }
 
 /// What is indented may be in a comment or a string, so only sentences and markup at the margin speak against
@@ -222,7 +235,8 @@ fn code_lines(code: &str) -> Vec<&str> {
             closer = Some(*end).filter(|end| !line.contains(end));
             return line.starts_with("{-#");
         }
-        let is_template = line.contains('`') && (line.ends_with("= `") || line.ends_with('`') && !line.ends_with(" `"));
+        let is_template =
+            line.contains('`') && (line.ends_with("= `") || line.ends_with('`') && !line.ends_with(" `"));
         let quotes = ["\"\"\"", "'''"].into_iter().chain(is_template.then_some("`"));
         closer = quotes.into_iter().find(|quotes| line.matches(quotes).count() == 1);
         !starts_with_any(line, &LINE_COMMENTS) && !matches!(*line, "" | "#" | "--" | "%" | ";")

@@ -62,12 +62,23 @@ pub fn names(owner: Option<&str>, name: &str) -> Vec<String> {
 /// The first line of a comment that says something.
 pub fn doc_line(comment: &str) -> Option<String> {
     const COMMENT_MARKS: [char; 11] = ['/', '*', '#', '!', '-', '=', '%', ';', '|', ' ', '\t'];
-    const FOR_TOOLS: [&str; 10] =
-        ["@", ".SYNOPSIS", "eslint", "go:", "nolint", "shellcheck ", "pylint:", "prettier-", "-*-", "[MDN Reference]"];
+    const FOR_TOOLS: [&str; 10] = [
+        "@",
+        ".SYNOPSIS",
+        "eslint",
+        "go:",
+        "nolint",
+        "shellcheck ",
+        "pylint:",
+        "prettier-",
+        "-*-",
+        "[MDN Reference]",
+    ];
     head(comment, 4 * LOOK_BYTES).lines().find_map(|line| {
         let line = line.trim().trim_start_matches("#'").trim_start_matches(COMMENT_MARKS);
         let quoted = ["@doc ", "@typedoc ", "\"\"\""].iter().find_map(|tag| line.strip_prefix(tag));
-        let line = quoted.map_or(line, |rest| rest.trim_start_matches("~S").trim_start_matches("false").trim_matches('"'));
+        let line = quoted
+            .map_or(line, |rest| rest.trim_start_matches("~S").trim_start_matches("false").trim_matches('"'));
         let line = line.trim_end_matches(['/', '*', '#', '-', '=', ' ']);
         let line = line.trim_start_matches("<summary>").trim_end_matches("</summary>");
         let line = line.trim_start_matches("@brief").trim_start_matches("\\brief").trim();
@@ -130,7 +141,14 @@ pub fn imported(statement: &str) -> Vec<&str> {
         "try:",
         "namespace",
         "package",
-"alias", "require", "qualified", "open", "#import", "@import", "local", "const",
+        "alias",
+        "require",
+        "qualified",
+        "open",
+        "#import",
+        "@import",
+        "local",
+        "const",
     ];
     let statement = head(statement, 4 * LOOK_BYTES);
     let quoted: Vec<_> = statement.split(['"', '\'']).skip(1).step_by(2).collect();

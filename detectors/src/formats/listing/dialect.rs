@@ -8,14 +8,17 @@ use crate::{Format, Kind, Section};
 pub const DIALECT_PREFIX: &str = "list-";
 
 const HITS: &str = "list-hits";
+const NUMBERED_HITS: &str = "list-numbered";
 const PATHS: &str = "list-paths";
 const HEADED: &str = "list-headed";
 const LINE: &str = "list-line";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ListingStyle {
-    /// Every line is `path:12:text` or `path:text`, or context around such a line.
+    /// Every line is `path:text`, or context around such a line.
     Hits,
+    /// The same with the numbers of the lines, as in `path:12:text` or `path(12): text`.
+    NumberedHits,
     /// Every line is a path.
     Paths,
     /// A path stands above its lines, as in `rg --heading` and `ls -R`.
@@ -39,6 +42,7 @@ impl ListingNode {
         let style = match words.next() {
             Some(LINE) => return Self::Line,
             Some(HITS) => ListingStyle::Hits,
+            Some(NUMBERED_HITS) => ListingStyle::NumberedHits,
             Some(HEADED) => ListingStyle::Headed,
             _ => ListingStyle::Paths,
         };
@@ -49,6 +53,7 @@ impl ListingNode {
         let Self::Group { style, named_bytes } = self else { return Format::constant(Kind::Tree, LINE) };
         let style = match style {
             ListingStyle::Hits => HITS,
+            ListingStyle::NumberedHits => NUMBERED_HITS,
             ListingStyle::Paths => PATHS,
             ListingStyle::Headed => HEADED,
         };

@@ -1,11 +1,13 @@
 //! Search hits and file listings, by directory and file.
 
 mod dialect;
+mod hit;
 mod sniff;
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use foldhash::HashSet;
 use foldout_base::lines::head;
 use indexmap::IndexMap;
 
@@ -19,7 +21,7 @@ use crate::{Digest, Fallback, Label, Role, Section, count, thousands};
 use dialect::{ListingNode, ListingStyle};
 
 pub use dialect::DIALECT_PREFIX;
-pub use sniff::{explains, sniff};
+pub use sniff::{explains, sniff, sniff_hits};
 
 pub const EXAMPLE: &str = "a/1.md\na/2.md\na/3.md\na/4.md\nb/5.md\nb/6.md\nb/7.md\nb/8.md\n";
 
@@ -27,11 +29,15 @@ const MAX_PATH: usize = 400;
 const MAX_EXTENSION: usize = 8;
 /// A directory up to this long is repeated in the title of everything in it.
 const SHORT_DIRECTORY: usize = 16;
+const MAX_GROUPS_PER_NAME: usize = 2;
 const SEPARATORS: [char; 2] = ['/', '\\'];
+
+/// An outline names this many groups itself.
+const FEW_GROUPS: usize = 12;
 
 // How much is shown of each thing.
 const LINE_BYTES: usize = 240;
-const FIRST_HIT_BYTES: usize = 120;
+const FIRST_HIT_BYTES: usize = 80;
 const STEP_BYTES: usize = 60;
 const SHOWN_STEPS: usize = 5;
 
@@ -54,7 +60,7 @@ impl Detector for Listing {
         // Only the top has no title to name its directory.
         let summary = match ListingNode::of(parent) {
             ListingNode::Group { style, named_bytes: None } => {
-                Some(top_summary(source, parent, style, budget))
+                Some(top_summary(source, parent, children, style, budget))
             }
             _ => None,
         };
@@ -88,14 +94,19 @@ fn split_by_path(source: &str, range: Range<usize>, style: ListingStyle, budget:
     let group = ListingNode::Group { style, named_bytes: Some(shared.len()) }.format();
     let mut partition = Partition::new(range.clone());
     let mut current = None;
+    let mut seen = HashSet::default();
+    let mut groups = 0;
     for ListedLine { start, path, .. } in entries(source, range, style, budget) {
         let step = path.get(shared.len()..).unwrap_or_default().split(SEPARATORS).next();
         if current != step {
             current = step;
             partition.cut(start, group.clone());
+            seen.insert(step);
+            groups += 1;
         }
     }
-    partition.finish_if_several()
+    // Where files take turns, a group would hold a few of a file's lines and seem to hold them all.
+    if groups > seen.len() * MAX_GROUPS_PER_NAME { Vec::new() } else { partition.finish_if_several() }
 }
 
 fn split_by_line(source: &str, range: Range<usize>, budget: &Budget) -> Vec<Section> {
@@ -117,13 +128,17 @@ fn group_label(source: &str, section: &Section, budget: &Budget) -> Option<Label
     let own = path.get(named_bytes..).filter(|own| !own.is_empty());
     let title = excerpt(own.filter(|_| named_bytes > SHORT_DIRECTORY).unwrap_or(path), MAX_PATH);
     let summary = if !is_one_path {
-        contents(entries(), shared, noun(source, section))
+        let (size, busiest) = contents(entries(), shared, noun(source, section));
+        format!("{size}: {busiest}")
     } else if style == ListingStyle::Paths {
         String::new()
     } else {
         let mut items = entries().filter(|entry| entry.is_item);
-        let example = items.next().map(|entry| excerpt(entry.rest, FIRST_HIT_BYTES)).unwrap_or_default();
-        format!("{}: {example}", count(1 + items.count(), noun(source, section)))
+        let example = items.next().map(|entry| excerpt(entry.rest, FIRST_HIT_BYTES));
+        match (example, items.count()) {
+            (Some(example), more @ 1..) => format!("{}: {example}", count(1 + more, noun(source, section))),
+            (only, _) => only.unwrap_or_default(),
+        }
     };
     let bare = path.trim_end_matches(SEPARATORS);
     let names = [bare, bare.trim_start_matches("./"), bare.rsplit(SEPARATORS).next().unwrap_or(bare)];
@@ -135,14 +150,22 @@ fn group_label(source: &str, section: &Section, budget: &Budget) -> Option<Label
     Some(Label { names: names.map(str::to_owned).into(), role, ..Label::new(title, summary) })
 }
 
-fn top_summary(source: &str, top: &Section, style: ListingStyle, budget: &Budget) -> String {
-    let directory = shared_directory(entries(source, top.range.clone(), style, budget));
-    let contents = contents(entries(source, top.range.clone(), style, budget), directory, noun(source, top));
-    if directory.is_empty() {
-        contents
-    } else {
-        format!("under {}, {contents}", excerpt(directory, MAX_PATH))
+fn top_summary(
+    source: &str,
+    top: &Section,
+    children: &[Section],
+    style: ListingStyle,
+    budget: &Budget,
+) -> String {
+    let entries = || entries(source, top.range.clone(), style, budget);
+    let directory = shared_directory(entries());
+    let (mut summary, busiest) = contents(entries(), directory, noun(source, top));
+    if !matches!(directory, "" | "./") {
+        summary += &format!(" under {}", excerpt(directory, MAX_PATH));
     }
+    let are_named = children.len() <= FEW_GROUPS
+        && children.iter().all(|child| ListingNode::of(child) != ListingNode::Line);
+    if are_named || busiest.is_empty() { summary } else { format!("{summary}: {busiest}") }
 }
 
 /// The first and last names under `shared` in `run`, and its size. `None` for a run of lines.
@@ -180,6 +203,7 @@ fn entries<'a>(
     budget: &Budget,
 ) -> impl Iterator<Item = ListedLine<'a>> {
     let mut heading = None;
+    let mut is_of_directories = false;
     budget.lines(source, range).filter_map(move |line| {
         let text = line.text;
         let (path, rest, is_item) = match style {
@@ -187,10 +211,17 @@ fn entries<'a>(
                 heading = None;
                 return None;
             }
-            ListingStyle::Hits => hit(text)?,
+            ListingStyle::Hits => hit::unnumbered(text).map(|hit| (hit.path, hit.rest, hit.is_match))?,
+            ListingStyle::NumberedHits => {
+                hit::numbered(text).map(|hit| (hit.path, hit.rest, hit.is_match))?
+            }
             ListingStyle::Headed => match heading {
-                Some(path) => (path, text, !(text.starts_with("total ") || is_context(text))),
-                None => (*heading.insert(text.trim_end_matches(':')), "", false),
+                Some(path) if is_of_directories => (path, text, !text.starts_with("total ")),
+                Some(path) => (path, text, !is_context(text)),
+                None => {
+                    is_of_directories = text.ends_with(':');
+                    (*heading.insert(text.trim_end_matches(':')), "", false)
+                }
             },
             ListingStyle::Paths => (text.trim_ascii(), "", true),
         };
@@ -199,24 +230,8 @@ fn entries<'a>(
 }
 
 fn is_context(line: &str) -> bool {
-    line[leading_digits(line)..].starts_with('-') && !line.starts_with("-r")
-}
-
-/// The path and the rest of `path:12:text`, `path:text` or `path-12-context`, and whether it is a match.
-fn hit(line: &str) -> Option<(&str, &str, bool)> {
-    let start = head(line, MAX_PATH);
-    // Past a Windows drive letter.
-    let colon = start.match_indices(':').map(|(at, _)| at).find(|&at| at > 1);
-    let numbered = |at: usize, mark: char| {
-        let digits = leading_digits(&start[at + 1..]);
-        digits > 0 && start[at + 1 + digits..].starts_with(mark)
-    };
-    let is_match = colon.is_some_and(|at| numbered(at, ':') && !start[..at].contains("  "));
-    let context = start[..colon.unwrap_or(start.len())].match_indices('-').map(|(at, _)| at);
-    let context =
-        context.filter(|&at| !is_match && numbered(at, '-')).find(|&at| extension(&start[..at]).is_some());
-    let end = context.or(colon).filter(|&end| is_match || !start[..end].contains(' '))?;
-    Some((&line[..end], &line[end + 1..], context.is_none()))
+    let digits = leading_digits(line);
+    line == "--" || (digits > 0 && line[digits..].starts_with('-'))
 }
 
 /// The longest directory, with its last separator, that holds all of `entries` or is one of them.
@@ -248,24 +263,30 @@ fn narrowed<'a>(mut directory: &'a str, path: &str) -> &'a str {
 
 fn noun(source: &str, section: &Section) -> &'static str {
     match ListingNode::of(section).style() {
-        ListingStyle::Hits => "hit",
+        ListingStyle::Hits | ListingStyle::NumberedHits => "hit",
         ListingStyle::Headed if !first_line(section.text(source)).ends_with(':') => "hit",
         ListingStyle::Headed | ListingStyle::Paths => "entry",
     }
 }
 
 /// How much is under `directory`, and where most of it is.
-fn contents<'a>(entries: impl Iterator<Item = ListedLine<'a>>, directory: &str, noun: &str) -> String {
+fn contents<'a>(
+    entries: impl Iterator<Item = ListedLine<'a>>,
+    directory: &str,
+    noun: &str,
+) -> (String, String) {
     const MAX_STEPS: usize = 2_000;
     let mut items = 0;
-    let mut files = 0;
+    let mut files = HashSet::default();
     let mut last = "";
     let mut steps = IndexMap::<&str, (&str, usize), foldhash::fast::RandomState>::default();
     for ListedLine { path, .. } in entries
         .filter(|entry| entry.is_item && (entry.path.len() > directory.len() || !entry.rest.is_empty()))
     {
         items += 1;
-        files += usize::from(last != path);
+        if last != path && noun == "hit" {
+            files.insert(path);
+        }
         last = path;
         let step = path.get(directory.len()..).and_then(|rest| rest.split_inclusive(SEPARATORS).next());
         let Some(step) = step else { continue };
@@ -287,8 +308,8 @@ fn contents<'a>(entries: impl Iterator<Item = ListedLine<'a>>, directory: &str, 
     });
     let mut busiest: Vec<String> = busiest.collect();
     busiest.extend((steps.len() > busiest.len()).then(|| "…".to_owned()));
-    let place = if noun == "hit" { format!(" in {}", count(files, "file")) } else { String::new() };
-    format!("{}{place}: {}", count(items, noun), busiest.join(", "))
+    let place = if noun == "hit" { format!(" in {}", count(files.len(), "file")) } else { String::new() };
+    (format!("{}{place}", count(items, noun)), busiest.join(", "))
 }
 
 fn extension(path: &str) -> Option<&str> {

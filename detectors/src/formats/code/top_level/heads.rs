@@ -97,7 +97,9 @@ pub fn first_word(text: &str) -> &str {
     let is_in_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '\'' | '!' | '?' | '$');
     let word = &text[..text[sigil..].find(|c| !is_in_word(c)).map_or(text.len(), |length| sigil + length)];
     // A quote is a prime only at the end of a word.
-    word.split_once('\'').filter(|(_, after)| after.contains(|c| c != '\'')).map_or(word, |(before, _)| before)
+    word.split_once('\'')
+        .filter(|(_, after)| after.contains(|c| c != '\''))
+        .map_or(word, |(before, _)| before)
 }
 
 /// The name that `text` starts with, with its owners, and what follows it.
@@ -108,7 +110,9 @@ fn qualified_name(text: &str) -> Option<(&str, &str)> {
     {
         length = text.len() - next.len() + first_word(next).len();
     }
-    let is_name = text[..length].trim_start_matches(['@', '$', '%', '.']).starts_with(|c: char| c.is_alphabetic() || c == '_');
+    let is_name = text[..length]
+        .trim_start_matches(['@', '$', '%', '.'])
+        .starts_with(|c: char| c.is_alphabetic() || c == '_');
     is_name.then(|| (&text[..length], text[length..].trim_start()))
 }
 
@@ -126,7 +130,8 @@ fn noun_of(keyword: &str) -> Option<&'static str> {
 
 /// What follows the bracket that closes the one that `text` starts with.
 fn after_brackets(text: &str) -> Option<&str> {
-    let (open, close) = [('(', ')'), ('[', ']'), ('<', '>')].into_iter().find(|(open, _)| text.starts_with(*open))?;
+    let (open, close) =
+        [('(', ')'), ('[', ']'), ('<', '>')].into_iter().find(|(open, _)| text.starts_with(*open))?;
     let mut depth = 0;
     let end = text.find(|c| {
         depth += i32::from(c == open) - i32::from(c == close);
@@ -159,7 +164,9 @@ fn labelled(text: &str, has_body: bool) -> Option<Head> {
     let is_call = rest.starts_with('(');
     let mut rest = rest.trim_start_matches('(');
     let mut labels = Vec::new();
-    while let Some(quote) = rest.chars().next().filter(|c| matches!(c, '"' | '\'') && labels.len() < MAX_LABELS) {
+    while let Some(quote) =
+        rest.chars().next().filter(|c| matches!(c, '"' | '\'') && labels.len() < MAX_LABELS)
+    {
         let (label, after) = rest[1..].split_once(quote)?;
         labels.push(label);
         rest = after.trim_start();
@@ -189,23 +196,31 @@ fn after_keyword(text: &str, place: Place) -> Option<Head> {
     let after = &text[keyword.len()..];
     let rest = match keyword {
         "func" | "impl" => after_brackets(after.trim_start()).unwrap_or(after).trim_start(),
-        _ if is_list || keyword.starts_with('-') => after.trim_start().trim_start_matches("^:private ").trim_start_matches('('),
+        _ if is_list || keyword.starts_with('-') => {
+            after.trim_start().trim_start_matches("^:private ").trim_start_matches('(')
+        }
         _ => after.strip_prefix([' ', '\t'])?.trim_start(),
     };
     // A context comes before the name of a class: `class Eq a => Ord a`.
     let rest = rest.split_once("=> ").filter(|_| text.ends_with(" where")).map_or(rest, |(_, rest)| rest);
-    let rest = ["rec ", "mut ", "alias ", "family "].iter().find_map(|word| rest.strip_prefix(word)).unwrap_or(rest);
+    let rest =
+        ["rec ", "mut ", "alias ", "family "].iter().find_map(|word| rest.strip_prefix(word)).unwrap_or(rest);
     let (name, rest) = qualified_name(rest)?;
     let next = first_word(rest);
     let is_sentence = next.starts_with(char::is_alphabetic) && !AFTER_NAME.contains(&next);
     // Where parameters need no brackets, a definition has its `=` or `where`.
     let is_equation = place != Place::Body && (rest.contains('=') || rest.ends_with("where"));
-    if (is_sentence && !is_equation && !is_list) || (place == Place::Body && rest.ends_with([';', '.', ','])) {
+    if (is_sentence && !is_equation && !is_list) || (place == Place::Body && rest.ends_with([';', '.', ',']))
+    {
         return None;
     }
     let noun = match rest.split_once('=') {
         Some((parameters, value)) if noun == "variable" => {
-            if is_sentence && !parameters.contains(':') && keyword == "let" { "function" } else { noun_of_value(value) }
+            if is_sentence && !parameters.contains(':') && keyword == "let" {
+                "function"
+            } else {
+                noun_of_value(value)
+            }
         }
         _ if keyword == "type" && rest.ends_with('{') => "class",
         _ => noun,
@@ -222,7 +237,9 @@ fn noun_of_value(value: &str) -> &'static str {
     match first_word(value) {
         "function" | "fn" | "sub" | "func" => "function",
         "struct" | "enum" | "union" | "class" => "class",
-        _ if value.starts_with('(') && after_brackets(value).is_some_and(|rest| rest.starts_with("=>")) => "function",
+        _ if value.starts_with('(') && after_brackets(value).is_some_and(|rest| rest.starts_with("=>")) => {
+            "function"
+        }
         _ => "variable",
     }
 }
@@ -231,7 +248,8 @@ fn noun_of_value(value: &str) -> &'static str {
 fn selector(text: &str) -> Option<Head> {
     let signature = text.strip_prefix(['-', '+'])?.trim_start();
     let rest = after_brackets(signature).filter(|_| signature.starts_with('('))?;
-    let first = Some(first_word(rest)).filter(|word| word.starts_with(|c: char| c.is_alphabetic() || c == '_'))?;
+    let first =
+        Some(first_word(rest)).filter(|word| word.starts_with(|c: char| c.is_alphabetic() || c == '_'))?;
     let parts = rest.split('{').next()?.split_inclusive(':').filter(|part| part.ends_with(':'));
     let whole: String = parts.filter_map(|part| part.split_whitespace().next_back()).collect();
     let names = [whole, first.to_owned()].into_iter().filter(|name| !name.is_empty()).collect();
@@ -264,12 +282,17 @@ fn before_parameters(text: &str, place: Place, has_body: bool) -> Option<Head> {
             let is_typed = type_words > 0 && !STATEMENTS.contains(&word);
             let is_definition = match after_brackets(after) {
                 // `x` is a word of a sentence in `see x (below)`.
-                _ if place == Place::Body && rest[word.len()..].starts_with(' ') && !text.ends_with('{') => false,
+                _ if place == Place::Body && rest[word.len()..].starts_with(' ') && !text.ends_with('{') => {
+                    false
+                }
                 Some(tail) if place == Place::Body => tail.ends_with('{') || (is_typed && tail.is_empty()),
                 Some(tail) => {
                     let opens = ["->", "=", "when ", "where ", ":"].iter().any(|mark| tail.starts_with(mark));
                     let is_constructor = place == Place::Container && word.starts_with(char::is_uppercase);
-                    opens || tail.ends_with('{') || is_constructor || (is_typed && (has_body || tail.ends_with(';')))
+                    opens
+                        || tail.ends_with('{')
+                        || is_constructor
+                        || (is_typed && (has_body || tail.ends_with(';')))
                 }
                 None => is_typed && text.ends_with([',', '(', '{']),
             };

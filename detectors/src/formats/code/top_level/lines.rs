@@ -90,8 +90,12 @@ impl<'a> Scanner<'a> {
         while let Some(&byte) = bytes.get(at).filter(|byte| **byte != b'\n') {
             let may_open = self.may_open[usize::from(byte)];
             // In `$#list` and `src/*`, nothing starts.
-            let follows_gap = at == start || matches!(bytes[at - 1], b' ' | b'\t' | b';' | b'{' | b'}' | b',');
-            if may_open && follows_gap && let Some(end) = self.comment_end(at) {
+            let follows_gap =
+                at == start || matches!(bytes[at - 1], b' ' | b'\t' | b';' | b'{' | b'}' | b',');
+            if may_open
+                && follows_gap
+                && let Some(end) = self.comment_end(at)
+            {
                 at = end;
                 continue;
             }
@@ -119,7 +123,9 @@ impl<'a> Scanner<'a> {
         let rest = &self.code[at..];
         let is_at_margin = foldout_base::lines::starts_line(self.code, at);
         let (opener, closer) = pairs.iter().find(|(opener, closer)| {
-            rest.starts_with(opener) && (is_at_margin || !opener.starts_with('=')) && !self.missing.contains(closer)
+            rest.starts_with(opener)
+                && (is_at_margin || !opener.starts_with('='))
+                && !self.missing.contains(closer)
         })?;
         let Some(length) = rest[opener.len()..].find(closer) else {
             self.missing.push(closer);
@@ -129,7 +135,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn heredoc_end(&mut self, from: usize, tag: &str) -> Option<usize> {
-        let last = foldout_base::lines::lines(self.code, from..self.code.len()).find(|line| line.trimmed() == tag);
+        let last =
+            foldout_base::lines::lines(self.code, from..self.code.len()).find(|line| line.trimmed() == tag);
         self.has_heredocs = last.is_some();
         last.map(|line| line.start + line.text.len()).map(|end| self.code.ceil_char_boundary(end))
     }

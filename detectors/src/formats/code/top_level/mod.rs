@@ -82,7 +82,8 @@ impl Blocks<'_> {
             return 1;
         }
         let mut last = 0;
-        for (index, line) in lines.iter().enumerate().skip(1).filter(|(_, line)| line.kind == LineKind::Code) {
+        for (index, line) in lines.iter().enumerate().skip(1).filter(|(_, line)| line.kind == LineKind::Code)
+        {
             let text = self.text(line);
             let is_awaited = self.text(&lines[last]).ends_with(['(', '=', '\\']);
             let continues = (starts_with_any(text, &CONTINUING_MARKS) && !starts_with_any(text, &ATTRIBUTES))
@@ -129,7 +130,8 @@ impl Blocks<'_> {
         let (head, body) = statement.split_at(self.head_length(statement));
         let head_range = head[0].range.start..head[head.len() - 1].code_end;
         let title = wording::signature(&self.code[head_range.clone()], "");
-        let Some(Head { noun, names }) = heads::read(&self.code[head_range.clone()], place, !body.is_empty()) else {
+        let Some(Head { noun, names }) = heads::read(&self.code[head_range.clone()], place, !body.is_empty())
+        else {
             let is_attribute = text.starts_with(['@', '[']) && word != "@moduledoc";
             return is_attribute.then_some(ItemKind::Attribute);
         };
@@ -140,8 +142,10 @@ impl Blocks<'_> {
     }
 
     fn members(&self, body: &[LogicalLine], noun: &str, levels_left: usize) -> Vec<Item> {
-        let is_large =
-            body.first().zip(body.last()).is_some_and(|(first, last)| last.range.end - first.range.start >= LARGE_BYTES);
+        let is_large = body
+            .first()
+            .zip(body.last())
+            .is_some_and(|(first, last)| last.range.end - first.range.start >= LARGE_BYTES);
         let is_container = item::is_container(noun) && noun != "block";
         if levels_left <= 1 || !(is_container || is_large) {
             return Vec::new();
@@ -182,5 +186,7 @@ fn is_import(line: &str) -> bool {
     let is_assigned = line[word.len()..].trim_start().starts_with(['=', ':']);
     (IMPORTS.contains(&word) && !is_assigned && !line.ends_with(" {"))
         || starts_with_any(line, &["library(", "export '", "import {"])
-        || ["= require(", "= require ", "= require\"", "= require'", "= @import("].iter().any(|call| line.contains(call))
+        || ["= require(", "= require ", "= require\"", "= require'", "= @import("]
+            .iter()
+            .any(|call| line.contains(call))
 }
