@@ -83,7 +83,7 @@ pub static TYPES: &[ContentType] = &[
         extensions: &[],
         mime_types: &[],
         hints: HintRule::Trusted,
-        clues: &[Evidence::Syntax.clue(commits::sniff)],
+        clues: &[Evidence::Syntax.clue(commits::sniff), Evidence::Layout.clue(commits::sniff)],
         explains: commits::explains,
         detector: &commits::Commits,
         traits: Traits { byline: Some(commits::byline), ..Traits::LOG },
@@ -97,7 +97,7 @@ pub static TYPES: &[ContentType] = &[
         mime_types: &[],
         hints: HintRule::Custom(code::by_file_name),
         clues: &[
-            Evidence::Syntax.clue(code::sniff_numbered),
+            Evidence::Syntax.clue(code::sniff_marked),
             Evidence::Keywords.clue(code::sniff),
             Evidence::Punctuation.clue(code::guess),
         ],
@@ -163,23 +163,6 @@ pub static TYPES: &[ContentType] = &[
         example: yaml::EXAMPLE,
     },
     ContentType {
-        name: "csv",
-        stored_as: StoredAs::Main(Kind::Csv),
-        extensions: &["csv", "tsv", "tab", "psv", "tab-separated-values"],
-        mime_types: &["text/csv", "text/tab-separated-values"],
-        hints: HintRule::Confirmed(table::confirm),
-        clues: &[Evidence::Syntax.clue(table::sniff_header), Evidence::Columns.clue(table::sniff_columns)],
-        explains: table::explains,
-        detector: &table::Table,
-        traits: Traits {
-            search_unit: SearchUnit::Lines,
-            is_data: true,
-            rows_need_header: true,
-            ..Traits::NONE
-        },
-        example: table::EXAMPLE,
-    },
-    ContentType {
         name: "diff",
         stored_as: StoredAs::Main(Kind::Diff),
         extensions: &["diff", "patch"],
@@ -196,6 +179,36 @@ pub static TYPES: &[ContentType] = &[
             ..Traits::NONE
         },
         example: diff::EXAMPLE,
+    },
+    // Hits can have a table's separators.
+    ContentType {
+        name: "listing",
+        stored_as: StoredAs::SubType(Kind::Tree, listing::DIALECT_PREFIX),
+        extensions: &[],
+        mime_types: &[],
+        hints: HintRule::Trusted,
+        clues: &[Evidence::Syntax.clue(listing::sniff_hits), Evidence::Layout.clue(listing::sniff)],
+        explains: listing::explains,
+        detector: &listing::Listing,
+        traits: Traits::TREE,
+        example: listing::EXAMPLE,
+    },
+    ContentType {
+        name: "csv",
+        stored_as: StoredAs::Main(Kind::Csv),
+        extensions: &["csv", "tsv", "tab", "psv", "tab-separated-values"],
+        mime_types: &["text/csv", "text/tab-separated-values"],
+        hints: HintRule::Confirmed(table::confirm),
+        clues: &[Evidence::Syntax.clue(table::sniff_header), Evidence::Columns.clue(table::sniff_columns)],
+        explains: table::explains,
+        detector: &table::Table,
+        traits: Traits {
+            search_unit: SearchUnit::Lines,
+            is_data: true,
+            rows_need_header: true,
+            ..Traits::NONE
+        },
+        example: table::EXAMPLE,
     },
     ContentType {
         name: "html",
@@ -248,18 +261,6 @@ pub static TYPES: &[ContentType] = &[
         detector: &tree::Tree,
         traits: Traits::TREE,
         example: tree::EXAMPLE,
-    },
-    ContentType {
-        name: "listing",
-        stored_as: StoredAs::SubType(Kind::Tree, listing::DIALECT_PREFIX),
-        extensions: &[],
-        mime_types: &[],
-        hints: HintRule::Trusted,
-        clues: &[Evidence::Layout.clue(listing::sniff)],
-        explains: listing::explains,
-        detector: &listing::Listing,
-        traits: Traits::TREE,
-        example: listing::EXAMPLE,
     },
     ContentType {
         name: "log",

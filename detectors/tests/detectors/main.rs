@@ -1,6 +1,7 @@
 //! The detectors, through the crate's public functions.
 
 mod code;
+mod code_blocks;
 mod json;
 mod markup;
 mod odd_data;

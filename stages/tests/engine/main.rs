@@ -13,6 +13,7 @@ mod promises;
 mod readers;
 mod search;
 mod sieve;
+mod sources;
 mod stability;
 mod stopping;
 

@@ -59,6 +59,9 @@ pub fn is_opener(line: &str) -> bool {
     let line = line.trim();
     let directive = line.strip_prefix('#').map(str::trim_start);
     matches!(line, "" | "private" | "protected" | "public:" | "private:" | "protected:" | "else:")
+        || ["-----", "#####", "%%%%%", "/////"]
+            .iter()
+            .any(|rule| line.starts_with(rule) && line.ends_with(rule) && !line.contains(' '))
         || directive.is_some_and(|rest| {
             ["if ", "ifdef ", "ifndef ", "else", "elif "].iter().any(|start| rest.starts_with(start))
         })

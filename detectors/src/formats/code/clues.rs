@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 
 use super::languages::{LANGUAGES, Language, Parsing};
-use super::other_languages::OTHER_LANGUAGES;
+use super::other_languages::{OTHER_LANGUAGES, UNKNOWN};
 
 /// One clue counts this often at most, so that variety tells.
 const MAX_HITS: usize = 4;
@@ -57,23 +57,32 @@ impl Hits {
 
     /// The language without a parser whose signs are clear, unless one with a parser explains more.
     pub fn other_language(&self) -> Option<&'static Language> {
-        let other = self.best(OTHER_LANGUAGES.iter().filter(|language| self.has_clear_signs(language)))?;
+        let parsed = self.parsed_language();
+        // One sign, however often, is not enough to set against the clues of another language.
+        let min_signs = if parsed.is_some() { 2 } else { 1 };
+        let others = OTHER_LANGUAGES.iter().chain([&UNKNOWN]);
+        let other = self.best(others.filter(|language| self.has_clear_signs(language, min_signs)))?;
         let weight = if matches!(other.parsing, Parsing::Css) { 1 } else { SIGN_WEIGHT };
         let score = self.score(other) + (weight - 1) * self.score_of(other.signs.iter().copied());
-        self.parsed_language().is_none_or(|parsed| score >= self.score(parsed)).then_some(other)
+        parsed.is_none_or(|parsed| score >= self.score(parsed)).then_some(other)
     }
 
     pub fn has_any_sign(&self, language: &Language) -> bool {
         self.score_of(language.signs.iter().copied()) > 0
     }
 
-    fn has_clear_signs(&self, language: &Language) -> bool {
-        let signs = || language.signs.iter().copied();
-        let lines_per_hit =
-            if matches!(language.parsing, Parsing::Css) { LINES_PER_STYLE } else { LINES_PER_SIGN };
+    fn has_clear_signs(&self, language: &Language, min_signs: usize) -> bool {
+        let found: Vec<_> = self.of(language.signs.iter().copied()).collect();
+        let is_alone = found.len() == 1;
+        let lines_per_hit = match language.parsing {
+            Parsing::Css => LINES_PER_STYLE,
+            _ if is_alone => LINES_PER_HIT,
+            _ => LINES_PER_SIGN,
+        };
         let total: usize = self.of(patterns(language)).map(|(_, hits)| hits).sum();
-        self.of(signs()).count() > 1
-            && self.score_of(signs()) >= MIN_SCORE
+        found.len() >= min_signs
+            && (!is_alone || found[0].0.is_specific())
+            && self.score_of(language.signs.iter().copied()) >= MIN_SCORE
             && total * lines_per_hit >= self.lines
     }
 
@@ -148,6 +157,12 @@ impl LinePattern {
             ignores_case,
             bytes: ByteSet::of(pattern),
         }
+    }
+
+    /// Whether it has a long start and more after a wildcard, so that it can tell by itself.
+    fn is_specific(&self) -> bool {
+        self.start.len() >= "message ".len()
+            && (self.end.is_some_and(|end| !end.is_empty()) || !self.middle.is_empty())
     }
 
     fn matches(&self, line: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use foldout_base::lines::non_blank_lines;
 use tree_sitter::Node;
 
 use crate::budget::Budget;
@@ -23,7 +24,7 @@ impl Flaws {
         Self { lines: 0, gaps: std::iter::once(0..code.len()).collect() }
     }
 
-    pub fn of(root: Node, budget: &Budget) -> Self {
+    pub fn of(root: Node, code: &str, budget: &Budget) -> Self {
         let mut flaws = Self::default();
         let mut last_row = None;
         // Each node, and whether the grammar passed over it.
@@ -34,6 +35,9 @@ impl Flaws {
             let row = node.start_position().row;
             if (is_skipped || node.is_error() || node.is_missing()) && last_row.replace(row) != Some(row) {
                 flaws.lines += 1;
+            }
+            if node.is_error() {
+                flaws.lines += unread_lines(node, code).saturating_sub(1);
             }
             if is_gap(node) && flaws.gaps.last().is_none_or(|last| last.end <= node.start_byte()) {
                 flaws.gaps.push(node.byte_range());
@@ -56,10 +60,24 @@ impl Flaws {
     }
 }
 
+/// How many lines of an error are in none of its children, since not even a token was found there.
+fn unread_lines(error: Node, code: &str) -> usize {
+    let lines = |range: Range<usize>| non_blank_lines(code.get(range).unwrap_or_default()).count();
+    let (mut unread, mut at) = (0, error.start_byte());
+    for child in error.children(&mut error.walk()) {
+        unread += lines(at..child.start_byte());
+        at = child.end_byte();
+    }
+    unread + lines(at..error.end_byte())
+}
+
 /// An unknown word, such as a macro, leaves the definitions around it as they are.
 fn is_gap(node: Node) -> bool {
     if node.is_missing() {
         return CLOSERS.contains(&node.kind());
     }
-    node.is_error() && (node.child_count() > 1 || node.child(0).is_some_and(|only| !only.is_named()))
+    let is_one_word = node.child_count() <= 1
+        && node.child(0).is_none_or(|only| only.is_named())
+        && node.start_position().row == node.end_position().row;
+    node.is_error() && !is_one_word
 }

@@ -52,7 +52,7 @@ pub struct Grammar {
 
 impl Language {
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        LANGUAGES.iter().chain(&OTHER_LANGUAGES)
+        LANGUAGES.iter().chain(&OTHER_LANGUAGES).chain([&UNKNOWN])
     }
 
     /// A name that is not in the tables stands for an unknown language.
@@ -61,7 +61,9 @@ impl Language {
     }
 
     pub fn by_alias(alias: &str) -> Option<&'static Self> {
-        Self::all().find(|language| language.name == alias || language.aliases.contains(&alias))
+        Self::all()
+            .filter(|language| !language.name.is_empty())
+            .find(|language| language.name == alias || language.aliases.contains(&alias))
     }
 
     pub fn grammar(&self) -> Option<&Grammar> {

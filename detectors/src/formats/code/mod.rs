@@ -21,11 +21,12 @@ mod sniff;
 mod sql;
 mod syntax;
 mod top_level;
+mod verdict;
 mod wording;
 
 use std::ops::Range;
 
-use foldout_base::lines::{head, non_blank_lines};
+use foldout_base::lines::head;
 
 use crate::budget::Budget;
 use crate::detector::Detector;
@@ -37,7 +38,7 @@ use languages::{Language, Parsing};
 use other_languages::{ANY, UNKNOWN};
 
 pub use dialect::{is_guessed_language, language};
-pub use sniff::{by_file_name, explains, guess, is_source_file, sniff, sniff_numbered};
+pub use sniff::{by_file_name, explains, guess, is_source_file, sniff, sniff_marked};
 pub use top_level::heads::defined_name;
 
 pub const EXAMPLE: &str = "use std::fmt;\n\npub struct Shelf;\n\npub fn open() -> Shelf {\n    Shelf\n}\n";
@@ -47,13 +48,6 @@ const LABEL_WINDOW_BYTES: usize = 2_000;
 /// A syntax tree takes some 27 times its source, so a longer source is cut into windows first.
 const WHOLE_BYTES: usize = 2 << 20;
 const WINDOW_BYTES: Range<usize> = (256 << 10)..(512 << 10);
-
-/// A parse has failed if so many of the lines have errors, and they are at least so many.
-const FAILED_PERCENT: usize = 25;
-const FAILED_LINES: usize = 4;
-/// Fewer show a guess at the language to be wrong. Macros cause some in C and C++ that is right.
-const REFUTING_PERCENT: usize = 4;
-const REFUTING_PERCENT_WITH_MACROS: usize = 15;
 
 pub struct Code;
 
@@ -75,20 +69,11 @@ impl Detector for Code {
         let (items, flaws) = match &language.parsing {
             Parsing::Grammar(grammar) | Parsing::GrammarWithMacros(grammar) => {
                 let (items, flaws) = syntax::items(code, grammar, budget)?;
-                if std::env::var("FLAWS").is_ok() {
-                    print!("{}/{} ", flaws.lines, non_blank_lines(code).count());
-                }
-                let exceeds = |percent: usize| {
-                    flaws.lines >= FAILED_LINES && flaws.lines * 100 > non_blank_lines(code).count() * percent
-                };
-                if dialect.is_doubtful && exceeds(refuting_percent(language)) {
+                let is_refuted = dialect.is_doubtful && verdict::refutes(language, code, &items, &flaws);
+                if is_refuted {
                     language = &UNKNOWN;
-                    by_blocks(&ANY)
-                } else if exceeds(FAILED_PERCENT) {
-                    by_blocks(&ANY)
-                } else {
-                    (items, flaws)
                 }
+                if is_refuted || verdict::has_failed(code, &flaws) { by_blocks(&ANY) } else { (items, flaws) }
             }
             Parsing::Sql => (sql::items(code, budget), Flaws::default()),
             Parsing::Blocks(lexicon) => by_blocks(lexicon),
@@ -122,10 +107,6 @@ impl Detector for Code {
     ) -> Vec<String> {
         runs.iter().map(|run| describe::span(run)).collect()
     }
-}
-
-fn refuting_percent(language: &Language) -> usize {
-    if matches!(language.name, "c" | "cpp") { REFUTING_PERCENT_WITH_MACROS } else { REFUTING_PERCENT }
 }
 
 /// Pieces that are parsed one by one, when they are asked for.

@@ -8,8 +8,13 @@ use super::top_level::Lexicon;
 /// Extensions that other languages use too, so that the text must show a sign.
 pub const SHARED_EXTENSIONS: [&str; 9] = ["m", "pl", "t", "d", "fs", "sc", "ml", "r", "sol"];
 
-/// Code that no row explains.
-pub static UNKNOWN: Language = row("", &[], &ANY, &[]);
+/// Code that no row explains. Its signs are of languages that would pass for SQL, Python, C or shell.
+#[rustfmt::skip]
+pub static UNKNOWN: Language = row("", &[], &ANY, &[
+    "MATCH (*", "MERGE (*", "CREATE (*", "*)-[*]->(*", "run;", "quit;", "proc sql*;", "%macro *", "%let *",
+    "@external", "@internal", "@view", "*: public(*)", "cdef *", "cimport *", "float4 *", "half4 *", "float2 *",
+    ".PHONY:*", "all: *", "clean:", "ifeq (*", "RUN apt*", "COPY --from=*", "WORKDIR /*", "ENTRYPOINT [*",
+]);
 
 const fn row(
     name: &'static str,
@@ -38,7 +43,8 @@ pub static OTHER_LANGUAGES: [Language; 35] = [
     row("scala", &["sc", "sbt"], &SLASHES, &[
         "*case class *(*", "case object *", "sealed trait *", "implicit def *", "implicit val *", "implicit class *",
         "import scala.*", "import *._", "import *.{*}", "override def *=*", "def *): * = {", "def *[*](*): * =*",
-        "* match {", "private[*] *", "object * extends *", "lazy val *", "def *: * =",
+        "* match {", "import * => *}",
+        "private[*] *", "object * extends *", "lazy val *", "def *: * =",
     ]),
     kin(&[JAVA_FAMILY], row("groovy", &["gradle", "gvy", "jenkinsfile"], &SLASHES, &[
         "import groovy.*", "def \"*\"() {", "*.each {*", "apply plugin: *", "@CompileStatic", "import spock.*",
@@ -59,13 +65,11 @@ pub static OTHER_LANGUAGES: [Language; 35] = [
     row("raku", &["rakumod", "perl6", "p6", "pm6"], &PERL, &[
         "use v6*;", "has $.*", "has $!*", "multi sub *", "multi method *", "unit module *;", "unit class *;",
     ]),
-    row("haskell", &["hs", "runhaskell", "runghc"], &HASKELL, &[
-        "{-# *#-}", "import qualified *", "*deriving (*", "* :: *IO *", "import Data.* (*)", "instance * where",
-    ]),
-    row("purescript", &["purs"], &HASKELL, &[
+    row("haskell", &["hs", "runhaskell", "runghc"], &HASKELL, HASKELL_LINES),
+    kin(&[HASKELL_LINES], row("purescript", &["purs"], &HASKELL, &[
         "import Prelude", "* :: forall *. *Effect*", "foreign import * :: *", "derive instance *", "import Effect*",
         "instance * :: * where",
-    ]),
+    ])),
     row("elm", &[], &HASKELL, &["module * exposing*", "import * exposing (*", "type alias * ="]),
     row("zig", &["zon"], &SLASHES, &[
         "*const * = @import(*", "*const * = struct {", "*fn *) !* {", "test \"*\" {", "errdefer *", "*comptime *: type*",
@@ -76,7 +80,8 @@ pub static OTHER_LANGUAGES: [Language; 35] = [
     ]),
     row("julia", &["jl"], &JULIA, &[
         "function *(*::*)", "function *) where *", "mutable struct *", "abstract type * end", "*@inbounds *",
-        "@testset *begin", "struct * <: *", "function Base.*", "Base.*(*::*) = *", "*@inline function *",
+        "@testset *begin", "@test * == *",
+        "struct * <: *", "function Base.*", "Base.*(*::*) = *", "*@inline function *",
     ]),
     row("solidity", &["sol"], &SLASHES, &[
         "pragma solidity *", "*contract * is *{", "mapping(* => *;", "*msg.sender*", "function *) * returns (*",
@@ -90,7 +95,8 @@ pub static OTHER_LANGUAGES: [Language; 35] = [
     row("powershell", &["ps1", "psm1", "psd1", "pwsh"], &POWERSHELL, &[
         "[CmdletBinding(*", "[Parameter(*", "Write-Host *", "Write-Verbose *", "Write-Error *", "Write-Output *",
         "*$* = Get-*", "*$* = New-Object *", "*if (*$* -eq *", "*if (-not *", "*| ForEach-Object *", "*| Where-Object *",
-        "[string]*$*", "[switch]*$*", "function Get-*",
+        "[string]*$*", "[switch]*$*", "function Get-*", "*$script:* = *", "*$global:* = *",
+        "*| Should -*",
     ]),
     row("protobuf", &["proto"], &SLASHES, &[
         "syntax = \"proto*", "message * {", "repeated * = *;", "rpc *(*) returns*", "oneof * {", "option *_package = *;",
@@ -127,6 +133,12 @@ pub static OTHER_LANGUAGES: [Language; 35] = [
 const CSS: &[&str] = &[
     "color: *;", "display: *;", "margin*: *;", "padding*: *;", "font-*: *;", "background*: *;", "border*: *;",
     "@media *{", "position: *;", "width: *;", "--*: *;",
+];
+
+#[rustfmt::skip]
+const HASKELL_LINES: &[&str] = &[
+    "{-# *#-}", "import qualified *", "*deriving (*", "* :: *IO *", "import Data.* (*)", "instance * where",
+    "module * where", "* :: * -> *",
 ];
 
 const QUOTES: (&str, &str) = ("\"\"\"", "\"\"\"");

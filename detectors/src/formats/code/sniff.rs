@@ -1,6 +1,6 @@
 //! Names the language of a text, from its file name or from its lines.
 
-use foldout_base::lines::head;
+use foldout_base::lines::{head, without_bom};
 
 use super::bare_code::{self, BareCode};
 use super::clues::Hits;
@@ -35,7 +35,7 @@ const CODE_PERCENT: usize = 50;
 const SPARSE_CODE_PERCENT: usize = 35;
 const YAML_PERCENT: usize = 33;
 
-const LINE_COMMENTS: [&str; 10] = ["//", "# ", "##", "-- ", "--- ", ";; ", "% ", "%%", "\"\"\"", "'''"];
+const LINE_COMMENTS: [&str; 10] = ["//", "# ", "##", "-- ", "---", ";; ", "% ", "%%", "\"\"\"", "'''"];
 #[rustfmt::skip]
 const BLOCK_COMMENTS: [(&str, &str); 8] = [
     ("/*", "*/"), ("{-", "-}"), ("<#", "#>"), ("--[[", "]]"), ("(* ", "*)"), ("(**", "*)"),
@@ -122,6 +122,10 @@ pub fn sniff(text: &str) -> Option<Format> {
     let bare = sample(text);
     let code = bare.code().trim_start();
     if let Some(language) = by_first_line(code) {
+        // TypeScript names `node` too, for what it is compiled to.
+        let scripts = [language, Language::named("typescript")];
+        let by_clues = (language.name == "javascript").then(|| Hits::new(&code_lines(code)).best(scripts));
+        let language = by_clues.flatten().unwrap_or(language);
         return Some(Dialect::plain(language.name).format());
     }
     if is_data(code) {
@@ -153,9 +157,9 @@ fn is_data(code: &str) -> bool {
     code.starts_with(['{', '[', '<']) && !starts_with_any(code, &["{-", "<#", "[Cmdlet"])
 }
 
-/// The language of `text`, if it is code with line numbers, which other types would take for their own.
-pub fn sniff_numbered(text: &str) -> Option<Format> {
-    bare_code::is_numbered(text).then(|| sniff(text))?
+/// The language of `text`, if it is a script or has line numbers. Other types would take those for their own.
+pub fn sniff_marked(text: &str) -> Option<Format> {
+    (without_bom(text).starts_with("#!/") || bare_code::is_numbered(text)).then(|| sniff(text))?
 }
 
 fn sample(text: &str) -> BareCode<'_> {
@@ -280,5 +284,7 @@ fn looks_like_prose(line: &str) -> bool {
     let is_plain =
         |word: &&str| !word.is_empty() && word.trim_end_matches([',', '.']).chars().all(char::is_lowercase);
     let words: Vec<_> = unquoted.split(' ').collect();
-    !line.ends_with([';', '{', ':']) && words.windows(PROSE_WORDS).any(|run| run.iter().all(is_plain))
+    !line.ends_with([';', '{', ':'])
+        && !line.contains(" = ")
+        && words.windows(PROSE_WORDS).any(|run| run.iter().all(is_plain))
 }

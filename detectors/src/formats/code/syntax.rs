@@ -43,7 +43,7 @@ pub fn items(code: &str, grammar: &'static Grammar, budget: &Budget) -> Result<(
     let scope = Scope { is_local: false, node_depth: 0, levels_left: budget.depth.min(MAX_MEMBER_DEPTH) };
     let mut items = Vec::new();
     Walk { code, query, cursor, budget }.children(tree.root_node(), scope, &mut items)?;
-    Ok((items, Flaws::of(tree.root_node(), budget)))
+    Ok((items, Flaws::of(tree.root_node(), code, budget)))
 }
 
 struct Walk<'a> {

@@ -211,8 +211,10 @@ fn annotated(line: &str, start: usize) -> Option<BlamedLine> {
         (before.is_empty() || before.ends_with([' ', '\t'])).then_some((before, number, &rest[at + 1..]))
     })?;
     let mut commit = unattributed(hash);
-    match before.split_once('(') {
-        Some((_, byline)) => (commit.author, commit.date) = author_and_date(byline)?,
+    // A path or a name may have brackets of its own, but those are closed.
+    let is_open = |at: &usize| before[*at..].matches('(').count() > before[*at..].matches(')').count();
+    match before.rmatch_indices('(').map(|(at, _)| at).find(is_open).map(|at| &before[at + 1..]) {
+        Some(byline) => (commit.author, commit.date) = author_and_date(byline)?,
         // With `-s`, only a path and the line's first number may stand there.
         None if before.split_whitespace().count() > 2 => return None,
         None => {}

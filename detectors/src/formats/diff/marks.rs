@@ -165,10 +165,10 @@ impl Changes {
 
     /// `+3 -4`, or nothing if no line changed.
     pub fn lines(&self) -> String {
-        let signed = |sign: char, lines: usize| {
-            if lines > 0 { format!("{sign}{}", thousands(lines)) } else { String::new() }
-        };
-        join_facts([signed('+', self.added), signed('-', self.removed)], " ")
+        if self.added + self.removed == 0 {
+            return String::new();
+        }
+        format!("+{} -{}", thousands(self.added), thousands(self.removed))
     }
 
     /// `2 files, +3 -4`. One file goes without saying.

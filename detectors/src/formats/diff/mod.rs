@@ -85,6 +85,9 @@ impl Detector for Diff {
     fn label(&self, source: &str, section: &Section, budget: &Budget) -> Label {
         let text = section.text(source);
         match DiffNode::of(section) {
+            DiffNode::Preamble if sniff::is_stat(first_line(text)) => {
+                Label { role: Role::Boilerplate, ..Label::new("diffstat", "") }
+            }
             DiffNode::Preamble => {
                 Label::new("", commit::subject(text).unwrap_or_else(|| excerpt(text, PREAMBLE_BYTES)))
             }

@@ -51,7 +51,7 @@ pub fn sniff(text: &str) -> Option<Format> {
 }
 
 /// ` src/lib.rs | 4 ++--`.
-fn is_stat(line: &str) -> bool {
+pub fn is_stat(line: &str) -> bool {
     let is_size = |size: &str| size.starts_with(|c: char| c.is_ascii_digit()) || size.starts_with("Bin");
     line.starts_with(' ') && line.split_once(" | ").is_some_and(|(_, size)| is_size(size.trim_start()))
 }

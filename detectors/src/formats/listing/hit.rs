@@ -1,9 +1,13 @@
 //! Reads one line of a search tool's output.
 
+use foldout_base::ansi;
 use foldout_base::lines::head;
 
-use super::{MAX_PATH, SEPARATORS, extension};
+use super::{MAX_PATH, SEPARATORS, has_extension};
 use crate::text::lines::leading_digits;
+
+/// Enough for the number of a line and a column, and the colour codes around them.
+const NUMBER_BYTES: usize = 64;
 
 pub struct Hit<'a> {
     pub path: &'a str,
@@ -17,8 +21,8 @@ pub struct Hit<'a> {
 pub fn numbered(line: &str) -> Option<Hit<'_>> {
     let start = head(line, MAX_PATH);
     let mut marks = start.match_indices([':', '(', '-']).filter_map(|(at, mark)| {
-        let after = &start[at + 1..];
-        let digits = leading_digits(after);
+        let after = ansi::strip(head(&start[at + 1..], NUMBER_BYTES));
+        let digits = leading_digits(&after);
         let is_closed = match mark {
             "(" => after.trim_start_matches(|c: char| c.is_ascii_digit() || c == ',').starts_with("):"),
             _ => after[digits..].starts_with(mark),
@@ -26,11 +30,11 @@ pub fn numbered(line: &str) -> Option<Hit<'_>> {
         (at > 0 && digits > 0 && is_closed).then_some((at, mark))
     });
     let first = marks.next()?;
-    let has_extension = |at: usize| extension(&start[..at]).is_some();
+    let ends_file = |at: usize| has_extension(&start[..at]);
     // A path may have `-2-` in it, and context may have `:30:`.
     let mut candidates = [first].into_iter().chain(marks);
-    let (end, mark) = candidates.find(|&(at, mark)| mark != "-" || has_extension(at)).unwrap_or(first);
-    let is_in_context = first.0 < end && start[first.0..end].contains([' ', '\t']) && !has_extension(end);
+    let (end, mark) = candidates.find(|&(at, mark)| mark != "-" || ends_file(at)).unwrap_or(first);
+    let is_in_context = first.0 < end && start[first.0..end].contains([' ', '\t']) && !ends_file(end);
     let (end, mark) = if is_in_context { first } else { (end, mark) };
     let rest = &line[end + usize::from(mark != "(")..];
     (!line[..end].contains(": ")).then_some(Hit { path: &line[..end], rest, is_match: mark != "-" })
@@ -42,7 +46,7 @@ pub fn unnumbered(line: &str) -> Option<Hit<'_>> {
     // Past a Windows drive letter.
     let colon = start.match_indices(':').map(|(at, _)| at).find(|&at| at > 1);
     let before = &start[..colon.unwrap_or(start.len())];
-    let is_file = |path: &str| extension(path).is_some() && !path.contains(['(', '=', '"', '\t']);
+    let is_file = |path: &str| has_extension(path) && !path.contains(['(', '=', '"', '\t']);
     let is_whole = colon.is_some() && is_file(before) && !before.contains(' ');
     let mut dashes = before.match_indices('-').map(|(at, _)| at);
     let context =

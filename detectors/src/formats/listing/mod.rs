@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use foldhash::HashSet;
+use foldout_base::ansi;
 use foldout_base::lines::head;
 use indexmap::IndexMap;
 
@@ -140,6 +141,7 @@ fn group_label(source: &str, section: &Section, budget: &Budget) -> Option<Label
             (only, _) => only.unwrap_or_default(),
         }
     };
+    let path = ansi::strip(path);
     let bare = path.trim_end_matches(SEPARATORS);
     let names = [bare, bare.trim_start_matches("./"), bare.rsplit(SEPARATORS).next().unwrap_or(bare)];
     let role = match own {
@@ -230,7 +232,8 @@ fn entries<'a>(
 }
 
 fn is_context(line: &str) -> bool {
-    let digits = leading_digits(line);
+    let line = ansi::strip(head(line, MAX_PATH));
+    let digits = leading_digits(&line);
     line == "--" || (digits > 0 && line[digits..].starts_with('-'))
 }
 
@@ -312,9 +315,10 @@ fn contents<'a>(
     (format!("{}{place}", count(items, noun)), busiest.join(", "))
 }
 
-fn extension(path: &str) -> Option<&str> {
-    let (_, extension) = path.rsplit_once('.')?;
-    let is_extension = (1..=MAX_EXTENSION).contains(&extension.len())
-        && extension.chars().all(|c| c.is_ascii_alphanumeric());
-    (is_extension && extension.starts_with(char::is_alphabetic)).then_some(extension)
+fn has_extension(path: &str) -> bool {
+    // Colour codes may follow it.
+    let extension = path.rsplit_once('.').and_then(|(_, rest)| rest.split('\x1b').next()).unwrap_or_default();
+    extension.len() <= MAX_EXTENSION
+        && extension.starts_with(|c: char| c.is_ascii_alphabetic())
+        && extension.chars().all(|c| c.is_ascii_alphanumeric())
 }

@@ -6,7 +6,7 @@ use foldout_base::lines::{Line, lines_of, non_blank_lines};
 
 use super::dialect::{ListingNode, ListingStyle};
 use super::hit::{self, Hit};
-use super::{MAX_PATH, SEPARATORS, extension};
+use super::{MAX_PATH, SEPARATORS, has_extension};
 use crate::Format;
 use crate::formats::log::is_log_line;
 use crate::text::lines::{leading_digits, sample_of, starts_with_any};
@@ -22,15 +22,14 @@ const MAX_SPACES_IN_PATH: usize = 2;
 const LEVELS: [&str; 8] = ["INFO", "DEBUG", "WARN", "ERROR", "TRACE", "FATAL", "NOTICE", "CRITICAL"];
 
 fn is_path(text: &str) -> bool {
-    let text = ansi::strip(text);
-    (text.contains(SEPARATORS) || extension(&text).is_some())
+    (text.contains(SEPARATORS) || has_extension(text))
         && text.len() < MAX_PATH
         && text.matches(' ').count() <= MAX_SPACES_IN_PATH
         && !text.starts_with([' ', '#', '-', '*'])
         && !text.starts_with("//")
         && text.contains(char::is_alphabetic)
-        && !starts_as_entry(&text)
-        && !text.contains(['\t', '"', '<', '|', ';', ',', '{', '='])
+        && !starts_as_entry(text)
+        && !text.contains(['\t', '"', '<', '|', ';', ',', '{', '=', '─', '`'])
 }
 
 /// Whether `text` starts as an entry of a log does, with a date, a time or a level.
@@ -60,14 +59,17 @@ fn is_listed(line: &str) -> bool {
 }
 
 pub fn sniff(text: &str) -> Option<Format> {
-    let sample = sample_of(text);
-    let style = style_of_hits(sample).or_else(|| style_of_paths(sample))?;
+    let sample = ansi::strip(sample_of(text));
+    let style = style_of_hits(&sample).or_else(|| style_of_paths(&sample))?;
     Some(ListingNode::Group { style, named_bytes: None }.format())
 }
 
 /// As [`sniff`], for hits alone.
 pub fn sniff_hits(text: &str) -> Option<Format> {
-    Some(ListingNode::Group { style: style_of_hits(sample_of(text))?, named_bytes: None }.format())
+    Some(
+        ListingNode::Group { style: style_of_hits(&ansi::strip(sample_of(text)))?, named_bytes: None }
+            .format(),
+    )
 }
 
 fn sample_lines(sample: &str) -> Vec<&str> {
@@ -124,7 +126,7 @@ fn are_quoted_from_files(hits: &[Hit]) -> bool {
             hit.rest.starts_with(' ') && !hit.rest.starts_with("  ") && !hit.rest.starts_with(" *");
         let is_count = !hit.rest.is_empty() && leading_digits(hit.rest) == hit.rest.len();
         let is_url = hit.rest.starts_with("//") && !hit.path.contains(['.', '/']);
-        (extension(hit.path).is_some() || hit.path.contains(SEPARATORS))
+        (has_extension(hit.path) || hit.path.contains(SEPARATORS))
             && !(is_message || is_count || is_url || hit.rest.starts_with(':'))
     };
     let files: HashSet<&str> = hits.iter().map(|hit| hit.path).collect();
@@ -159,10 +161,7 @@ fn is_headed(sample: &str) -> bool {
     let groups = || lines.split(|line| line.is_blank()).filter(|group| !group.is_empty());
     let is_group = |group: &[Line]| match group[0].text.strip_suffix(':') {
         Some(directory) => directory == "." || (is_path(directory) && directory.contains(SEPARATORS)),
-        None => {
-            is_path(group[0].text)
-                && group.get(1).is_some_and(|hit| leading_digits(&ansi::strip(hit.text)) > 0)
-        }
+        None => is_path(group[0].text) && group.get(1).is_some_and(|hit| leading_digits(hit.text) > 0),
     };
     let matching = groups().filter(|group| is_group(group)).count();
     matching >= 2 && matching + 1 >= groups().count()

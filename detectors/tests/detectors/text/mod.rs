@@ -1,6 +1,7 @@
 //! Documents, logs, diffs, listings, trees and blobs.
 
 mod blobs;
+mod diffs;
 mod documents;
 mod history;
 mod hostile;

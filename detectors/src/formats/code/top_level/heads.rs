@@ -118,7 +118,7 @@ fn qualified_name(text: &str) -> Option<(&str, &str)> {
 
 fn named(noun: &'static str, name: &str) -> Head {
     let name = name.trim_start_matches(['@', '$', '%']);
-    let bare = name.rsplit(['.', ':']).next().unwrap_or(name);
+    let bare = name.rsplit(['.', ':']).find(|step| *step != "_").unwrap_or(name);
     let mut names = vec![bare.to_owned(), name.to_owned()];
     names.dedup();
     Head { noun, names }
@@ -160,7 +160,8 @@ fn without_modifiers(mut text: &str) -> &str {
 
 /// `resource "disk" "main" {`, `test "adds a book" do`, `describe("shelf", function()`.
 fn labelled(text: &str, has_body: bool) -> Option<Head> {
-    let (keyword, rest) = qualified_name(text).filter(|(keyword, _)| !keyword.starts_with('@'))?;
+    let (keyword, rest) =
+        qualified_name(text).filter(|(keyword, _)| !keyword.starts_with('@') || text.ends_with("begin"))?;
     let is_call = rest.starts_with('(');
     let mut rest = rest.trim_start_matches('(');
     let mut labels = Vec::new();
@@ -171,7 +172,8 @@ fn labelled(text: &str, has_body: bool) -> Option<Head> {
         labels.push(label);
         rest = after.trim_start();
     }
-    let opens = rest.ends_with('{') || rest.ends_with("do") || rest.contains("function");
+    let opens =
+        rest.ends_with('{') || rest.ends_with("do") || rest.ends_with("begin") || rest.contains("function");
     if !((has_body && opens) || (!is_call && rest.starts_with('{'))) {
         return None;
     }

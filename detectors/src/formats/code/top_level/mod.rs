@@ -185,6 +185,8 @@ fn is_import(line: &str) -> bool {
     let word = first_word(line);
     let is_assigned = line[word.len()..].trim_start().starts_with(['=', ':']);
     (IMPORTS.contains(&word) && !is_assigned && !line.ends_with(" {"))
+        // Perl's packages, which start with a capital, are more like classes.
+        || line.strip_prefix("package ").is_some_and(|name| name.starts_with(char::is_lowercase) && !name.ends_with('{'))
         || starts_with_any(line, &["library(", "export '", "import {"])
         || ["= require(", "= require ", "= require\"", "= require'", "= @import("]
             .iter()
