@@ -55,7 +55,7 @@ impl Commit {
             |name: &str| lines().take(FIELD_LINES).find_map(|line| line.strip_prefix(name)).map(str::trim);
         let subject = field("Message:").map(first_line_of_repr).or_else(|| {
             let indented = || lines().find(|line| line.starts_with("    ") && !line.trim().is_empty());
-            field("Subject:").or_else(indented).map(Cow::Borrowed)
+            field("Subject:").map(without_patch_number).or_else(indented).map(Cow::Borrowed)
         });
         let raw_author = field("author ");
         let author = field("Author:").or_else(|| field("From:")).or(raw_author).unwrap_or_default();
@@ -78,6 +78,10 @@ impl Commit {
 pub fn subject(text: &str) -> Option<String> {
     let commit = Commit::read(text);
     (!commit.hash.is_empty()).then(|| format!("{} {}", head(&commit.hash, SHORT_HASH), commit.subject))
+}
+
+fn without_patch_number(subject: &str) -> &str {
+    subject.strip_prefix("[PATCH").and_then(|rest| rest.split_once("] ")).map_or(subject, |(_, rest)| rest)
 }
 
 /// The first line of a message, which may be written as Python's `repr` of it.

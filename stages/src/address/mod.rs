@@ -44,10 +44,7 @@ pub(crate) fn all<'d>(tree: Tree<'d>, section: Option<&str>) -> Result<Vec<Span<
 fn spans_of<'d>(root: &Node<'d>, section: &str) -> Result<Vec<Span<'d>>, Error> {
     let resolved = resolve(root, section);
     let may_be_directory = match &resolved {
-        Ok(Span::Node(node)) => {
-            node.depth() > 0 && (node.outer_traits().is_patch || node.outer_traits().is_hierarchy)
-        }
-        Ok(_) => false,
+        Ok(span) => matches!(span, Span::Node(node) if node.outer_traits().is_patch),
         Err(_) => true,
     };
     let files = if may_be_directory && !is_tied_to_result(section) {

@@ -4,7 +4,9 @@ use crate::{Folded, header, section, top};
 
 fn diff(paths: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let file = |path: &str| {
-        format!("diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-old\n+new in {path}\n")
+        format!(
+            "diff --git a/{path} b/{path}\n--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-old\n+new in {path}\n"
+        )
     };
     paths.into_iter().map(|path| file(path.as_ref())).collect()
 }
@@ -12,7 +14,8 @@ fn diff(paths: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 #[tokio::test]
 async fn a_directory_of_a_diff_is_read_by_its_path() {
     for files in [2, 30] {
-        let inside = diff((0..files).map(|n| format!("src/net/f{n}.rs")).chain(["src/net/tls/key.rs".into()]));
+        let inside =
+            diff((0..files).map(|n| format!("src/net/f{n}.rs")).chain(["src/net/tls/key.rs".into()]));
         let text = diff(["docs/net.md", "src/net.rs"]) + &inside + &diff(["src/network/a.rs"]);
         let folded = Folded::new(&text).await;
         for name in ["src/net", "src/net/", "./src/net"] {
@@ -28,13 +31,19 @@ async fn a_directory_of_a_diff_is_read_by_its_path() {
 async fn a_directory_is_read_whole_where_its_files_are_apart() {
     let folded = Folded::new(&diff(["src/a.rs", "docs/b.md", "src/c.rs"])).await;
     let shown = folded.shown(section("src")).await;
-    assert!(shown.contains("new in src/a.rs") && shown.contains("new in src/c.rs") && !shown.contains("docs"));
+    assert!(
+        shown.contains("new in src/a.rs") && shown.contains("new in src/c.rs") && !shown.contains("docs")
+    );
 }
 
 #[tokio::test]
 async fn the_header_gives_a_guessed_language_only_if_the_parse_bears_it_out() {
     let functions = |body: &str| -> String {
-        (0..500).map(|n| format!("pub fn add{n}(book: Book) -> Size {{\n    let mut size = 1;\n    {body}\n}}\n\n")).collect()
+        (0..500)
+            .map(|n| {
+                format!("pub fn add{n}(book: Book) -> Size {{\n    let mut size = 1;\n    {body}\n}}\n\n")
+            })
+            .collect()
     };
     for (body, language) in [("store(book)", Some("rust")), ("book |> store |> size", None)] {
         let folded = Folded::new(&functions(body)).await;

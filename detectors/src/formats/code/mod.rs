@@ -39,7 +39,7 @@ use other_languages::{ANY, UNKNOWN};
 
 pub use dialect::{is_guessed_language, language};
 pub use sniff::{by_file_name, explains, guess, is_source_file, sniff, sniff_marked};
-pub use top_level::heads::defined_name;
+pub use top_level::heads::{Head, definition_on};
 
 pub const EXAMPLE: &str = "use std::fmt;\n\npub struct Shelf;\n\npub fn open() -> Shelf {\n    Shelf\n}\n";
 

@@ -23,8 +23,10 @@ const LEVELS: [&str; 7] = ["INFO ", "DEBUG ", "WARN", "ERROR ", "TRACE ", "GET /
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
-    /// `commit 5f2c9e1…`, or a mail's `From 5f2c9e1…`.
+    /// `commit 5f2c9e1…`.
     Headed,
+    /// `From 5f2c9e1…`.
+    Mailed,
     /// `Commit: 5f2c9e1…`, then `Author:`, `Date:` and `Message:`.
     Labelled,
     /// `5f2c9e1 Subject`.
@@ -35,14 +37,16 @@ impl Layout {
     pub fn of(text: &str) -> Option<Self> {
         non_blank_lines(head_lines(text, OPENING_BYTES)).take(OPENING_LINES).find_map(|line| {
             let line = plain_start(line);
-            let layouts = [Self::Headed, Self::Labelled, Self::OneLine];
+            let layouts = [Self::Headed, Self::Mailed, Self::Labelled, Self::OneLine];
             layouts.into_iter().find(|layout| layout.hash_in(&line).is_some())
         })
     }
 
     fn hash_in(self, line: &str) -> Option<&str> {
         match self {
-            Self::Headed => heading_hash(line),
+            Self::Headed | Self::Mailed => {
+                heading_hash(line).filter(|_| line.starts_with("From ") == (self == Self::Mailed))
+            }
             Self::Labelled => labelled_hash(line),
             Self::OneLine => oneline_hash(line),
         }
@@ -50,19 +54,9 @@ impl Layout {
 
     /// Whether a commit starts on `line`, which `rest` follows.
     pub fn starts_commit(self, line: &str, rest: &str) -> bool {
-        let line = plain_start(line);
         // These messages are not indented, and may quote a commit.
-        let is_quoted = match self {
-            Self::Labelled => !rest.starts_with("Author:"),
-            Self::Headed => {
-                line.starts_with("commit ")
-                    && rest.starts_with(char::is_lowercase)
-                    && !rest.starts_with("tree ")
-                    && !rest.starts_with("gpg")
-            }
-            Self::OneLine => false,
-        };
-        !is_quoted && self.hash_in(&line).is_some()
+        let is_quoted = self == Self::Labelled && !rest.starts_with("Author:");
+        !is_quoted && self.hash_in(&plain_start(line)).is_some()
     }
 }
 
@@ -85,7 +79,7 @@ pub fn sniff(text: &str) -> Option<Format> {
         lines.filter(|line| layout.starts_commit(line.text, &text[line.end..])).nth(1).is_some()
     };
     let is_history = match layout {
-        Layout::Headed => has_several(),
+        Layout::Headed | Layout::Mailed => has_several(),
         Layout::Labelled => has_several() && are_labels_in_step(sample_of(text)),
         Layout::OneLine => is_one_line_each(&ansi::strip(sample_of(text))) && has_several(),
     };

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 
 use super::marks::{Mark, marks};
 use crate::budget::Budget;
-use crate::formats::code;
+use crate::formats::code::{Head, definition_on};
 use crate::text::excerpt::join_facts;
 use crate::text::lines::{indent, starts_with_any};
 
@@ -35,8 +35,7 @@ impl Functions {
                     is_in_hunk = true;
                     let above =
                         line.text.trim_start_matches('@').split_once("@ ").map_or("", |(_, above)| above);
-                    let open = Vec::from_iter(code::defined_name(above).map(|name| (0, name)));
-                    sides = [Scopes { open: open.clone() }, Scopes { open }];
+                    sides = [Scopes::under(above), Scopes::under(above)];
                 }
                 Mark::Removed => functions.names.extend(sides[0].pass(code)),
                 Mark::Added => functions.names.extend(sides[1].pass(code)),
@@ -62,10 +61,15 @@ impl Functions {
 #[derive(Default)]
 struct Scopes {
     /// Each with its indentation, the outermost first.
-    open: Vec<(usize, String)>,
+    open: Vec<(usize, Head)>,
 }
 
 impl Scopes {
+    /// `above` is the line that the header of a hunk quotes.
+    fn under(above: &str) -> Self {
+        Self { open: Vec::from_iter(definition_on(above).map(|head| (0, head))) }
+    }
+
     /// Moves past `line`, and gives the innermost definition that it is in.
     fn pass(&mut self, line: &str) -> Option<String> {
         let (width, code) = (indent(line), line.trim());
@@ -76,13 +80,16 @@ impl Scopes {
         // A line that ends a signature or opens a body is level with the start of its definition.
         let is_level = code.starts_with([')', '{']) || code == "where";
         self.open.retain(|(outer, _)| *outer < width || (*outer == width && is_level));
-        if let Some(name) = code::defined_name(code) {
-            self.open.push((width, name));
+        // In a function, `each(books) {` is a call. In a class it is a method.
+        let is_in_function = self.open.last().is_some_and(|(_, outer)| outer.noun == "function");
+        let is_call = |head: &Head| is_in_function && head.names.iter().any(|name| code.starts_with(name));
+        if let Some(head) = definition_on(line).filter(|head| !is_call(head)) {
+            self.open.push((width, head));
         } else if starts_with_any(code, &["@", "#[", "///", "/**"]) {
             // It belongs to what follows.
             return None;
         }
-        self.open.last().map(|(_, name)| name.clone())
+        self.open.last().and_then(|(_, head)| head.names.first().cloned())
     }
 }
 

@@ -110,7 +110,8 @@ fn go_down_their_files(hits: &[Hit]) -> bool {
     let mut last = HashMap::<&str, u64>::default();
     let mut places = HashSet::default();
     let mut in_order = 0;
-    for hit in hits {
+    let hits: Vec<&Hit> = hits.iter().filter(|hit| hit.is_match).collect();
+    for hit in &hits {
         let place = hit.rest.trim_start_matches('(');
         let number = place[..leading_digits(place)].parse().unwrap_or_default();
         in_order += usize::from(last.insert(hit.path, number).is_none_or(|before| before <= number));

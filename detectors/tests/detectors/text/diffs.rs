@@ -29,7 +29,11 @@ fn the_functions_named_are_those_whose_lines_change() {
             "@@ -5,2 +5,2 @@ pub fn push(job: Job) {\n     wake();\n-    a();\n+    b();\n",
             "+1 -1 in push",
         ),
-        ("a.rs", "@@ -5,3 +5,4 @@ fn before() {\n }\n \n pub(crate) fn park() {\n+    b();\n", "+1 -0 in park"),
+        (
+            "a.rs",
+            "@@ -5,3 +5,4 @@ fn before() {\n }\n \n pub(crate) fn park() {\n+    b();\n",
+            "+1 -0 in park",
+        ),
         ("a.rs", "@@ -5,2 +5,3 @@ fn before() {\n }\n \n+const LIMIT: u8 = 1;\n", "+1 -0"),
         (
             "a.py",
@@ -38,6 +42,16 @@ fn the_functions_named_are_those_whose_lines_change() {
         ),
         ("a.go", "@@ -5 +5,3 @@ func old() {\n }\n+func (s *Shelf) Add() {\n+}\n", "+2 -0 in Add"),
         ("a.c", "@@ -5,2 +5,3 @@ static int size(void)\n {\n \tif (a) {\n+\t\tb();\n", "+1 -0 in size"),
+        (
+            "a.c",
+            "@@ -5 +5,2 @@ static struct book *find(int id,\n \teach(book) {\n+\t\tb();\n",
+            "+1 -0 in find",
+        ),
+        (
+            "a.py",
+            "@@ -5 +5,2 @@ def add(book,\n     input data:\n+        Calls store(book)\n",
+            "+1 -0 in add",
+        ),
         ("a.md", "@@ -5 +5 @@ class Shelf\n-  a\n+  b\n", "+1 -1"),
     ];
     for (path, hunk, expected) in cases {

@@ -29,6 +29,7 @@ fn summary(text: &str, file_name: &str) -> String {
 #[test]
 fn each_layout_gives_the_count_the_span_and_the_subject() {
     let forms = [
+        "From HASH Mon Sep 17 00:00:00 2001\nFrom: Ida Moss <i@example.test>\nDate: Mon, DAY Mar 2026 09:00:00 +0000\nSubject: [PATCH 1/6] It's new\n\ncommit 1234567a upstream\n\n",
         "commit HASH\nAuthor: Ida Moss <i@example.test>\nDate:   Mon Mar DAY 09:00:00 2026 +0000\n\n    It's new\n\n    commit 1234567a upstream\n\n",
         "| * commit HASH (main)\n|/  Author: Ida Moss <i@example.test>\n|   Date:   2026-03-DAY\n|   \n|       It's new\n|       * commit 1234567a too\n|   \n",
         "Commit: HASH\nAuthor: Ida Moss\nDate: 2026-03-DAY 09:00:00+00:00\nMessage: It's new\n\nCommit: 1234567a\nis undone.\n\n",

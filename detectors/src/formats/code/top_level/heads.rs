@@ -45,6 +45,7 @@ const STATEMENTS: &[&str] = &[
     "if", "import", "match", "new", "raise", "return", "switch", "throw", "try", "unless", "until", "using", "when",
     "while", "with", "yield", "emit", "revert", "print", "echo", "finally", "loop", "quote", "cond", "and", "or", "not",
     "in", "then", "end", "begin", "If", "ForEach", "Else", "Try", "Catch", "While", "Switch", "select", "syntax",
+    "lock", "guard", "synchronized",
 ];
 
 /// After the name of a definition comes punctuation, or one of these.
@@ -85,10 +86,18 @@ pub fn read(text: &str, place: Place, has_body: bool) -> Option<Head> {
     (place != Place::Body || found.noun != "variable").then_some(found)
 }
 
-/// The name of the function or type that `line` starts, if it shows that without the lines around it.
-pub fn defined_name(line: &str) -> Option<String> {
-    let Head { noun, names } = read(line, Place::Body, line.ends_with('{'))?;
-    names.into_iter().next().filter(|_| noun != "block")
+/// The function or type that `line` starts, if it shows that without the lines around it.
+pub fn definition_on(line: &str) -> Option<Head> {
+    const KEYWORDS_OF_CODE: [&str; 10] =
+        ["def", "defp", "defmodule", "fn", "fun", "func", "function", "class", "module", "impl"];
+    let code = line.trim();
+    let word = first_word(code);
+    // An indented line with no such mark may be a sentence in a comment.
+    let is_marked = code.ends_with('{') || KEYWORDS_OF_CODE.contains(&word) || MODIFIERS.contains(&word);
+    let is_at_margin = line.starts_with(code) && code.contains('(');
+    (is_marked || is_at_margin)
+        .then(|| read(code, Place::Body, code.ends_with('{')))?
+        .filter(|head| head.noun != "block")
 }
 
 /// The word that `text` starts with, and any sigil before it.
@@ -212,7 +221,10 @@ fn after_keyword(text: &str, place: Place) -> Option<Head> {
     let is_sentence = next.starts_with(char::is_alphabetic) && !AFTER_NAME.contains(&next);
     // Where parameters need no brackets, a definition has its `=` or `where`.
     let is_equation = place != Place::Body && (rest.contains('=') || rest.ends_with("where"));
-    if (is_sentence && !is_equation && !is_list) || (place == Place::Body && rest.ends_with([';', '.', ',']))
+    let is_unfinished = rest.ends_with([';', '.']) || (rest.ends_with(',') && !rest.contains('('));
+    // In C, `struct shelf *open(void)` is a function.
+    let is_used_as_type = matches!(keyword, "struct" | "enum" | "union") && rest.starts_with(['*', '&']);
+    if (is_sentence && !is_equation && !is_list) || (place == Place::Body && is_unfinished) || is_used_as_type
     {
         return None;
     }
