@@ -53,6 +53,10 @@ impl Flaws {
         flaws
     }
 
+    pub fn gap_bytes(&self) -> usize {
+        self.gaps.iter().map(Range::len).sum()
+    }
+
     /// Whether the definitions in `range` may be more or fewer than were found.
     pub fn spoil(&self, range: &Range<usize>) -> bool {
         let next = self.gaps.partition_point(|gap| gap.end < range.start);

@@ -67,13 +67,17 @@ impl Detector for Code {
         };
         let by_blocks = |lexicon| (top_level::items(code, lexicon, budget), Flaws::throughout(code));
         let (items, flaws) = match &language.parsing {
-            Parsing::Grammar(grammar) | Parsing::GrammarWithMacros(grammar) => {
-                let (items, flaws) = syntax::items(code, grammar, budget)?;
-                let is_refuted = dialect.is_doubtful && verdict::refutes(language, code, &items, &flaws);
-                if is_refuted {
-                    language = &UNKNOWN;
+            Parsing::Grammar(_) | Parsing::GrammarWithMacros(_) => {
+                match verdict::parse(code, language, dialect.is_doubtful, budget)? {
+                    Some(parse) => {
+                        language = parse.language;
+                        (parse.items, parse.flaws)
+                    }
+                    None => {
+                        language = if dialect.is_doubtful { &UNKNOWN } else { language };
+                        by_blocks(&ANY)
+                    }
                 }
-                if is_refuted || verdict::has_failed(code, &flaws) { by_blocks(&ANY) } else { (items, flaws) }
             }
             Parsing::Sql => (sql::items(code, budget), Flaws::default()),
             Parsing::Blocks(lexicon) => by_blocks(lexicon),

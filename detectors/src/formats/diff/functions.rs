@@ -48,13 +48,10 @@ impl Functions {
         functions
     }
 
-    /// `in push, park`, or nothing.
-    pub fn phrase(&self) -> String {
-        if self.names.is_empty() {
-            return String::new();
-        }
-        let more = (self.is_partial || self.names.len() > SHOWN_NAMES).then(|| "…".to_owned());
-        format!("in {}", join_facts(self.names.iter().take(SHOWN_NAMES).cloned().chain(more), ", "))
+    /// `push, park`, or nothing.
+    pub fn list(&self) -> String {
+        let has_more = (self.is_partial && !self.names.is_empty()) || self.names.len() > SHOWN_NAMES;
+        join_facts(self.names.iter().take(SHOWN_NAMES).cloned().chain(has_more.then(|| "…".to_owned())), ", ")
     }
 }
 

@@ -59,7 +59,7 @@ const FIRST_CHANGE_WINDOW_BYTES: usize = 8_000;
 
 // How much is shown of each thing.
 const PREAMBLE_BYTES: usize = 240;
-const LINE_BYTES: usize = 120;
+const LINE_BYTES: usize = 80;
 
 pub struct Diff;
 
@@ -100,7 +100,7 @@ impl Detector for Diff {
                 } else {
                     Functions::default()
                 };
-                let changes = join_facts([Changes::of(text, budget).lines(), functions.phrase()], " ");
+                let changes = join_facts([Changes::of(text, budget).lines(), functions.list()], " in ");
                 let names = path.rsplit_once('/').map(|(_, name)| name.to_owned()).into_iter().collect();
                 Label { names, role: Role::Named, ..Label::new(path, join_facts([status, changes], "; ")) }
             }
@@ -145,13 +145,16 @@ fn directory_label(source: &str, directory: &Section, budget: &Budget) -> Label 
     Label { names: vec![bare.to_owned(), base_name(bare).to_owned()], role: Role::Named, ..label }
 }
 
+/// Its numbers, then the functions that it changes or, failing that, a definition that git found above it.
 fn hunk_label(text: &str, budget: &Budget) -> Label {
-    let title = excerpt(commit::after_graph(&ansi::strip(first_line(text))), LINE_BYTES);
+    let header = ansi::strip(first_line(text));
+    let header = commit::after_graph(&header);
+    let numbers = header.match_indices("@ ").nth(1).map_or(header, |(at, _)| &header[..=at]);
     let functions = Functions::changed_in(text);
-    let is_in_title = functions.names.iter().all(|name| title.contains(name));
-    let place = if is_in_title { String::new() } else { functions.phrase() };
-    let changes = join_facts([Changes::of(text, budget).lines(), place], " ");
-    let label = Label::new(title, join_facts([changes, first_change(text)], ": "));
+    let is_under_definition = code::definition_on(header[numbers.len()..].trim()).is_some();
+    let quoted = if functions.names.is_empty() && is_under_definition { header } else { numbers };
+    let title = join_facts([excerpt(quoted, LINE_BYTES), functions.list()], " ");
+    let label = Label::new(title, join_facts([Changes::of(text, budget).lines(), first_change(text)], ": "));
     Label { names: functions.names.into_iter().collect(), ..label }
 }
 

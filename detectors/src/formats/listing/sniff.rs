@@ -99,10 +99,10 @@ fn style_of_hits(sample: &str) -> Option<ListingStyle> {
     hits(hit::unnumbered).filter(|hits| are_quoted_from_files(hits)).map(|_| ListingStyle::Hits)
 }
 
-/// What a hit says after its line and column.
+/// What a hit says after the number of its line.
 fn text_of<'a>(hit: &Hit<'a>) -> &'a str {
     let digits = leading_digits(hit.rest);
-    hit.rest[digits..].strip_prefix(':').filter(|_| digits > 0).unwrap_or(hit.rest)
+    hit.rest[digits..].strip_prefix([':', '-']).filter(|_| digits > 0).unwrap_or(hit.rest)
 }
 
 /// A search goes down each file once. A log that names its call sites comes back to them.

@@ -27,7 +27,7 @@ fn each_file_is_counted_once_and_context_is_no_hit() {
         "C:\\My Work\\FILE.cs(LINE,9): call(3):\n",
         "C:\\work\\FILE.cs:LINE:7:open();\r\n",
         "HEAD:src/FILE.rs:LINE:open();\n",
-        "src/FILE.rs-LINE-at 10:30:00\nsrc/FILE.rs:LINE:open();\nsrc/FILE.rs-LINE-key: value\n--\n",
+        "src/FILE.rs-LINE-at 10:30:00\nsrc/FILE.rs:LINE:open();\nsrc/FILE.rs-LINE-    key: value\n--\n",
         "bin/FILE-LINE-at 10:30:00\nbin/FILE:LINE:open\n",
         "\x1b[35msrc/FILE.rs\x1b[m\x1b[36m-\x1b[mLINE\x1b[36m-\x1b[mx\n\x1b[35msrc/FILE.rs\x1b[m\x1b[36m:\x1b[mLINE\x1b[36m:\x1b[mopen();\n",
     ];
