@@ -26,7 +26,7 @@ const RESETS: &[&str] = &["[0m", "[39m", "[22m"];
 /// `text` without its escape sequences, and without colour codes in caret notation (`^[[31m`). It is borrowed
 /// if there are none, and keeps every line ending.
 pub fn strip(text: &str) -> Cow<'_, str> {
-    if memchr::memchr2(ESCAPE, b'[', text.as_bytes()).is_none() {
+    if !may_have_codes(text) {
         return Cow::Borrowed(text);
     }
     without_codes(without_escapes(text), CARETS)
@@ -35,9 +35,16 @@ pub fn strip(text: &str) -> Cow<'_, str> {
 /// As [`strip`], but also without the codes that are spelled out, as in `\e[31m`. Not for source code, where
 /// those are meant.
 pub fn strip_written(text: &str) -> Cow<'_, str> {
+    if !may_have_codes(text) {
+        return Cow::Borrowed(text);
+    }
     let text = strip(text);
     let is_reset = |at: usize| RESETS.iter().any(|reset| text[at..].starts_with(reset));
     if memchr::memchr_iter(b'[', text.as_bytes()).any(is_reset) { without_codes(text, QUOTED) } else { text }
+}
+
+fn may_have_codes(text: &str) -> bool {
+    memchr::memchr2(ESCAPE, b'[', text.as_bytes()).is_some()
 }
 
 fn without_escapes(text: &str) -> Cow<'_, str> {

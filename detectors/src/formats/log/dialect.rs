@@ -17,6 +17,8 @@ pub enum LogNode {
 impl LogNode {
     pub fn of(section: &Section) -> Self {
         match section.format.dialect.as_str() {
+            // The commonest comes first.
+            "entry" => Self::Entry(Severity::Normal),
             "" => Self::Whole,
             "step" => Self::Step,
             "line" => Self::Line,

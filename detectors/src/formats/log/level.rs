@@ -43,7 +43,11 @@ pub fn severity(line: &LogLine) -> Severity {
 /// The severity that `line` states outright, by a level or by the layout of a known tool.
 pub fn stated(line: &LogLine) -> Option<Severity> {
     let text = line.trimmed();
-    by_letter(line)
+    // Most lines of most logs have their level right after their time.
+    let leading = || words(text).next().filter(|word| word.start <= 1 && line.has_own_time());
+    leading()
+        .and_then(|word| named(&text[word.clone()]).filter(|severity| is_level(text, &word, 0, *severity)))
+        .or_else(|| by_letter(line))
         .or_else(|| by_field(text))
         .or_else(|| if line.has_own_time() { by_status(text) } else { None })
         .or_else(|| tools::severity(text))
@@ -102,7 +106,9 @@ fn by_field(text: &str) -> Option<Severity> {
 
 /// The status code of a line of an access log.
 pub fn status(text: &str) -> Option<&str> {
-    let after_version = &text[text.find(" HTTP/")?..];
+    // Few lines have a quote, and it is quick to find.
+    let request = &text[memchr::memchr(b'"', text.as_bytes())?..];
+    let after_version = &request[request.find(" HTTP/")?..];
     let (_, rest) = after_version.split_once("\" ")?;
     rest.get(..3).filter(|_| leading_digits(rest) == 3)
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use foldout_base::ansi;
 use foldout_base::lines::{head, non_blank_lines};
 
+use super::level::named;
 use super::time::{Timestamp, timestamp};
 use crate::text::lines::leading_digits;
 
@@ -33,7 +34,11 @@ impl<'a> LogLine<'a> {
         let output_start = time.as_ref().and_then(|time| after_runner(&text, time)).unwrap_or(0);
         let after_label = text.len() - without_label(&text[output_start..]).len();
         let rest = &text[after_label..];
-        let own = if after_label == 0 { time.clone() } else { timestamp(rest) }.map(|time| time.range);
+        let own = if after_label == 0 {
+            time.as_ref().map(|time| time.range.clone())
+        } else {
+            timestamp(rest).map(|time| time.range)
+        };
         let message = match &own {
             Some(own) if own.start <= 1 && !rest.starts_with(['I', 'W', 'E', 'F']) || own.start == 0 => {
                 let after = rest[own.end..].strip_prefix(']').unwrap_or(&rest[own.end..]);
@@ -108,7 +113,7 @@ fn after_runner(text: &str, time: &Timestamp) -> Option<usize> {
 /// Jenkins writes its time as some loggers do, but they go on with a level.
 fn has_level_first(text: &str) -> bool {
     let word = text.trim_start_matches([' ', '[']).split([' ', ']', ':']).next().unwrap_or_default();
-    super::level::named(word).is_some()
+    named(word).is_some()
 }
 
 /// `output` without what Compose (`web-1 | `), BuildKit (`#7 0.149 `) or mock (`DEBUG util.py:459:  `) puts
@@ -124,12 +129,11 @@ fn without_label(output: &str) -> &str {
     };
     let chroot = || after_digits(output.strip_prefix("DEBUG util.py:")?)?.strip_prefix(":  ");
     let service = || {
-        let name = output.trim_ascii_start();
-        let rest = name.trim_start_matches(|c: char| matches!(c, 'a'..='z' | '0'..='9' | '-' | '_'));
-        let is_name = name.len() - rest.len() > 1 && leading_digits(name) == 0;
-        rest.trim_ascii_start()
-            .strip_prefix("| ")
-            .filter(|_| is_name && super::level::named(&name[..name.len() - rest.len()]).is_none())
+        let text = output.trim_ascii_start();
+        let is_in_name = |byte: &u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
+        let (name, rest) = text.split_at(text.bytes().take_while(is_in_name).count());
+        let rest = rest.trim_ascii_start().strip_prefix("| ")?;
+        (name.len() > 1 && leading_digits(name) == 0 && named(name).is_none()).then_some(rest)
     };
     build_step().or_else(chroot).or_else(service).unwrap_or(output)
 }

@@ -15,6 +15,7 @@ mod routine;
 mod run;
 mod sniff;
 mod span;
+mod tally;
 mod templates;
 mod time;
 mod tools;
@@ -42,6 +43,7 @@ use line::LogLine;
 use routine::Routine;
 use run::{ERROR_MARK, Outcome, Run};
 use span::TimeSpan;
+use tally::Tally;
 
 pub use elsewhere::errors_in;
 pub use routine::line_templates;
@@ -54,9 +56,6 @@ const STEP_MARK: &str = "##[group]";
 
 /// A longer entry is split into its lines.
 const LONG_ENTRY_BYTES: usize = 4 * LARGE;
-
-/// Errors are counted if no more than one in this many lacks a level.
-const LEVELS_PER_SUSPECT: usize = 10;
 
 // How much is shown of each thing.
 const HEADLINE_BYTES: usize = 300;
@@ -123,7 +122,10 @@ impl Detector for Log {
         let rarities = routine.rarities().into_iter();
         highlights.extend(rarities.map(|index| entry_highlight(source, &entries[index], HEADLINE_BYTES)));
         // A tool's own totals are the ones to trust.
-        let tally = if is_open && are_countable(&entries) { tally(&entries, true) } else { String::new() };
+        let tally = Some(Tally::of(&entries))
+            .filter(|tally| is_open && tally.is_exact())
+            .map(|tally| tally.counts())
+            .unwrap_or_default();
         let failed = failed_steps(source, children, budget);
         let unshown = match findings.unshown {
             // So are its totals of failures.
@@ -151,13 +153,14 @@ impl Detector for Log {
         runs: &[&[Section]],
         budget: &Budget,
     ) -> Vec<String> {
-        let are_countable = are_countable(children);
+        let is_exact = Tally::of(children).is_exact();
+        let errors = |tally: Tally| if is_exact { tally.counts() } else { tally.sign() };
         let describe = |run: &&[Section]| {
             let facts = if are_steps(run) {
                 [outcome_of_steps(text_of(source, run)), ends(source, run, budget)]
             } else {
                 [
-                    tally(run, are_countable),
+                    errors(Tally::of(run)),
                     times(source, run, budget).unwrap_or_else(|| ends(source, run, budget)),
                 ]
             };
@@ -236,31 +239,4 @@ fn entries_of<'a>(source: &str, children: &'a [Section], budget: &Budget) -> Cow
         return Cow::Borrowed(children);
     }
     budget.sections(children).flat_map(|step| entries::split(source, step.range.clone(), budget)).collect()
-}
-
-/// Whether each error is one entry, and states its level. A run that failed tells of each failure several
-/// times over, and a log without levels tells of most in its own words.
-fn are_countable(entries: &[Section]) -> bool {
-    let number = |severities: &[Severity]| {
-        entries.iter().filter(|entry| severities.contains(&severity_of(entry))).count()
-    };
-    number(&[Severity::Exit, Severity::Failure]) == 0
-        && number(&[Severity::Suspect]) * LEVELS_PER_SUSPECT
-            <= number(&[Severity::Warning, Severity::Error, Severity::Fatal])
-}
-
-/// `2 errors, 14 warnings`, by the levels that the entries state.
-fn tally(entries: &[Section], are_countable: bool) -> String {
-    let number = |severity| entries.iter().filter(|entry| severity_of(entry) == severity).count();
-    if !are_countable {
-        let has_failures = entries.iter().any(|entry| severity_of(entry) > Severity::Exit);
-        return if has_failures { "has errors".to_owned() } else { String::new() };
-    }
-    let facts =
-        [(Severity::Fatal, "fatal error"), (Severity::Error, "error"), (Severity::Warning, "warning")];
-    let facts = facts.map(|(severity, noun)| (number(severity), noun));
-    join_facts(
-        facts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)),
-        ", ",
-    )
 }

@@ -19,7 +19,18 @@ struct Ends<'a> {
     is_sorted: bool,
 }
 
-impl Ends<'_> {
+impl<'a> Ends<'a> {
+    fn add(&mut self, moment: i64, raw: &'a str) {
+        if moment >= self.latest.0 {
+            self.latest = (moment, raw);
+            return;
+        }
+        self.is_sorted = false;
+        if moment < self.earliest.0 {
+            self.earliest = (moment, raw);
+        }
+    }
+
     fn length(&self) -> i64 {
         self.latest.0 - self.earliest.0
     }
@@ -52,11 +63,10 @@ impl<'a> TimeSpan<'a> {
         };
         form.count += 1;
         for (reading, moment) in form.readings.iter_mut().zip(moments) {
-            *reading = reading.zip(moment).map(|(ends, moment)| Ends {
-                earliest: if moment < ends.earliest.0 { (moment, raw) } else { ends.earliest },
-                latest: if moment >= ends.latest.0 { (moment, raw) } else { ends.latest },
-                is_sorted: ends.is_sorted && moment >= ends.latest.0,
-            });
+            match (&mut *reading, moment) {
+                (Some(ends), Some(moment)) => ends.add(moment, raw),
+                _ => *reading = None,
+            }
         }
     }
 

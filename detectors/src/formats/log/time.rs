@@ -57,12 +57,21 @@ pub struct Timestamp {
 
 /// The first time in `line` that is neither part of a name nor of its message.
 pub fn timestamp(line: &str) -> Option<Timestamp> {
-    let colons = memchr::memchr_iter(b':', head(line, REACH).as_bytes());
-    colons
-        .into_iter()
-        .find_map(|colon| around(line, colon))
-        .or_else(|| compact(line))
-        .or_else(|| uptime(line))
+    let anywhere =
+        || memchr::memchr_iter(b':', head(line, REACH).as_bytes()).find_map(|colon| around(line, colon));
+    leading_iso(line).or_else(anywhere).or_else(|| compact(line)).or_else(|| uptime(line))
+}
+
+/// `2026-03-04T10:00:01` at the very start. Most logs write that, and it is read several times quicker so.
+fn leading_iso(line: &str) -> Option<Timestamp> {
+    let bytes: &[u8; 19] = line.as_bytes().first_chunk()?;
+    if !matches!((bytes[4], bytes[7], bytes[10], bytes[13], bytes[16]), (b'-', b'-', b'T' | b' ', b':', b':'))
+    {
+        return None;
+    }
+    let pair = |at: usize, most: i64| digits(&bytes[at..at + 2]).filter(|value| *value <= most);
+    let date = Date::Full { year: pair(0, 20)? * 100 + pair(2, 99)?, month: pair(5, 12)?, day: pair(8, 31)? };
+    Some(with_ending(line, 0, 11..19, date, pair(11, 23)? * HOUR + pair(14, 59)? * 60 + pair(17, 60)?))
 }
 
 /// The timestamp whose hour ends at `colon`.
@@ -84,16 +93,15 @@ fn around(line: &str, colon: usize) -> Option<Timestamp> {
     if (date == Date::Absent && !is_bare_clock) || !may_lead_to_time(&line[..date_start]) {
         return None;
     }
-    let decimals = rest.strip_prefix(['.', ',', ':']).map_or(0, leading_digits);
-    let fraction = clock.end..clock.end + decimals + usize::from(decimals > 0);
-    let seconds = hour * HOUR + minute * 60 + second;
-    let range = date_start..fraction.end;
-    let plain = Timestamp { zone_start: range.end, range, clock, fraction, date, seconds, offset: 0 };
-    Some(with_ending(plain, line))
+    Some(with_ending(line, date_start, clock, date, hour * HOUR + minute * 60 + second))
 }
 
-/// Adds what may follow the clock: the half of the day, the year as `ctime` writes it, and the zone.
-fn with_ending(mut time: Timestamp, line: &str) -> Timestamp {
+/// Adds what may follow the clock: a fraction, the half of the day, the year as `ctime` writes it, and the zone.
+fn with_ending(line: &str, start: usize, clock: Range<usize>, date: Date, seconds: i64) -> Timestamp {
+    let decimals = line[clock.end..].strip_prefix(['.', ',', ':']).map_or(0, leading_digits);
+    let fraction = clock.end..clock.end + decimals + usize::from(decimals > 0);
+    let range = start..fraction.end;
+    let mut time = Timestamp { zone_start: range.end, range, clock, fraction, date, seconds, offset: 0 };
     let mut rest = &line[time.range.end..];
     for (half, added) in [(" AM", 0), (" PM", 12 * HOUR)] {
         if let Some(after) = rest.strip_prefix(half).filter(|after| !after.starts_with(char::is_alphabetic)) {
@@ -219,8 +227,12 @@ fn take_number(text: &mut &str) -> Option<i64> {
 }
 
 /// One or two digits.
-fn number(digits: &str) -> Option<i64> {
-    match *digits.as_bytes() {
+fn number(text: &str) -> Option<i64> {
+    digits(text.as_bytes())
+}
+
+fn digits(bytes: &[u8]) -> Option<i64> {
+    match *bytes {
         [ones @ b'0'..=b'9'] => Some(i64::from(ones - b'0')),
         [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => Some(i64::from((tens - b'0') * 10 + ones - b'0')),
         _ => None,
