@@ -1,6 +1,6 @@
 //! What a line starts with, and the lines that clues look at.
 
-use foldout_base::lines::{head, head_lines, non_blank_lines, without_bom};
+use foldout_base::lines::{LineEnding, head, head_lines, lines_of, non_blank_lines, without_bom};
 
 /// The clues to documents, logs, diffs and trees look at this much of a text.
 pub const SAMPLE_BYTES: usize = 16_000;
@@ -21,6 +21,9 @@ pub fn first_line(text: &str) -> &str {
 }
 
 pub fn line_count(text: &str) -> usize {
+    if LineEnding::of(text) == LineEnding::Cr {
+        return lines_of(text.trim_ascii()).count();
+    }
     let text = text.trim_ascii();
     memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(!text.is_empty())
 }

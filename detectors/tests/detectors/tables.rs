@@ -138,9 +138,9 @@ fn a_column_has_one_type() {
         ("DE", "NA", json!(["DE", "NA"])),
         ("maybe", "true", json!(["maybe", "true"])),
     ] {
-        let rows = (0..90).map(|n| format!("{n},{}\n", if n == 89 { odd } else { usual }));
+        let rows = (0..300).map(|n| format!("{n},{}\n", if n == 299 { odd } else { usual }));
         let text = "id,value\n".to_owned() + &rows.collect::<String>();
-        assert_eq!(json!(column(&text, "value")[88..]), expected);
+        assert_eq!(json!(column(&text, "value")[298..]), expected);
     }
 }
 
@@ -163,6 +163,7 @@ fn totals_and_notes_are_no_rows() {
         "\nLegend\nnorth, above the river\nsouth, below it\n",
         "\nregion,manager,phone\nnorth,Ida,x12\nsouth,Bo,x15\n",
         "depot,opened\nN1,2019\nS2,2021\n",
+        "\nN,north,\nS,south,\n",
     ] {
         assert_eq!(column(&(sales(20) + ending), "amount"), column(&sales(20), "amount"), "{ending}");
     }
@@ -219,12 +220,7 @@ fn a_first_row_that_is_like_the_others_is_no_header() {
     ];
     for row in row {
         let text: String = (0..50).map(row).collect();
-        assert_eq!(
-            column(&text, "column1").iter().flat_map(|cell| (!cell.is_null()).then_some(())).count(),
-            50,
-            "{}",
-            row(0)
-        );
+        assert_eq!(column(&text, "column1").iter().filter(|cell| !cell.is_null()).count(), 50, "{}", row(0));
     }
     let years = "place,2019,2020\n".to_owned() + &"Leeds,31,1200\nOslo,5,44\n".repeat(9);
     assert_eq!(column(&years, "2020")[1], 44);
@@ -280,4 +276,43 @@ fn a_cell_that_is_too_wide_moves_no_column() {
 fn a_data_frame_has_an_index_and_may_skip_rows() {
     let text = "      town  size\n0     Oslo   1.5\n1    Leeds   NaN\n2     Bari   2.0\n..     ...   ...\n98  Tromso   4.0\n99    Bonn   3.5\n\n[100 rows x 2 columns]\n";
     assert_snapshot!(tree(text, ""));
+}
+
+#[test]
+fn a_space_that_runs_down_a_column_does_not_part_it() {
+    let row = |n: usize| {
+        let ports = if n % 9 == 0 { "80/tcp" } else { "" };
+        format!("{:<24}{ports:<9}web{n}\n", ["Up 3 hours", "Exited (1) 2 days ago"][n % 2])
+    };
+    let text = "STATUS                  PORTS    NAMES\n".to_owned() + &(0..30).map(row).collect::<String>();
+    assert_eq!(
+        json_of(&text, "")[1],
+        json!({"STATUS": "Exited (1) 2 days ago", "PORTS": null, "NAMES": "web1"})
+    );
+}
+
+#[test]
+fn a_line_break_that_a_shell_left_in_a_cell_ends_no_row() {
+    for (head, row, broken) in [
+        (
+            "+----+------+---+\n| id | note | n |\n+----+------+---+\n",
+            "|  1 | ok   | 2 |\n",
+            "|  7 | a\nb | 2 |\n",
+        ),
+        ("id|note|n\n", "1|ok|2\n", "7|a\nb|2\n"),
+    ] {
+        let rows = json_of(&format!("{head}{}{broken}{row}", row.repeat(12)), "");
+        assert_eq!((&rows[12], &rows[13]["id"]), (&json!({"id": 7, "note": "a\nb", "n": 2}), &json!(1)));
+    }
+}
+
+#[test]
+fn a_second_table_of_words_is_told_from_a_group_of_rows() {
+    let staff = |team: &str| format!("{team},Ida,Oslo\n{team},Bo,Bari\n").repeat(15);
+    let text = format!("team,lead,town\n{}\n{}", staff("red"), staff("blue"));
+    assert_eq!(column(&text, "team").len(), 60);
+    assert_eq!(column(&format!("{text}\ndepot,keeper,street\nnorth,Al,High\n"), "team").len(), 60);
+    let markdown =
+        format!("| a | b |\n|---|---|\n{}| c | d |\n|---|---|\n| x | y |\n", "| p | q |\n".repeat(20));
+    assert_eq!(column(&markdown, "a").len(), 20);
 }

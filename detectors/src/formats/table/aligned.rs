@@ -155,11 +155,16 @@ impl Gaps {
         };
         let rows: Vec<_> = rows.iter().map(taken_in).collect();
         let crossing = |place: &usize| rows.iter().filter(|row| row[*place]).count();
-        // Of places that are as empty, the gap is the one that cells are aligned against.
+        // A single space may be inside a cell. If there is no other, the gap is where cells are aligned.
+        let enclosed =
+            |place: usize| rows.iter().filter(|row| row[place.saturating_sub(1)] && row[place + 1]).count();
         let touching =
             |place: usize| rows.iter().filter(|row| row[place.saturating_sub(1)] || row[place + 1]).count();
         let emptiest = |places: Range<usize>| {
-            places.rev().min_by_key(|place| (crossing(place), Reverse(touching(*place))))
+            places.rev().min_by_key(|&place| match enclosed(place) {
+                0 => (crossing(&place), 0, Reverse(0)),
+                rows => (crossing(&place), rows, Reverse(touching(place))),
+            })
         };
         let parted = |place: usize, name_end: usize| {
             rows.iter().filter(move |row| !row[place] && row[place..name_end].contains(&true))

@@ -1,11 +1,11 @@
 //! Goes down a table and tells its rows from what stands among them: rules, notes, totals, another table.
 
-use super::cells::filled;
+use super::cells::{self, Cell, filled};
 use super::columns::{Columns, Cutter};
-use super::header::is_usual_name;
-use super::layout::{EXACT_BYTES, Layout};
-use super::profile::{Column, ColumnType, Likeness, Profile, classes};
+use super::layout::{EXACT_BYTES, Layout, SAMPLE_ROWS};
+use super::profile::{Column, ColumnType, Profile, classes};
 use super::remarks::{self, Aside, stated_rows};
+use super::signs::Suspect;
 use super::totals::{Candidate, has_sum};
 use super::values::Class;
 use super::wrapping::{Record, Records};
@@ -13,17 +13,11 @@ use crate::budget::Budget;
 use crate::data::stray::stray_text;
 use crate::{Kind, Section};
 
-/// A line is taken for something other than a row if this many signs say so.
-const MIN_SIGNS: usize = 2;
 /// So many rows at the end may be totals, averages and the like.
 const MAX_CLOSING_TOTALS: usize = 4;
 /// The search for another table is given up after this many lines that started none.
 const MAX_FALSE_HEADERS: usize = 16;
-const NOTE_STARTS: &[&str] =
-    &["*", "†", "‡", "# ", "Note:", "Notes:", "Source:", "Sources:", "Legend", "Key:"];
-const MIN_NOTE_WORDS: usize = 3;
-/// What data frames and SQL shells print in place of the rows that they do not show.
-const ELLIPSES: &[&str] = &["…", "...", "..", "·", "⋮"];
+const ROWS_BEFORE_SKIMMING: usize = 100;
 
 pub struct Body {
     /// Rows, which have no label, and what stands among and after them.
@@ -140,7 +134,7 @@ impl<'t, 'a> Walk<'t, 'a> {
         None
     }
 
-    fn judge(&mut self, record: &Record<'_>) -> Verdict {
+    fn judge(&mut self, record: &Record<'a>) -> Verdict {
         let cells = &record.cut.cells;
         let filled = filled(cells);
         let is_header_again = cells.iter().eq(&self.columns.header) && cells.len() > 1;
@@ -152,13 +146,16 @@ impl<'t, 'a> Walk<'t, 'a> {
             _ if is_header_again && !self.between.has_text => return Verdict::Filler,
             _ => {}
         }
-        let likeness = self.profile.compare(&record.classes);
-        let is_apart = self.is_apart();
-        let is_odd = !record.cut.is_neat && !self.is_short_row(record);
-        if likeness.alike == 0
-            && (is_apart || is_odd || likeness.unlike > 0)
-            && self.could_be_header(record, likeness, is_odd)
-        {
+        let suspect = Suspect {
+            record,
+            columns: self.columns,
+            profile: &self.profile,
+            likeness: self.profile.compare(&record.classes),
+            is_apart: self.is_apart(),
+            is_odd: !record.cut.is_neat && !self.is_short_row(record),
+        };
+        let below = self.records.peek().filter(|_| self.headers_left > 0 && self.rows > 0);
+        if below.is_some_and(|below| suspect.could_be_header(below, || self.last_rows())) {
             self.headers_left -= 1;
             if let Some(layout) =
                 Layout::with_header_at(self.source, record.range.start..self.layout.body.end)
@@ -170,14 +167,13 @@ impl<'t, 'a> Walk<'t, 'a> {
         if total.as_ref().is_some_and(Candidate::is_plain) {
             return Verdict::Total;
         }
-        if self.is_text(record, likeness, is_odd) {
+        if suspect.is_text() {
             return Verdict::Text;
         }
         self.rows_named_total += usize::from(total.is_some());
         Verdict::Row
     }
 
-    /// Whether something parts the next line from the rows, as nothing parts those from each other.
     fn is_apart(&self) -> bool {
         let Between { has_text, has_blank, rules, .. } = self.between;
         has_text || rules > 1 || has_blank && self.spaced_rows * 2 < self.rows
@@ -192,57 +188,15 @@ impl<'t, 'a> Walk<'t, 'a> {
         is_lone_word || (self.fewest_cells..self.columns.names.len()).contains(&cells)
     }
 
-    fn could_be_header(&self, record: &Record<'_>, likeness: Likeness, is_odd: bool) -> bool {
-        let Some(below) = self.records.peek().filter(|_| self.headers_left > 0 && self.rows > 0) else {
-            return false;
-        };
-        let cells = &record.cut.cells;
-        let is_name = |cell: &str| {
-            is_usual_name(cell) || !cell.is_empty() && self.columns.header.iter().any(|name| name == cell)
-        };
-        let has_new_figure = |(class, column): (&Class, &Column)| {
-            class.is_figure() && !column.has_digits() && column.is_filled()
-        };
-        let is_unlike_too = self.profile.compare(&below.classes).unlike > 0
-            && below.classes.iter().any(|class| class.is_figure());
-        let signs = [
-            self.is_apart(),
-            is_odd,
-            likeness.unlike > 0,
-            likeness.unlike > 1 && is_unlike_too && !cells.windows(2).any(|pair| pair[0] == pair[1]),
-            below.is_rule && self.is_apart(),
-            cells.iter().any(|cell| is_name(cell)),
-            below.classes.iter().zip(&self.profile.columns).any(has_new_figure),
-        ];
-        signs.into_iter().filter(|&sign| sign).count() >= MIN_SIGNS
-            && !record.classes.iter().any(|class| class.is_figure())
-            && !is_note(record.text)
-    }
-
-    fn is_text(&self, record: &Record<'_>, likeness: Likeness, is_odd: bool) -> bool {
-        let cells = &record.cut.cells;
-        let has_columns = cells.len() > 1 || self.columns.names.len() == 1 || !is_odd;
-        let is_aligned = matches!(self.columns.cutter, Cutter::Aligned(_));
-        if !has_columns || (is_aligned || cells.len() == 1) && stated_rows(record.text).is_some() {
-            return true;
-        }
-        if likeness.alike > 0 {
-            return self.is_apart() && is_odd && likeness.unlike > 0;
-        }
-        let is_lone = filled(cells) == 1 && !cells[0].is_empty() && cells.len() > 2;
-        let is_sentence = || {
-            cells[0].split(' ').count() >= MIN_NOTE_WORDS && cells[0].len() > self.profile.columns[0].longest
-        };
-        let signs = [
-            self.is_apart(),
-            is_odd,
-            likeness.unlike > 0,
-            is_lone,
-            is_note(record.text) || is_lone && self.rows > 0 && is_sentence(),
-        ];
-        let is_elision = cells.len() > 1 && cells.iter().all(|cell| ELLIPSES.contains(&&**cell));
-        is_elision
-            || self.columns.names.len() > 1 && signs.into_iter().filter(|&sign| sign).count() >= MIN_SIGNS
+    /// None if text came after them, so that a long text does not have them cut again for each line.
+    fn last_rows(&self) -> Vec<Vec<Cell<'a>>> {
+        let rows = self
+            .parts
+            .iter()
+            .rev()
+            .take(SAMPLE_ROWS)
+            .filter(|row| row.known.is_none() && !self.between.has_text);
+        rows.map(|row| self.columns.cut_row(row.text(self.source)).cells).collect()
     }
 
     fn add_row(&mut self, record: &Record<'_>) {
@@ -257,15 +211,30 @@ impl<'t, 'a> Walk<'t, 'a> {
         self.add(Section::new(record.range.clone(), Kind::Csv));
     }
 
-    /// Far down a table that has been nothing but rows, only some are looked into.
+    /// Takes in the next rows with less work, if the table has been nothing but rows and they are like those.
     fn skim(&mut self) {
-        if self.between.start - self.layout.body.start > EXACT_BYTES && self.parts.len() == self.rows {
-            self.records.skim(|row| {
-                self.between.start = row.end;
-                self.rows += 1;
-                self.parts.push(Section::new(row, Kind::Csv));
-            });
+        let Cutter::Delimited(separator) = self.columns.cutter else { return };
+        if self.rows < ROWS_BEFORE_SKIMMING || self.parts.len() != self.rows {
+            return;
         }
+        let mut skimmer = self.profile.skimmer();
+        let is_exact = self.between.start - self.layout.body.start <= EXACT_BYTES;
+        self.records.skim(|range| {
+            let line = &self.source[range.clone()];
+            let is_row = match is_exact {
+                true => skimmer.add(cells::delimited(line, separator)),
+                false => {
+                    cells::count(line, separator) + 1 == self.columns.names.len()
+                        && line.contains(char::is_numeric)
+                }
+            };
+            if is_row {
+                self.between.start = range.end;
+                self.rows += 1;
+                self.parts.push(Section::new(range, Kind::Csv));
+            }
+            is_row
+        });
     }
 
     /// Rules and empty rows go with the part after them, and other text stands alone.
@@ -346,9 +315,4 @@ impl<'t, 'a> Walk<'t, 'a> {
         self.profile.remove(classes);
         self.rows -= 1;
     }
-}
-
-fn is_note(line: &str) -> bool {
-    let text = line.trim_start_matches([' ', '"']);
-    NOTE_STARTS.iter().any(|start| text.starts_with(start))
 }

@@ -19,6 +19,10 @@ pub struct Cut<'a> {
     pub is_neat: bool,
 }
 
+pub fn count(line: &str, separator: u8) -> usize {
+    memchr::memchr_iter(separator, line.as_bytes()).count()
+}
+
 pub fn filled(cells: &[Cell<'_>]) -> usize {
     cells.iter().filter(|cell| !cell.is_empty()).count()
 }

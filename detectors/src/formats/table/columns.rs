@@ -142,6 +142,7 @@ impl Columns {
             return self.cut_line(row);
         }
         let lines: Vec<_> = non_blank_lines(row).collect();
+
         let Cutter::Ruled(bars) = &self.cutter else {
             let mut cut = self.cut_line(lines.first().unwrap_or(&""));
             for line in lines.iter().skip(1) {
@@ -152,6 +153,9 @@ impl Columns {
             }
             return cut;
         };
+        if matches!(lines[..], [first, second, ..] if bars.is_unclosed(first) && !second.starts_with('|')) {
+            return self.cut_line(row);
+        }
         let lines: Vec<_> = lines.into_iter().map(|line| self.pieces(bars, line)).collect();
         let cell = |at: usize| {
             let mut pieces =

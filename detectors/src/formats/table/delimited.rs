@@ -79,7 +79,10 @@ pub fn fit(text: &str, separator: u8, proof: Proof) -> Option<Fit> {
         true => first.iter().all(is_name),
         false => first.len() >= MIN_COLUMNS_WITHOUT_HEADER || is_firm && are_words(&rows),
     };
-    let is_likely = rows.len() >= MIN_STEADY_ROWS && !is_indentation && !is_code(&first) && has_columns;
+    let is_likely = rows.len() >= MIN_STEADY_ROWS
+        && !is_indentation
+        && !is_code(if is_firm && !has_header { &first[..1] } else { &first })
+        && has_columns;
     // Logs and listings have tabs and bars too.
     let may_be_log = first.len() < MIN_COLUMNS_WITHOUT_HEADER || first.iter().any(|cell| cell.contains(':'));
     let is_firm = is_firm && (matches!(separator, b',' | b';') || !may_be_log);
@@ -134,9 +137,14 @@ fn is_size(cell: &str) -> bool {
     cell.strip_suffix(['K', 'M', 'G', 'T']).is_some_and(|number| Class::of(number).is_quantity())
 }
 
-/// Two columns may be numbered lines of text, unless most rows have no space.
+/// Two columns may be numbered lines of text, unless most rows have only words and paths.
 fn are_words(rows: &[Vec<Cell<'_>>]) -> bool {
-    let is_words = |row: &&Vec<Cell<'_>>| row.iter().all(|cell| !cell.is_empty() && !cell.contains(' '));
+    let is_path = |cell: &str| {
+        cell.trim_start_matches('.').starts_with('/') && !cell.starts_with("//") && !cell.starts_with("/*")
+    };
+    let is_words = |row: &&Vec<Cell<'_>>| {
+        row.iter().all(|cell| !cell.is_empty() && (!cell.contains(' ') || is_path(cell)))
+    };
     rows.iter().filter(is_words).count() * 100 >= rows.len() * STEADY_PERCENT
 }
 

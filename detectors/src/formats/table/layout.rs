@@ -148,6 +148,17 @@ impl Layout {
         })
     }
 
+    /// Whether one of its first rows has a quoted cell of several lines.
+    pub fn has_long_cells(&self, source: &str) -> bool {
+        let mut rest = head(&source[self.body.clone()], LONG_ROWS_BYTES);
+        let ending = LineEnding::of_first_line(rest);
+        (0..SAMPLE_ROWS).any(|_| {
+            let row;
+            (row, rest) = rest.split_at(self.line_length(rest, ending, &Budget::unlimited()));
+            row.len() > ending.line_length(row)
+        })
+    }
+
     /// The end of the quoted cell that `at` lies in, or else `at`.
     fn after_quoted_cell(&self, body: &str, at: usize) -> usize {
         let TableStyle::Delimited(separator) = self.style else { return at };

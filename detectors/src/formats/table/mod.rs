@@ -15,6 +15,7 @@ mod measure;
 mod profile;
 pub mod remarks;
 mod ruled;
+mod signs;
 mod split;
 mod totals;
 mod values;
@@ -55,17 +56,19 @@ pub fn confirm(_text: &str) -> Option<Format> {
 
 /// A table, if `text` has steady columns under a header of names.
 pub fn sniff_header(text: &str) -> Option<Format> {
-    // Source code can have commas in just the places where a table would.
-    is_table(text, Proof::Header).then(|| code::sniff(text).unwrap_or(Kind::Csv.into()))
+    let layout = steady_layout(text, Proof::Header)?;
+    // Source code can have commas in just the places where a table would, but a table can quote code.
+    let code = if layout.has_long_cells(text) { None } else { code::sniff(text) };
+    Some(code.unwrap_or(Kind::Csv.into()))
 }
 
 /// A table, if `text` has steady columns.
 pub fn sniff_columns(text: &str) -> Option<Format> {
-    is_table(text, Proof::Columns).then(|| Kind::Csv.into())
+    steady_layout(text, Proof::Columns).map(|_| Kind::Csv.into())
 }
 
-fn is_table(text: &str, proof: Proof) -> bool {
-    Layout::find(text, 0..text.len(), proof).is_some_and(|layout| layout.holds_throughout(text))
+fn steady_layout(text: &str, proof: Proof) -> Option<Layout> {
+    Layout::find(text, 0..text.len(), proof).filter(|layout| layout.holds_throughout(text))
 }
 
 pub struct Table;

@@ -38,6 +38,12 @@ impl Column {
         self.counts[class as usize]
     }
 
+    fn add(&mut self, class: Class) {
+        self.counts[class as usize] += 1;
+        self.values += usize::from(class.is_value());
+        self.quantities += usize::from(class.is_quantity());
+    }
+
     pub fn has_gaps(&self) -> bool {
         self.count(Class::Empty) > 0
     }
@@ -106,11 +112,18 @@ impl Profile {
 
     pub fn add(&mut self, cells: &[Cell<'_>], classes: &[Class]) {
         for ((column, cell), &class) in self.columns.iter_mut().zip(cells).zip(classes) {
-            column.counts[class as usize] += 1;
-            column.values += usize::from(class.is_value());
-            column.quantities += usize::from(class.is_quantity());
+            column.add(class);
             column.longest = column.longest.max(cell.len());
         }
+    }
+
+    pub fn skimmer(&mut self) -> Skimmer<'_> {
+        let columns = self.columns.iter_mut().map(|column| Skimmed {
+            is_text: column.column_type() == ColumnType::Text && column.values > 0,
+            is_filled: column.is_filled(),
+            column,
+        });
+        Skimmer { columns: columns.collect(), classes: Vec::new() }
     }
 
     /// Takes back a row that turned out to be none.
@@ -133,6 +146,43 @@ impl Profile {
             }
         }
         likeness
+    }
+}
+
+/// Adds rows to a profile without a look at their text, which could not change the type of its column.
+pub struct Skimmer<'p> {
+    columns: Vec<Skimmed<'p>>,
+    classes: Vec<Class>,
+}
+
+struct Skimmed<'p> {
+    column: &'p mut Column,
+    is_text: bool,
+    is_filled: bool,
+}
+
+impl Skimmer<'_> {
+    /// Adds `cells` only if nothing about them is unusual, and says whether it did.
+    pub fn add<'a>(&mut self, mut cells: impl Iterator<Item = Cell<'a>>) -> bool {
+        self.classes.clear();
+
+        for skimmed in &self.columns {
+            let Some(cell) = cells.next().filter(|cell| !(cell.is_empty() && skimmed.is_filled)) else {
+                return false;
+            };
+
+            if !skimmed.is_text {
+                self.classes.push(Class::of(&cell));
+            }
+        }
+        let is_usual = cells.next().is_none()
+            && self.classes.iter().any(|class| class.is_value())
+            && !self.classes.contains(&Class::Words);
+        if is_usual {
+            let typed = self.columns.iter_mut().filter(|skimmed| !skimmed.is_text);
+            typed.zip(&self.classes).for_each(|(skimmed, &class)| skimmed.column.add(class));
+        }
+        is_usual
     }
 }
 

@@ -46,7 +46,7 @@ pub fn is_table(lines: &[Line<'_>]) -> bool {
 
 /// Where the header has its bars.
 pub struct Bars {
-    pub has_border: bool,
+    has_border: bool,
     /// They are box drawing, so `|` is only text.
     is_drawn: bool,
     /// There is a space on either side of each.
@@ -72,6 +72,11 @@ impl Bars {
 
     pub fn is_in(&self, line: &str) -> bool {
         line.contains(self.characters())
+    }
+
+    /// Whether `line` has a border on its left and none on its right.
+    pub fn is_unclosed(&self, line: &str) -> bool {
+        self.has_border && line.starts_with('|') && !line.trim_end().ends_with('|')
     }
 
     fn characters(&self) -> &'static [char] {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldout_base::lines::{Line, LineEnding, first_lines};
 
-use super::cells::{Cut, filled};
+use super::cells::{Cut, count, filled};
 use super::columns::{Columns, Cutter, bare};
 use super::layout::{Layout, SAMPLE_BYTES};
 use super::profile::{Column, Profile, classes};
@@ -101,39 +101,41 @@ impl<'t, 'a> Records<'t, 'a> {
         Some(Record { range: start..start + line.len(), text, classes: classes(&cut.cells), cut, is_rule })
     }
 
-    /// SQL shells that part cells by a bar quote nothing, so a row goes on until it has all of its bars.
+    /// Some SQL shells print a line break in a cell as it is, so a line goes on until it has all of its bars.
     fn length_of_line(&self, text: &str) -> usize {
         let first = self.layout.line_length(text, self.ending, self.budget);
-        let Cutter::Delimited(separator @ b'|') = self.columns.cutter else { return first };
-        let wanted = self.columns.names.len() - 1;
-        let (mut length, mut bars) = (first, count(&text[..first], separator));
+        match &self.columns.cutter {
+            Cutter::Delimited(b'|') if count(&text[..first], b'|') > 0 => {}
+            Cutter::Ruled(bars) if bars.is_unclosed(&text[..first]) => {}
+            _ => return first,
+        }
+        let has_border = matches!(self.columns.cutter, Cutter::Ruled(_));
+        let wanted = self.columns.names.len() + 2 * usize::from(has_border) - 1;
+        let (mut length, mut bars) = (first, count(&text[..first], b'|'));
         for _ in 0..MAX_UNQUOTED_LINES {
-            if bars == 0 || bars >= wanted {
+            if bars >= wanted {
                 break;
             }
             let line = &text[length..length + self.ending.line_length(&text[length..])];
             length += line.len();
-            bars += count(line, separator);
+            bars += count(line, b'|');
         }
         if bars == wanted { length } else { first }
     }
 
-    /// Passes over the next few lines that have a separator for each column, and gives their ranges.
-    pub fn skim(&mut self, mut add: impl FnMut(Range<usize>)) {
-        let (Cutter::Delimited(separator), Some(next)) = (&self.columns.cutter, &self.next) else { return };
-        let mut start = next.range.start;
+    /// Passes over the next few lines without cutting them, as long as `take` takes them.
+    pub fn skim(&mut self, mut take: impl FnMut(Range<usize>) -> bool) {
+        let Some(first) = self.next.as_ref().map(|next| next.range.start) else { return };
+        let mut start = first;
         for _ in 0..SKIMMED_ROWS {
-            let rest = &self.source[start..self.layout.body.end];
-            let line = &rest[..self.layout.line_length(rest, self.ending, self.budget)];
-            let is_row = count(line, *separator) + 1 == self.columns.names.len()
-                && line.bytes().any(|byte| byte.is_ascii_digit());
-            if !is_row || self.budget.spend(line.len()).is_err() {
+            let length =
+                self.layout.line_length(&self.source[start..self.layout.body.end], self.ending, self.budget);
+            if length == 0 || self.budget.spend(length).is_err() || !take(start..start + length) {
                 break;
             }
-            add(start..start + line.len());
-            start += line.len();
+            start += length;
         }
-        if start > next.range.start {
+        if start > first {
             self.next = self.line_at(start);
         }
     }
@@ -153,10 +155,6 @@ impl<'t, 'a> Records<'t, 'a> {
         self.guesses += usize::from(is_guessed);
         is_guessed
     }
-}
-
-fn count(line: &str, separator: u8) -> usize {
-    memchr::memchr_iter(separator, line.as_bytes()).count()
 }
 
 /// Whether psql marked cells of `above` as going on, and `line` has no others.
