@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::candidates::{has_callout_word, is_callout};
 use super::{DocumentNode, Syntax};
 use crate::budget::Budget;
 use crate::document::sentences::sentence_ends;
@@ -14,6 +15,9 @@ pub const EMBEDDED: usize = 1_000;
 
 /// One long line is cut at the first sentence end after this many bytes.
 const SENTENCE_RUN: usize = 2_000;
+
+/// The title of a box, with the tags around it, is no longer than this.
+const CALLOUT_BYTES: usize = 160;
 
 /// Text around data is shown whole up to this size.
 const SHORT: usize = 500;
@@ -40,6 +44,7 @@ pub fn split(
             _ => super::split(syntax, source, only, budget),
         };
     }
+    join_callouts(syntax, source, &mut parts, budget);
     if has_heading && kind != Kind::Html {
         join_output(source, &mut parts);
     }
@@ -91,6 +96,23 @@ pub fn enclosed(section: &Section, content: Range<usize>, inner: Format) -> Vec<
     partition.cut(content.start, inner);
     partition.cut(content.end, delimiter);
     partition.finish_if_several()
+}
+
+/// The title of a note's box goes with the text in the box.
+fn join_callouts(syntax: &dyn Syntax, source: &str, parts: &mut Vec<Section>, budget: &Budget) {
+    let is_title = |section: &Section| {
+        section.range.len() <= CALLOUT_BYTES
+            && has_callout_word(section.text(source))
+            && budget.spend(CALLOUT_BYTES).is_ok()
+            && matches!(&syntax.passages(section.text(source))[..], [only] if is_callout(&only.text))
+    };
+    parts.dedup_by(|next, last| {
+        let joins = next.format == last.format && is_title(last);
+        if joins {
+            last.range.end = next.range.end;
+        }
+        joins
+    });
 }
 
 /// A log or a diff pasted under a heading has blank lines, but is one thing.

@@ -1,6 +1,7 @@
 //! Documents: a tree of headings, and blocks under each. A [`Syntax`] says where those are.
 
 pub mod blocks;
+pub mod candidates;
 pub mod headings;
 pub mod sentences;
 
@@ -15,6 +16,7 @@ use crate::text::excerpt::excerpt;
 use crate::text::partition::LARGE;
 use crate::text::runs::{END_NAME_BYTES, first_to_last};
 use crate::{Digest, Fallback, Kind, Label, Role, Section, clip, detect};
+use candidates::is_contents;
 use headings::Headings;
 use sentences::{Passage, PassageKind, choose, describe};
 
@@ -75,6 +77,12 @@ pub trait Syntax: Sync {
 
     /// What a reader sees of `text`, which may be cut off anywhere.
     fn passages(&self, text: &str) -> Vec<Passage>;
+
+    /// The title of the heading that `text` is known to start with, and what follows it. `None` leaves
+    /// that to [`passages`](Self::passages), which sees only the headings that need no context.
+    fn title<'a>(&self, _text: &'a str) -> Option<(String, &'a str)> {
+        None
+    }
 
     /// The sections for what comes before the first heading or after the last one's text.
     fn margin(&self, _source: &str, range: Range<usize>, _budget: &Budget) -> Vec<Section> {
@@ -196,9 +204,18 @@ fn short_title(source: &str, section: &Section, budget: &Budget) -> Option<Strin
 
 /// The title and the extractive summary of a section.
 fn read(syntax: &dyn Syntax, section: &Section, text: &str, max_bytes: usize) -> Label {
-    let text = without_bom(text);
-    let is_titled = DocumentNode::of(section).may_have_heading();
+    let mut text = without_bom(text);
+    let node = DocumentNode::of(section);
+    let mut is_titled = node.may_have_heading();
     let mut label = Label::default();
+    if is_titled
+        && node != DocumentNode::Whole
+        && let Some((title, rest)) = syntax.title(text)
+    {
+        label.title = clip(&title, TITLE_BYTES).into_owned();
+        text = rest;
+        is_titled = false;
+    }
     if max_bytes == 0 && !is_titled {
         return label;
     }
@@ -221,6 +238,10 @@ fn read(syntax: &dyn Syntax, section: &Section, text: &str, max_bytes: usize) ->
         if max_bytes == 0 && !passages.is_empty() {
             break;
         }
+        if is_contents(&label.title) {
+            // Its entries would only repeat the outline.
+            passages.retain(|passage| passage.kind == PassageKind::Paragraph && passage.text.ends_with('.'));
+        }
         let is_navigation = passages.len() > FEW_LINK_PASSAGES && passages.iter().all(Passage::is_links);
         label.role = if is_navigation { Role::Boilerplate } else { Role::Content };
         let chosen = choose(&label.title, &passages, max_bytes);
@@ -230,7 +251,7 @@ fn read(syntax: &dyn Syntax, section: &Section, text: &str, max_bytes: usize) ->
                 && !passage.text.ends_with(':')
         });
         let is_enough = chosen.is_some() && (has_paragraph || size > SAMPLES[0]);
-        label.summary = chosen.unwrap_or_else(|| describe(&passages, max_bytes));
+        label.summary = chosen.unwrap_or_else(|| describe(&label.title, &passages, max_bytes));
         let is_data = passages
             .last()
             .is_some_and(|last| last.kind == PassageKind::Verbatim && last.text.len() > LARGE / 2);

@@ -281,7 +281,10 @@ pub static TYPES: &[ContentType] = &[
         extensions: &[],
         mime_types: &[],
         hints: HintRule::Custom(plain::by_file_name),
-        clues: &[Evidence::Punctuation.clue(plain::sniff_unknown_code)],
+        clues: &[
+            Evidence::Syntax.clue(plain::sniff_markup),
+            Evidence::Punctuation.clue(plain::sniff_unknown_code),
+        ],
         explains: all,
         detector: &Document(plain::PROSE),
         traits: Traits::PROSE,

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::padding::is_padding;
 use super::phrases::Phrases;
 use super::sentences;
 use crate::text::excerpt::collapse;
@@ -51,36 +52,6 @@ impl Passage {
                 || own_bytes < self.links * SEPARATOR_BYTES)
     }
 }
-
-/// Signs of a sentence that could stand in any document.
-static BOILERPLATE: Phrases = Phrases::new(&[
-    "all rights reserved",
-    "copyright (c)",
-    "copyright ©",
-    "copyright 19",
-    "copyright 20",
-    "spdx-license",
-    "licensed under the",
-    "permitted to copy and distribute verbatim",
-    "table of contents",
-    "skip to content",
-    "skip to main",
-    "back to top",
-    "click here",
-    "edit this page",
-    "was this page helpful",
-    "we use cookies",
-    "uses cookies",
-    "enable javascript",
-    "our newsletter",
-    "follow us on",
-    "give us a star",
-    "last updated",
-    "do not edit",
-    "interpreted as described in",
-    "notable changes to this project",
-    "[page ",
-]);
 
 /// Openings of a sentence that leans on the one before it, or only points elsewhere.
 const DEPENDENT: &[&str] = &[
@@ -134,8 +105,6 @@ const OWN_TEXT_PERCENT: usize = 40;
 const SEPARATOR_BYTES: usize = 3;
 /// Wording has this many letters.
 const LETTERS_PERCENT: usize = 40;
-/// A longer sentence says more than the stock phrase in it.
-const MAX_BOILERPLATE_BYTES: usize = 400;
 
 /// Fewer words than these are a fragment, and a short sentence.
 const FRAGMENT_WORDS: usize = 4;
@@ -186,8 +155,8 @@ struct Candidate<'a> {
 
 /// The best sentence, then the best of those after it that fit, in their order. `None` if none tells.
 pub fn choose(title: &str, passages: &[Passage], max_bytes: usize) -> Option<String> {
-    let mut candidates =
-        candidates(passages, MIN_CANDIDATES + (max_bytes / BYTES_PER_CANDIDATE).min(MAX_MORE_CANDIDATES));
+    let limit = MIN_CANDIDATES + (max_bytes / BYTES_PER_CANDIDATE).min(MAX_MORE_CANDIDATES);
+    let mut candidates = candidates(title, passages, limit);
     reward_shared_words(title, &mut candidates);
     candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
     let (best, others) = candidates.split_first()?;
@@ -217,12 +186,12 @@ pub fn choose(title: &str, passages: &[Passage], max_bytes: usize) -> Option<Str
 }
 
 /// What to say of passages in which no sentence tells.
-pub fn describe(passages: &[Passage], max_bytes: usize) -> String {
+pub fn describe(title: &str, passages: &[Passage], max_bytes: usize) -> String {
     let texts = |kind| {
         let matching = passages.iter().filter(move |passage| passage.kind == kind && !passage.is_links());
         matching
             .map(|passage| passage.text.as_str())
-            .filter(|text| !is_boilerplate(text))
+            .filter(|text| !is_padding(title, text))
             .take(MAX_QUOTED_PASSAGES)
     };
     let links: usize = passages.iter().map(|passage| passage.links).sum();
@@ -234,7 +203,7 @@ pub fn describe(passages: &[Passage], max_bytes: usize) -> String {
     clip(&description, max_bytes).into_owned()
 }
 
-fn candidates(passages: &[Passage], limit: usize) -> Vec<Candidate<'_>> {
+fn candidates<'a>(title: &str, passages: &'a [Passage], limit: usize) -> Vec<Candidate<'a>> {
     let mut candidates: Vec<Candidate> = Vec::new();
     let mut position = 0;
     let mut items = 0;
@@ -260,7 +229,7 @@ fn candidates(passages: &[Passage], limit: usize) -> Vec<Candidate<'_>> {
             if candidates.len() >= items + if has_opening { limit } else { OPENING_SEARCH_FACTOR * limit } {
                 return candidates;
             }
-            if !is_wording(text) || is_boilerplate(text) {
+            if !is_wording(text) || is_padding(title, text) {
                 continue;
             }
             let merit = merit(text, passage.kind);
@@ -339,9 +308,4 @@ fn is_wording(text: &str) -> bool {
     let letters = text.bytes().filter(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()).count();
     let is_address = text.contains("://") && !text.contains(' ');
     letters * 100 >= text.len() * LETTERS_PERCENT && !is_address
-}
-
-fn is_boilerplate(text: &str) -> bool {
-    let has_leaders = text.contains("....") || text.contains(". . . .");
-    has_leaders || (text.len() < MAX_BOILERPLATE_BYTES && BOILERPLATE.are_in(text))
 }

@@ -2,6 +2,7 @@
 
 mod choose;
 mod normative;
+mod padding;
 mod phrases;
 
 pub use choose::{Passage, PassageKind, choose, describe};

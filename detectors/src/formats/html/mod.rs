@@ -1,5 +1,6 @@
 //! The headings and blocks of HTML. Scripts, styles and navigation get a line each.
 
+mod headings;
 mod reader;
 mod sniff;
 pub mod tokens;
@@ -10,13 +11,13 @@ use foldout_base::lines::head;
 
 use crate::budget::Budget;
 use crate::document::blocks::{EMBEDDED, enclosed};
-use crate::document::headings::{Heading, Headings};
+use crate::document::headings::Headings;
 use crate::document::sentences::Passage;
 use crate::document::{DocumentNode, Syntax};
 use crate::text::excerpt::excerpt;
 use crate::text::partition::Partition;
 use crate::{Hints, Kind, Label, Role, Section, count, detect};
-use tokens::{Boilerplate, Token, heading_level, passage_kind, tokens};
+use tokens::{Boilerplate, Token, passage_kind, tokens};
 
 pub use sniff::{explains, sniff_fragment, sniff_page};
 
@@ -39,7 +40,9 @@ pub fn readable_blocks(html: &str) -> Vec<(Range<usize>, String)> {
     let mut is_in_row = false;
     for token in tokens(html, &Budget::unlimited()) {
         match token {
-            Token::Open { name, start } if name == "tr" || (!is_in_row && passage_kind(&name).is_some()) => {
+            Token::Open { name, start, .. }
+                if name == "tr" || (!is_in_row && passage_kind(&name).is_some()) =>
+            {
                 is_in_row = name == "tr";
                 starts.push(start);
             }
@@ -79,26 +82,7 @@ impl Syntax for Html {
     }
 
     fn headings(&self, source: &str, range: Range<usize>, budget: &Budget) -> Headings {
-        let mut headings = Headings::default();
-        let mut wrappers = Wrappers::default();
-        for token in tokens(source.get(range.clone()).unwrap_or_default(), budget) {
-            let start = range.start + wrappers.start_of(&token);
-            match token {
-                Token::Open { name, .. } => {
-                    let is_new = headings.list.last().is_none_or(|last| last.start < start);
-                    if let Some(level) = heading_level(&name).filter(|_| is_new) {
-                        headings.list.push(Heading { start, level });
-                        headings.end = None;
-                    }
-                }
-                Token::Text(text) if !text.trim().is_empty() => headings.end = None,
-                Token::Boilerplate(boilerplate, element) if boilerplate != Boilerplate::Graphic => {
-                    headings.end.get_or_insert(range.start + element.start);
-                }
-                _ => {}
-            }
-        }
-        headings
+        headings::find(source, range, budget)
     }
 
     /// Cuts between the outermost blocks that hold text, so a list or table is opened only by its own split.

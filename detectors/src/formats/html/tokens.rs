@@ -49,6 +49,8 @@ pub enum Token {
     Open {
         name: SmolStr,
         start: usize,
+        /// It is the box of a note, a warning or the like.
+        is_callout: bool,
     },
     Close {
         name: SmolStr,
@@ -77,7 +79,9 @@ struct TagReader<'a> {
     name: SmolStr,
     start: usize,
     boilerplate: Option<Boilerplate>,
+    is_callout: bool,
     attribute_names_a_role: bool,
+    attribute_is_id: bool,
     /// How many elements called `name` are open, while inside boilerplate.
     skipping: usize,
 }
@@ -91,6 +95,7 @@ impl TagReader<'_> {
             CallbackEvent::OpenStartTag { name } => {
                 self.name = SmolStr::new(String::from_utf8_lossy(name));
                 self.start = self.text.floor_char_boundary(span.start);
+                self.is_callout = false;
                 self.boilerplate = match name {
                     b"script" | b"noscript" | b"template" => Some(Boilerplate::Script),
                     b"style" => Some(Boilerplate::Style),
@@ -106,14 +111,22 @@ impl TagReader<'_> {
                     "div" | "section" | "aside" | "header" | "details" | "ul" | "table"
                 );
                 self.attribute_names_a_role = is_box && matches!(name, b"role" | b"id" | b"class");
+                self.attribute_is_id = name == b"id";
             }
             CallbackEvent::AttributeValue { value } if self.attribute_names_a_role => {
                 self.boilerplate =
                     self.boilerplate.or_else(|| value.split(|&byte| byte == b' ').find_map(role));
+                // An id is often made from the title of a real section.
+                self.is_callout |=
+                    !self.attribute_is_id && value.split(|&byte| byte == b' ').any(names_callout);
             }
             CallbackEvent::CloseStartTag { self_closing } => {
                 if self.boilerplate.is_none() || self_closing {
-                    return Some(Token::Open { name: self.name.clone(), start: self.start });
+                    return Some(Token::Open {
+                        name: self.name.clone(),
+                        start: self.start,
+                        is_callout: self.is_callout,
+                    });
                 }
                 self.skipping = 1;
             }
@@ -157,10 +170,30 @@ impl TagReader<'_> {
 fn role(word: &[u8]) -> Option<Boilerplate> {
     match word {
         b"navigation" | b"nav" | b"navbar" | b"menu" | b"sidebar" | b"breadcrumb" | b"breadcrumbs"
-        | b"toc" | b"table_of_contents" | b"table-of-contents" => Some(Boilerplate::Navigation),
+        | b"toc" | b"table_of_contents" | b"table-of-contents" | b"TOC" | b"doc-toc" | b"toctree-wrapper" => {
+            Some(Boilerplate::Navigation)
+        }
         b"contentinfo" | b"footer" => Some(Boilerplate::Footer),
         _ => None,
     }
+}
+
+fn names_callout(word: &[u8]) -> bool {
+    const CALLOUTS: &[&str] = &[
+        "note",
+        "tip",
+        "warning",
+        "caution",
+        "important",
+        "danger",
+        "admonition",
+        "admonitionblock",
+        "callout",
+        "alert",
+        "notecard",
+        "markdown-alert",
+    ];
+    CALLOUTS.iter().any(|callout| callout.as_bytes().eq_ignore_ascii_case(word))
 }
 
 pub fn heading_level(name: &str) -> Option<u8> {
@@ -182,6 +215,11 @@ pub fn passage_kind(name: &str) -> Option<PassageKind> {
         "title" => Some(PassageKind::Heading),
         _ => heading_level(name).map(|_| PassageKind::Heading),
     }
+}
+
+/// Whether `text` is that of the link which a heading has to itself.
+pub fn is_permalink(text: &str) -> bool {
+    matches!(text.trim(), "#" | "¶" | "§" | "🔗" | "\u{200b}" | "\u{f0c1}")
 }
 
 pub fn passages(text: &str) -> Vec<Passage> {
@@ -214,10 +252,8 @@ pub fn passages(text: &str) -> Vec<Passage> {
                 _ => {}
             },
             Token::Text(text) => {
-                let is_permalink =
-                    is_in_link && matches!(text.trim(), "#" | "¶" | "§" | "🔗" | "\u{200b}" | "\u{f0c1}");
                 let is_control = is_in_button && current.kind != PassageKind::Heading;
-                if !is_permalink && !is_control {
+                if !(is_control || is_in_link && is_permalink(&text)) {
                     current.linked_bytes += if is_in_link { text.trim().len() } else { 0 };
                     current.text.push_str(&text);
                 }

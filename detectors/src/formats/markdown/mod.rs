@@ -12,7 +12,8 @@ use super::tree;
 use crate::budget::Budget;
 use crate::dialect::dialects;
 use crate::document::blocks::{EMBEDDED, MAX_DETECTIONS, enclosed};
-use crate::document::headings::{Heading, Headings};
+use crate::document::candidates::Candidates;
+use crate::document::headings::Headings;
 use crate::document::sentences::Passage;
 use crate::document::{DocumentNode, SUMMARY_BYTES, Syntax, extract};
 use crate::text::excerpt::excerpt;
@@ -71,7 +72,7 @@ impl Syntax for Markdown {
     }
 
     fn headings(&self, source: &str, range: Range<usize>, budget: &Budget) -> Headings {
-        let mut headings = Headings::default();
+        let mut candidates = Candidates::default();
         let mut release_level = None;
         scan(source, range, budget, &mut |block| {
             let BlockType::Heading(mut level) = block.block_type else { return };
@@ -79,9 +80,9 @@ impl Syntax for Markdown {
             if is_release(&source[block.range.clone()]) && level <= 2 {
                 level = *release_level.get_or_insert(level);
             }
-            headings.list.push(Heading { start: block.range.start, level });
+            candidates.add_range(source, block.range.clone(), level, &source[block.range]);
         });
-        headings
+        Headings { list: candidates.sift(), end: None }
     }
 
     fn blocks(&self, source: &str, range: Range<usize>, budget: &Budget) -> Vec<Section> {

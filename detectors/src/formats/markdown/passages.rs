@@ -75,6 +75,7 @@ impl PassageReader {
             // In a heading, `__init__` is a name and not bold type.
             Event::Start(Tag::Strong) if self.is_dunder(markup) => self.write("__"),
             Event::End(TagEnd::Strong) if self.is_dunder(markup) => self.write("__"),
+            Event::Text(text) if self.links > 0 && html::tokens::is_permalink(&text) => {}
             Event::Text(text) => self.write(&text),
             Event::Code(code) if self.current.kind == PassageKind::Heading => self.write(&code),
             Event::Code(_) => self.write(markup),

@@ -1,6 +1,6 @@
 //! Tells Markdown from code with comments, and from other text.
 
-use foldout_base::lines::lines_of;
+use foldout_base::lines::{head_lines, lines_of};
 
 use super::atx_level;
 use crate::formats::{log, tree};
@@ -10,6 +10,7 @@ use crate::text::sample::{Sample, Share};
 use crate::{Format, Kind};
 
 const SAMPLE_LINES: usize = 400;
+const LATER_BYTES: usize = 256 * 1_024;
 /// A line that is indented this far is a block of code.
 const CODE_INDENT: usize = 4;
 /// A shorter line that ends in a full stop is no sentence.
@@ -34,7 +35,9 @@ pub fn explains(sample: &Sample) -> Share {
     if sample.lines().next().and_then(atx_level) > Some(1) {
         return Share::ALL;
     }
-    sample.share(|line| indent(line) > 0 || !(is_code(line.trim_end()) || log::is_log_line(line)))
+    sample.share(|line| {
+        indent(line) > 0 || is_bare_key(line) || !(is_code(line.trim_end()) || log::is_log_line(line))
+    })
 }
 
 /// Markdown, if `text` has headings and text under them.
@@ -45,8 +48,23 @@ pub fn sniff(text: &str) -> Option<Format> {
 /// Markdown, if `text` has some of its markup.
 pub fn guess(text: &str) -> Option<Format> {
     let markup = Markup::of(sample_of(text));
-    let has_markup = markup.headings > 0 || markup.signs >= MIN_SIGNS || markup.items * 2 > markup.lines;
+    let has_markup = markup.headings > 0
+        || markup.signs >= MIN_SIGNS
+        || markup.items * 2 > markup.lines
+        || (markup.is_text() && has_later_headings(text));
     (markup.fences > 0 || (markup.is_text() && has_markup)).then(|| Kind::Markdown.into())
+}
+
+/// Whether headings stand alone further on, as they do after a long table of contents or menu.
+fn has_later_headings(text: &str) -> bool {
+    let text = head_lines(text, LATER_BYTES);
+    let stands_alone = |&at: &usize| {
+        let mut lines = lines_of(&text[at + 1..]);
+        text[..at].trim_end_matches('\r').ends_with('\n')
+            && lines.next().is_some_and(|line| atx_level(line.text).is_some())
+            && lines.next().is_some_and(|line| line.is_blank())
+    };
+    memchr::memmem::find_iter(text.as_bytes(), "\n#").filter(stands_alone).count() >= MIN_SIGNS
 }
 
 /// The clues to Markdown in a sample, outside its fences.
@@ -92,6 +110,8 @@ impl Markup {
                     markup.opens_with_heading |= markup.lines <= 2 && level > 1;
                 }
                 _ if tree::is_node_line(line.text) => markup.signs += usize::from(markup.opens_with_heading),
+                // With nothing under it, it is the label of a form or the term of a definition.
+                _ if is_bare_key(text) && next.trim().is_empty() => {}
                 _ if is_comment || is_code(text) => markup.foreign += 1,
                 _ if log::is_log_line(text) => markup.foreign += usize::from(!markup.opens_with_heading),
                 _ => {
@@ -146,6 +166,10 @@ fn is_heading(level: u8, text: &str, next: &str, follows_comment: bool) -> bool 
         }
         _ => next_level != Some(level) && !text.ends_with("##") || next.is_empty(),
     }
+}
+
+fn is_bare_key(line: &str) -> bool {
+    line.ends_with(':') && !line.contains([' ', '('])
 }
 
 fn is_code(line: &str) -> bool {

@@ -1,76 +1,32 @@
-//! Finds headings in text that has no markup for them but its layout.
+//! Finds the headings of plain text: by their markup, by their numbers, or by the layout around them.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
-use foldout_base::lines::{Line, head, lines_of};
+use foldhash::HashMap;
+use foldout_base::lines::Line;
 
+use super::looks::{APPENDIX, HeadingMatch, HeadingStyle, heading_at, is_at_page_edge};
+use super::markup::Language;
+use super::numbered::has_body;
+use super::sequence;
 use crate::Kind;
 use crate::budget::Budget;
-use crate::document::headings::{Heading, Headings};
+use crate::document::candidates::{Candidates, MAJOR_LEVEL};
+use crate::document::headings::Heading;
 use crate::text::lines::indent;
 
-const MAX_TITLE: usize = 100;
-/// How much is read to judge a heading, and to find its number.
-const WINDOW_BYTES: usize = 2_000;
-const NUMBER_BYTES: usize = 24;
-/// From here on, a number is a year or an amount.
-const NUMBER_LIMIT: u32 = 200;
+/// Markup counts unless the layout shows this many times as many headings.
+const LAYOUT_OVER_MARKUP: usize = 5;
+/// The layout counts if it misses no more than one in this many of the numbered headings.
+const MISSED_SHARE: usize = 10;
 /// A few numbered headings may have been missed.
 const MAX_NUMBER_STEP: u32 = 3;
-/// A numbered line may end in a full stop if it is shorter than this.
-const SHORT_SENTENCE_BYTES: usize = 40;
-/// Such words are in lower case in a title, and in capitals they are abbreviations.
-const SHORT_WORD_BYTES: usize = 3;
-
-/// A centred title is indented this far at least, in a page of such a width.
-const MIN_CENTRED_INDENT: usize = 8;
-const PAGE_WIDTHS: RangeInclusive<usize> = 60..=84;
-/// How the sub-headings of a manual page are set.
-const MINOR_INDENTS: RangeInclusive<usize> = 2..=4;
-const MAX_MINOR_TITLE: usize = 60;
-
-/// An underline may be a little shorter than its title, and a long one fits any title.
-const MIN_UNDERLINE: usize = 3;
-const UNDERLINE_SLACK: usize = 3;
-const LONG_UNDERLINE: usize = 40;
-
 /// Underlined headings take the levels from 1, in the order that their styles first appear.
 const CHAPTER_LEVEL: u8 = 100;
 const TOP_LEVEL: u8 = 101;
 
 /// Headings that come closer than this on average are the items of a list.
 const MIN_MEAN_SECTION: usize = 120;
-
-/// The letter of an appendix sorts after any number.
-const APPENDIX: u32 = 1_000;
-
-enum HeadingStyle {
-    Underlined {
-        mark: u8,
-        has_overline: bool,
-    },
-    Numbered(Vec<u32>),
-    /// A numbered paragraph with no title.
-    Clause(u32),
-    Chapter,
-    /// In capitals, centred, or to the left of its text.
-    SetApart,
-    /// A little to the left of its text, as in a manual page.
-    Minor,
-}
-
-pub struct HeadingMatch<'a> {
-    style: HeadingStyle,
-    pub title: &'a str,
-    /// Where the text under it starts.
-    pub length: usize,
-}
-
-impl HeadingMatch<'_> {
-    pub fn is_clause(&self) -> bool {
-        matches!(self.style, HeadingStyle::Clause(_))
-    }
-}
 
 /// The first line of each paragraph.
 pub fn paragraph_starts<'a>(lines: impl Iterator<Item = Line<'a>>) -> impl Iterator<Item = Line<'a>> {
@@ -81,15 +37,87 @@ pub fn paragraph_starts<'a>(lines: impl Iterator<Item = Line<'a>>) -> impl Itera
     })
 }
 
-pub fn find(source: &str, range: Range<usize>, kind: Kind, budget: &Budget) -> Headings {
+pub fn find(source: &str, range: Range<usize>, kind: Kind, budget: &Budget) -> Vec<Heading> {
+    if kind == Kind::Rst {
+        return by_layout(source, range, kind, budget);
+    }
+    let language = Language::of(source.get(range.clone()).unwrap_or_default());
+    let marked =
+        language.map(|language| language.headings(source, range.clone(), budget)).unwrap_or_default();
+    let unmarked = without_markup(source, range, budget);
+    if !marked.is_empty() && marked.len() * LAYOUT_OVER_MARKUP >= unmarked.len() { marked } else { unmarked }
+}
+
+fn without_markup(source: &str, range: Range<usize>, budget: &Budget) -> Vec<Heading> {
+    let laid_out = by_layout(source, range.clone(), Kind::Prose, budget);
+    // The layout also shows headings that have no number, so it is better wherever it has been kept.
+    let numbered = sequence::find(source, range, budget);
+    let is_missed =
+        |heading: &&Heading| laid_out.binary_search_by_key(&heading.start, |known| known.start).is_err();
+    let underlined = laid_out.iter().filter(|heading| heading.level < CHAPTER_LEVEL).count();
+    let is_layout_lost = numbered.iter().filter(is_missed).count() * MISSED_SHARE > numbered.len()
+        && numbered.len() > underlined
+        && numbered.len() * 2 > laid_out.len();
+    if is_layout_lost { numbered } else { laid_out }
+}
+
+/// The paragraphs that start as a heading does, but for running heads, boxes and a table of contents.
+fn matches<'a>(
+    source: &'a str,
+    range: Range<usize>,
+    kind: Kind,
+    budget: &Budget,
+) -> Vec<(Line<'a>, HeadingMatch<'a>)> {
+    let mut found: Vec<(Line, HeadingMatch)> = paragraph_starts(budget.lines(source, range.clone()))
+        .filter_map(|line| Some((line, heading_at(&source[line.start..range.end], kind)?)))
+        .collect();
+    drop_running_heads(source, &mut found);
+
+    let mut candidates = Candidates::default();
+    let mut end = range.start;
+    for (line, heading) in budget.watch(&found, |_| 0).filter(|(_, heading)| !heading.is_clause()) {
+        let follows_text = has_body(source.get(end..line.start).unwrap_or_default());
+        let at = |level| Heading { start: line.start, level };
+        end = line.start + heading.length;
+        match &heading.style {
+            HeadingStyle::Underlined { .. } => candidates.add(at(MAJOR_LEVEL), heading.title, follows_text),
+            HeadingStyle::Numbered(number) => {
+                candidates.add_guess(at(MAJOR_LEVEL + number.len() as u8), heading.title, follows_text);
+            }
+            HeadingStyle::Minor => candidates.add_guess(at(u8::MAX), heading.title, follows_text),
+            _ => candidates.add_guess(at(MAJOR_LEVEL), heading.title, follows_text),
+        }
+    }
+    let kept = candidates.sift();
+    found.retain(|(line, heading)| {
+        heading.is_clause() || kept.binary_search_by_key(&line.start, |kept| kept.start).is_ok()
+    });
+    found
+}
+
+/// A running head comes again at the edges of pages. One with a number repeats a heading, which is kept.
+fn drop_running_heads(source: &str, found: &mut Vec<(Line, HeadingMatch)>) {
+    let is_at_edge = |line: &Line| is_at_page_edge(source, line.start..line.end);
+    let mut at_edges: HashMap<&str, usize> = HashMap::default();
+    for (_, heading) in found.iter().filter(|(line, _)| is_at_edge(line)) {
+        *at_edges.entry(heading.title).or_default() += 1;
+    }
+    let mut chapter = "";
+    found.retain(|(line, heading)| match heading.style {
+        HeadingStyle::Chapter => std::mem::replace(&mut chapter, heading.title) != heading.title,
+        HeadingStyle::SetApart => {
+            at_edges.get(heading.title).is_none_or(|&pages| pages == 1 || !is_at_edge(line))
+        }
+        _ => true,
+    });
+}
+
+fn by_layout(source: &str, range: Range<usize>, kind: Kind, budget: &Budget) -> Vec<Heading> {
     let mut levels = Levels::default();
     let mut list = Vec::new();
     let mut set_apart = Vec::new();
     let mut clauses: Vec<(u32, usize)> = Vec::new();
-    for line in paragraph_starts(budget.lines(source, range.clone())) {
-        let Some(HeadingMatch { style, .. }) = heading_at(&source[line.start..range.end], kind) else {
-            continue;
-        };
+    for (line, HeadingMatch { style, .. }) in matches(source, range.clone(), kind, budget) {
         if let HeadingStyle::Clause(number) = style
             && clauses.last().map_or(number <= 1, |&(last, _)| (last + 1..=last + 2).contains(&number))
         {
@@ -120,7 +148,7 @@ pub fn find(source: &str, range: Range<usize>, kind: Kind, budget: &Budget) -> H
     if is_doubtful {
         list.retain(|heading| heading.level < CHAPTER_LEVEL);
     }
-    Headings { list, end: None }
+    list
 }
 
 #[derive(Default)]
@@ -171,155 +199,4 @@ impl Levels {
         self.may_restart = false;
         Some(TOP_LEVEL + minors.len() as u8)
     }
-}
-
-pub fn starts_with_underlined_heading(text: &str) -> bool {
-    heading_at(text, Kind::Rst).is_some()
-}
-
-/// The heading that `text` starts with, judged by its looks alone.
-pub fn heading_at(text: &str, kind: Kind) -> Option<HeadingMatch<'_>> {
-    let mut lines = lines_of(head(text, WINDOW_BYTES));
-    let first = lines.next()?;
-    let second = lines.next();
-    let third = lines.next();
-    let underlined = underlined(first, second, third);
-    if underlined.is_some() || kind == Kind::Rst {
-        return underlined;
-    }
-    let title = first.text.trim();
-    let next = second.filter(|line| !line.is_blank());
-    let is_alone = next.is_none();
-    let is_outdented = next.or(third).is_some_and(|line| indent(line.text) > indent(first.text) + 1);
-
-    if let Some((number, words)) = numbered(title) {
-        let is_list = next.is_some_and(|line| numbered(line.text.trim()).is_some());
-        let stands_out = is_outdented || (words.ends_with('.') && is_title_case(words));
-        let is_whole_line =
-            (is_alone || (stands_out && number.len() > 1)) && is_title(words.trim_end_matches('.'));
-        let end = match words.split_once(". ") {
-            _ if is_list => return None,
-            _ if is_whole_line
-                && (!words.ends_with('.') || is_title_case(words) || words.len() < SHORT_SENTENCE_BYTES) =>
-            {
-                title.len()
-            }
-            Some((run_in, _)) if is_title(run_in) && is_title_case(run_in) => {
-                title.len() - words.len() + run_in.len() + 1
-            }
-            _ => {
-                let label = title[..title.len() - words.len()].trim_end();
-                let is_clause = number.len() == 1 && label.ends_with('.');
-                let length = text.find(label)? + label.len();
-                return is_clause.then(|| HeadingMatch {
-                    style: HeadingStyle::Clause(number[0]),
-                    title: label,
-                    length,
-                });
-            }
-        };
-        let length = text.find(title).map_or(first.end, |start| start + end);
-        return Some(HeadingMatch { style: HeadingStyle::Numbered(number), title: &title[..end], length });
-    }
-    if !is_title(title) {
-        return None;
-    }
-    let is_capitals =
-        title.len() > SHORT_WORD_BYTES && title.chars().all(|c| c.is_uppercase() || " -/&',()".contains(c));
-    let is_centred = indent(first.text) >= MIN_CENTRED_INDENT
-        && PAGE_WIDTHS.contains(&(2 * indent(first.text) + title.len()));
-    let style = match title.split_once(' ').and_then(|(word, rest)| division(word, rest)) {
-        Some(style) if is_alone => style,
-        _ if !is_alone
-            && is_outdented
-            && MINOR_INDENTS.contains(&indent(first.text))
-            && title.len() <= MAX_MINOR_TITLE
-            && is_title_case(title)
-            && !title.ends_with('.') =>
-        {
-            HeadingStyle::Minor
-        }
-        _ if is_capitals && (is_alone || is_outdented) => HeadingStyle::SetApart,
-        _ if is_alone && is_title_case(title) && !title.ends_with([':', '.']) => {
-            (is_centred || (is_outdented && indent(first.text) == 0)).then_some(HeadingStyle::SetApart)?
-        }
-        _ => return None,
-    };
-    Some(HeadingMatch { style, title, length: first.end })
-}
-
-fn underlined<'a>(
-    first: Line<'a>,
-    second: Option<Line<'a>>,
-    third: Option<Line<'a>>,
-) -> Option<HeadingMatch<'a>> {
-    let has_overline = is_adornment(first.text.trim_end());
-    let (title, under) = if has_overline { (second?, third?) } else { (first, second?) };
-    let text = title.text.trim();
-    let rule = under.text.trim_end();
-    let is_heading = is_adornment(rule)
-        && (if has_overline { first.text.trim_end() == rule } else { indent(title.text) == 0 })
-        && text.len() <= 2 * MAX_TITLE
-        && text.contains(char::is_alphanumeric)
-        && rule.len() + UNDERLINE_SLACK >= text.chars().count().min(LONG_UNDERLINE);
-    let style = HeadingStyle::Underlined { mark: rule.bytes().next()?, has_overline };
-    is_heading.then_some(HeadingMatch { style, title: text, length: under.end })
-}
-
-/// Whether `line` is a row of one punctuation mark.
-pub fn is_adornment(line: &str) -> bool {
-    let bytes = line.as_bytes();
-    bytes.len() >= MIN_UNDERLINE
-        && b"=-~^\"'`#*+_.:".contains(&bytes[0])
-        && bytes.iter().all(|byte| *byte == bytes[0])
-}
-
-/// The parts of `4.2.` or `A.1`, and the words after them.
-fn numbered(line: &str) -> Option<(Vec<u32>, &str)> {
-    let (label, words) =
-        head(line, NUMBER_BYTES).split_once([' ', '\t']).map(|(label, _)| line.split_at(label.len()))?;
-    let part = |(index, part): (usize, &str)| match part.as_bytes() {
-        [letter @ b'A'..=b'Z'] if index == 0 => Some(APPENDIX + u32::from(letter - b'A')),
-        _ => part.parse().ok().filter(|&number| number < NUMBER_LIMIT),
-    };
-    let number: Vec<u32> =
-        label.trim_end_matches('.').split('.').enumerate().map(part).collect::<Option<_>>()?;
-    let words = words.trim_start();
-    let is_bare_letter = number.len() == 1 && number[0] >= APPENDIX;
-    let starts_well = words.starts_with(|c: char| c == '"' || (c.is_alphabetic() && !c.is_lowercase()));
-    (!is_bare_letter && (starts_well || number.len() > 1)).then_some((number, words))
-}
-
-/// `Chapter 3`, `Article IV`, `Appendix B`.
-fn division(word: &str, rest: &str) -> Option<HeadingStyle> {
-    if word.eq_ignore_ascii_case("appendix:") || word.eq_ignore_ascii_case("addendum:") {
-        return Some(HeadingStyle::SetApart);
-    }
-    let label = rest.trim_start().split([' ', '.', ':']).next()?;
-    let is_label = label.len() == 1 || label.chars().all(|c| c.is_ascii_digit() || "IVXLC".contains(c));
-    match (word.to_ascii_lowercase().as_str(), label.as_bytes()) {
-        _ if !is_label || label.is_empty() => None,
-        ("chapter" | "part" | "book", _) => Some(HeadingStyle::Chapter),
-        ("appendix" | "annex", [letter @ b'A'..=b'Z']) => {
-            Some(HeadingStyle::Numbered(vec![APPENDIX + u32::from(letter - b'A')]))
-        }
-        ("appendix" | "annex" | "article" | "section" | "exhibit" | "schedule", _) => {
-            Some(HeadingStyle::SetApart)
-        }
-        _ => None,
-    }
-}
-
-/// Rules out running heads and entries of a table of contents, which are padded out to the margin.
-fn is_title(text: &str) -> bool {
-    text.len() <= MAX_TITLE
-        && text.contains(char::is_alphabetic)
-        && !text.ends_with([',', ';', '{', '}'])
-        && !["    ", "...", ". .", " = "].iter().any(|padding| text.contains(padding))
-}
-
-fn is_title_case(text: &str) -> bool {
-    let long_words = || text.split(' ').filter(|word| word.len() > SHORT_WORD_BYTES);
-    let lower = long_words().filter(|word| word.starts_with(char::is_lowercase)).count();
-    text.starts_with(|c: char| c == '"' || c.is_uppercase()) && lower * 3 <= long_words().count()
 }

@@ -1,50 +1,39 @@
 //! Plain text and reStructuredText: paragraphs, parted by blank lines.
 
 mod headings;
+mod looks;
+mod markup;
+mod numbered;
+mod runs;
+mod sequence;
+mod sniff;
 
 use std::ops::Range;
 
-use foldout_base::lines::{lines, lines_of, non_blank_lines};
+use foldout_base::lines::{lines, lines_of};
 
-use super::markdown::Markup;
 use crate::budget::Budget;
 use crate::document::blocks::EMBEDDED;
 use crate::document::headings::Headings;
 use crate::document::sentences::{Passage, PassageKind};
 use crate::document::{DocumentNode, Syntax};
-use crate::text::lines::{indent, list_item, sample_of, starts_with_any};
+use crate::text::excerpt::collapse;
+use crate::text::lines::{indent, list_item, starts_with_any};
 use crate::text::partition::Partition;
-use crate::text::{base_name, without_number};
-use crate::{Format, Kind, Section};
-use headings::{heading_at, paragraph_starts};
+use crate::{Kind, Section};
+use headings::paragraph_starts;
+use looks::heading_at;
 
-pub use headings::{is_adornment, starts_with_underlined_heading};
+pub use looks::{is_adornment, starts_with_underlined_heading};
+pub use sniff::{by_file_name, sniff_markup, sniff_unknown_code};
 
 pub const EXAMPLE: &str = "The shelf holds books.\n\nThey stand in the order of their titles.\n";
 
 /// The syntax of plain text, or of reStructuredText.
 pub struct Plain(pub Kind);
 
-/// Its headings are underlined, numbered, centred or in capitals.
+/// Its headings are marked up, underlined, numbered, centred or in capitals.
 pub const PROSE: Plain = Plain(Kind::Prose);
-
-/// Plain text, if `name` is that of a licence.
-pub fn by_file_name(name: &str, _text: &str) -> Option<Format> {
-    let file = base_name(name).to_ascii_lowercase();
-    let (stem, extension) = without_number(&file).rsplit_once('.').unwrap_or((&file, ""));
-    let is_licence = matches!(stem, "license" | "licence" | "copying") && matches!(extension, "" | "txt");
-    is_licence.then(|| Kind::Prose.into())
-}
-
-/// Plain text, if over a third of the lines of `text` end as code does, and no fence explains that.
-pub fn sniff_unknown_code(text: &str) -> Option<Format> {
-    let sample = sample_of(text);
-    let punctuated = non_blank_lines(sample)
-        .filter(|line| line.trim_end().ends_with([',', ';', '{', '}', '(', '[']))
-        .count();
-    let is_code = punctuated * 3 > non_blank_lines(sample).count() && Markup::of(sample).fences == 0;
-    is_code.then(|| Kind::Prose.into())
-}
 
 impl Syntax for Plain {
     fn kind(&self) -> Kind {
@@ -52,7 +41,22 @@ impl Syntax for Plain {
     }
 
     fn headings(&self, source: &str, range: Range<usize>, budget: &Budget) -> Headings {
-        headings::find(source, range, self.0, budget)
+        Headings { list: headings::find(source, range, self.0, budget), end: None }
+    }
+
+    fn title<'a>(&self, text: &'a str) -> Option<(String, &'a str)> {
+        if self.0 == Kind::Rst {
+            return None;
+        }
+        let matter = || {
+            let line = lines_of(text).find(|line| !line.is_blank())?;
+            sequence::matter_name(line.trimmed()).map(|_| (line.trimmed().to_owned(), line.end))
+        };
+        let (title, length) = markup::heading_at(text, true)
+            .map(|marked| (marked.title(), marked.length))
+            .or_else(|| numbered::at(text).map(|numbered| (collapse(numbered.text), numbered.length)))
+            .or_else(matter)?;
+        Some((title, &text[length..]))
     }
 
     fn blocks(&self, source: &str, range: Range<usize>, budget: &Budget) -> Vec<Section> {
@@ -101,7 +105,10 @@ fn passages(text: &str, kind: Kind) -> Vec<Passage> {
             continue;
         }
         let heading = heading_at(&text[first.start..], kind);
-        if let Some(heading) = heading.filter(|heading| passages.is_empty() || !heading.is_clause()) {
+        if let Some((title, length)) = marked_heading(paragraph).filter(|_| kind == Kind::Prose) {
+            passages.push(Passage::new(PassageKind::Heading, &title));
+            paragraph = &paragraph[length..];
+        } else if let Some(heading) = heading.filter(|heading| passages.is_empty() || !heading.is_clause()) {
             passages.push(Passage::new(PassageKind::Heading, heading.title));
             paragraph = paragraph.get(heading.length..).unwrap_or_default();
         }
@@ -124,9 +131,20 @@ fn passages(text: &str, kind: Kind) -> Vec<Passage> {
     passages
 }
 
+/// The title and length of a heading that no list item could be taken for: it has markup, or a number such as 3.2.
+fn marked_heading(paragraph: &str) -> Option<(String, usize)> {
+    let marked = markup::heading_at(paragraph, false).map(|marked| (marked.title(), marked.length));
+    marked.or_else(|| {
+        let numbered = numbered::at(paragraph).filter(|numbered| numbered.number.len() > 1)?;
+        Some((numbered.text.to_owned(), numbered.length))
+    })
+}
+
 fn read_paragraph(paragraph: &str, passages: &mut Vec<Passage>) {
     let mut current = Passage::new(PassageKind::Paragraph, "");
-    for line in lines_of(paragraph).filter(|line| !is_adornment(line.text.trim())) {
+    for line in lines_of(paragraph)
+        .filter(|line| !is_adornment(line.text.trim()) && !markup::is_directive(line.trimmed()))
+    {
         let item = list_item(line.text);
         if item.is_some() {
             current.flush_to(passages);

@@ -3,6 +3,7 @@
 mod blobs;
 mod diffs;
 mod documents;
+mod headings;
 mod history;
 mod hostile;
 mod joined;
