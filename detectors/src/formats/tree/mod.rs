@@ -1,5 +1,7 @@
 //! Indented trees, by subtree: browser snapshots, design nodes and the output of `tree`.
 
+mod line;
+
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
@@ -15,6 +17,7 @@ use crate::text::partition::Partition;
 use crate::text::runs::END_NAME_BYTES;
 use crate::text::sample::{Sample, Share};
 use crate::{Digest, Fallback, Format, Highlight, Kind, Label, Role, Section, clip, count, thousands};
+use line::{after_margin, depth, is_element, is_filler, name, node, reference, role};
 
 pub const EXAMPLE: &str = "shelf\n├── novels\n│   ├── one\n│   └── two\n└── poems\n";
 
@@ -37,11 +40,8 @@ const COUNTED_ROLES: usize = 200;
 /// How many subtrees are compared to learn which names do not tell them apart.
 const COMPARED_SUBTREES: usize = 16;
 
-// How much of a line is read: for its role, for whether it is a node, and for its name.
-const ROLE_WINDOW_BYTES: usize = 80;
+/// How much of a line is read to see whether it is a node.
 const NODE_WINDOW_BYTES: usize = 1_000;
-const NAME_WINDOW_BYTES: usize = 2_000;
-const MAX_REFERENCE_BYTES: usize = 64;
 /// How many lines under a dialog are read for its words.
 const DIALOG_LINES: usize = 20;
 
@@ -68,10 +68,6 @@ const MIN_DEPTHS: usize = 3;
 /// In an indented outline, the depth changes once in this many lines, and one in this many is prose at most.
 const LINES_PER_STEP: usize = 5;
 const LINES_PER_SENTENCE: usize = 10;
-
-/// Roles that say nothing of what a subtree is for.
-const FILLER_ROLES: &[&str] =
-    &["generic", "text", "StaticText", "InlineTextBox", "none", "paragraph", "ignored", ""];
 
 pub struct Tree;
 
@@ -222,68 +218,6 @@ fn stem_length(depths: impl Iterator<Item = usize>) -> usize {
     }
     // A chain that never branches ends in its one child.
     if has_branched { stem.len() } else { stem.len().saturating_sub(1) }
-}
-
-fn is_margin(c: char) -> bool {
-    matches!(c, ' ' | '\t' | '\u{a0}' | '│' | '├' | '└' | '─' | '┬')
-}
-
-/// `line` without its indent or the branches drawn before it.
-fn after_margin(line: &str) -> &str {
-    let rest = line.trim_ascii_start();
-    if rest.as_bytes().first().is_some_and(|&byte| byte.is_ascii() && !b"|`+".contains(&byte)) {
-        return rest;
-    }
-    let rest = rest.trim_start_matches(|c| is_margin(c) || matches!(c, '|' | '`' | '+'));
-    rest.strip_prefix("-- ").unwrap_or(rest)
-}
-
-fn depth(line: &str) -> usize {
-    line[..line.len() - after_margin(line).len()].chars().count()
-}
-
-/// What `line` says of its node.
-fn node(line: &str) -> &str {
-    let text = after_margin(line).trim_ascii_end();
-    let text = text.strip_prefix("- ").unwrap_or(text);
-    let text = text.strip_suffix(':').unwrap_or(text);
-    text.strip_prefix('\'').and_then(|quoted| quoted.strip_suffix('\'')).unwrap_or(text)
-}
-
-/// `button`, or Figma's `FRAME`.
-fn role(line: &str) -> &str {
-    let text = head(node(line), ROLE_WINDOW_BYTES);
-    let text =
-        if text.starts_with("uid=") { text.split_once(' ').map_or("", |(_, rest)| rest) } else { text };
-    text.trim_start_matches(['[', '\'']).split([' ', ':', ']']).next().unwrap_or_default()
-}
-
-fn is_filler(line: &str) -> bool {
-    let role = role(line);
-    FILLER_ROLES.contains(&role) || role.starts_with('/')
-}
-
-/// The quoted name of an element, or the text after its ref.
-fn name(line: &str) -> Option<&str> {
-    let text = node(head(line, NAME_WINDOW_BYTES));
-    let quoted = || Some(text.split_once(" \"")?.1.split('"').next().unwrap_or_default());
-    let inline = || text.strip_prefix("text: ").or_else(|| text.split_once("]: ").map(|(_, text)| text));
-    quoted().or_else(inline).filter(|name| name.contains(char::is_alphanumeric))
-}
-
-/// What a tool call names the element by: `e12`, `1_5` or `1:2`.
-fn reference(line: &str) -> Option<&str> {
-    let text = node(line);
-    let rest = match text.strip_prefix("uid=") {
-        Some(rest) => rest,
-        None if text.starts_with('[') => text.split_once("\" #")?.1,
-        None => text.rsplit_once("[ref=")?.1,
-    };
-    rest.split([' ', ']']).next().filter(|reference| (1..=MAX_REFERENCE_BYTES).contains(&reference.len()))
-}
-
-fn is_element(line: &str) -> bool {
-    reference(line).is_some()
 }
 
 /// The lines that say most about a subtree: its headings, or else whatever has a name.
