@@ -91,6 +91,13 @@ fn an_array_named_as_json_lines_is_that_array() {
 }
 
 #[test]
+fn the_message_of_another_thing_is_no_cause() {
+    let run =
+        json!({"name": "CI", "conclusion": "failure", "head_commit": {"message": "Tidy up. ".repeat(30)}});
+    assert_eq!(highlights(&json!([run]).to_string()), ["CI — conclusion: failure"]);
+}
+
+#[test]
 fn harmless_things_are_no_failures() {
     for harmless in [
         json!({"title": "Build failed with an error", "state": "open", "priority": "critical"}),

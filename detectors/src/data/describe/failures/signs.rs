@@ -113,6 +113,8 @@ const BAD_FLAGS: &[&str] = &["failed", "iserror", "haserror", "unreachable", "oo
 /// The best first.
 const MESSAGE_KEYS: &[&str] =
     &["message", "msg", "errormessage", "statusmessage", "statusreason", "evalue", "detail", "stderr"];
+const MESSAGE_HOLDERS: &[&str] =
+    &["output", "errorinfo", "setup", "call", "teardown", "crash", "cause", "reason", "details", "response"];
 
 /// The types of Kubernetes conditions that should hold, and the ends of those that should not.
 const GOOD_CONDITIONS: &[&str] =
@@ -275,7 +277,7 @@ fn is_message_key(plain_key: &str) -> bool {
     MESSAGE_KEYS.contains(&plain_key)
 }
 
-/// The nearest message in `map`, or in the maps inside it.
+/// The nearest message in `map`, or in the maps inside it that tell how it went. That of a commit is no cause.
 pub fn message_in(map: Value<'_>) -> Option<String> {
     let mut maps = vec![map];
     for _ in 0..=MESSAGE_DEPTH {
@@ -284,7 +286,8 @@ pub fn message_in(map: Value<'_>) -> Option<String> {
         if let Some(message) = message_among(members.iter().map(|(key, value)| (key.as_str(), *value))) {
             return Some(message);
         }
-        maps = members.iter().map(|(_, value)| *value).filter(|value| value.is_container()).collect();
+        let is_outcome = |key: &str| is_state_key(key) || is_error_key(key) || MESSAGE_HOLDERS.contains(&key);
+        maps = members.iter().filter(|(key, _)| is_outcome(key)).map(|(_, value)| *value).collect();
     }
     None
 }
