@@ -17,6 +17,8 @@ use crate::{Format, Hints, Kind, Label, Role, Section, detect, language, types};
 
 /// The most lines that a tool puts after a file.
 const MAX_CLOSING_LINES: usize = 3;
+/// Tavily lists the images of all pages after the last one.
+const IMAGES: &str = "\n\nImages:\n\n[1] URL: ";
 /// A file is also found by this many ends of its path.
 const MAX_PATH_ENDS: usize = 6;
 
@@ -82,6 +84,9 @@ fn content(source: &str, banner: &Banner, end: usize, budget: &Budget) -> Range<
         Layout::Pages(_) => is_adornment(line) && line.starts_with(['-', '=']),
     };
     let mut text = source[banner.range.end..end].trim_start_matches(['\r', '\n']).trim_ascii_end();
+    if !banner.is_file() {
+        text = text.split(IMAGES).next().unwrap_or(text).trim_ascii_end();
+    }
     for _ in 0..MAX_CLOSING_LINES {
         match text.rsplit_once('\n').unwrap_or((&text[..0], text)) {
             (before, last) if closes(last) => text = before.trim_ascii_end(),

@@ -71,7 +71,8 @@ fn matches<'a>(
     let mut found: Vec<(Line, HeadingMatch)> = paragraph_starts(budget.lines(source, range.clone()))
         .filter_map(|line| Some((line, heading_at(&source[line.start..range.end], kind)?)))
         .collect();
-    drop_running_heads(source, &mut found);
+    let has_pages = source.get(range.clone()).is_some_and(|text| text.contains('\x0c'));
+    drop_running_heads(source, has_pages, &mut found);
 
     let mut candidates = Candidates::default();
     let mut end = range.start;
@@ -96,8 +97,8 @@ fn matches<'a>(
 }
 
 /// A running head comes again at the edges of pages. One with a number repeats a heading, which is kept.
-fn drop_running_heads(source: &str, found: &mut Vec<(Line, HeadingMatch)>) {
-    let is_at_edge = |line: &Line| is_at_page_edge(source, line.start..line.end);
+fn drop_running_heads(source: &str, has_pages: bool, found: &mut Vec<(Line, HeadingMatch)>) {
+    let is_at_edge = |line: &Line| has_pages && is_at_page_edge(source, line.start..line.end);
     let mut at_edges: HashMap<&str, usize> = HashMap::default();
     for (_, heading) in found.iter().filter(|(line, _)| is_at_edge(line)) {
         *at_edges.entry(heading.title).or_default() += 1;

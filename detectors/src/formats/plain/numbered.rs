@@ -134,9 +134,10 @@ fn is_division(word: &str) -> bool {
     word.starts_with(char::is_uppercase) && DIVISIONS.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
-fn starts_with_number(line: &str) -> bool {
+pub fn starts_with_number(line: &str) -> bool {
     let (word, _) = first_word(line);
-    is_division(word) || label_number(word).is_some()
+    let may_be_label = word.ends_with(|c: char| c == '.' || c.is_ascii_digit());
+    is_division(word) || (may_be_label && label_number(word).is_some())
 }
 
 fn first_word(line: &str) -> (&str, &str) {

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use foldout_base::lines::Line;
 
 use super::looks::{APPENDIX, is_at_page_edge};
-use super::numbered::{self, Numbered, Scheme, has_body};
+use super::numbered::{self, Numbered, Scheme, has_body, starts_with_number};
 use super::runs::{Run, Runs};
 use crate::budget::Budget;
 use crate::document::candidates::Candidates;
@@ -48,6 +48,7 @@ mod weight {
     pub const ENDS_IN_NUMBER: i32 = -2;
     pub const PAGE_EDGE: i32 = -1;
     pub const ODD_DOT: i32 = -2;
+    pub const SURE: i32 = NUMBERED + EXPLICIT + AFTER_BREAK;
     /// The least that a run has for each of its headings.
     pub const MIN_MEAN: i32 = 4;
 }
@@ -80,11 +81,15 @@ pub fn find(source: &str, range: Range<usize>, budget: &Budget) -> Vec<Heading> 
     // `7 Results` alone may be anything with a number.
     let starts_well =
         first.line.number[0] <= 2 || run.iter().any(|entry| entry.line.scheme == Scheme::Explicit);
+    // Where numbering starts again, the last section of one run would take in all the others.
+    let is_one_of_several =
+        entries.iter().filter(|entry| entry.weight >= weight::SURE).count() > 2 * run.len();
     if run.len() < MIN_HEADINGS
         || score < weight::MIN_MEAN * run.len() as i32
         || span < (run.len() - 1) * MIN_MEAN_BYTES
         || span * MIN_SPAN_SHARE < range.len()
         || !starts_well
+        || is_one_of_several
     {
         return Vec::new();
     }
@@ -141,7 +146,7 @@ fn scan<'a>(
             continue;
         }
         matter.extend(matter_name(line.trimmed()).map(|name| (line.start, name)));
-        if line.start < last_end {
+        if line.start < last_end || !starts_with_number(line.trimmed()) {
             continue;
         }
         let Some(found) = numbered::at(&source[line.start..range.end]) else { continue };

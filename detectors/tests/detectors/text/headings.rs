@@ -88,6 +88,13 @@ fn a_section_is_not_put_under_a_chapter_that_it_is_no_part_of() {
 }
 
 #[test]
+fn one_of_several_numberings_does_not_take_in_the_others() {
+    let paper = "1.1 Queues\nBODY\n1.2 Parking\nBODY\n1.3 Leases\nBODY\n";
+    let longer = paper.replace("BODY\n", &"BODY\n".repeat(9));
+    assert_eq!(headings(&(longer + &paper.repeat(3))), "");
+}
+
+#[test]
 fn the_entries_of_a_table_of_contents_are_no_headings() {
     let titles = ["1. Jobs", "2. Workers", "3. Results", "4. Limits"];
     let document = |entry: &str, heading: &str| {

@@ -87,6 +87,46 @@ fn damaged() -> impl Strategy<Value = (Format, String)> {
     })
 }
 
+/// Pieces of the lines that introduce a file, a page or a section.
+const MARKS: &[&str] = &[
+    "\n",
+    "\n\n",
+    "\r\n",
+    "\x0c",
+    "é漢",
+    "\u{feff}",
+    "==> a.json <==\n",
+    "/é/b.py:\n",
+    "/c.md: Error - x",
+    "\n---\n",
+    "====\nFile: d.csv\n====\n",
+    "<file path=\"e\">\n",
+    "</file>\n",
+    "```\n",
+    "Title: ",
+    "URL: http://x/\n",
+    "Content: ",
+    "\nRaw Content: ",
+    "== A ==\n",
+    "== B\n",
+    "h1. C\n",
+    "\\section{",
+    "}",
+    "\\section{D}\n",
+    "[[f]]\n",
+    "** E\n",
+    "1 Jobs\n",
+    "1.1",
+    " Leases",
+    "CHAPTER\n",
+    "II. ",
+    "Appendix A\n",
+    "### Note\n",
+    "## Contents\n",
+    " . . . 3\n",
+    "[1]\n",
+];
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
@@ -95,6 +135,11 @@ proptest! {
         assert_lossless(&text, "");
         walk(&text, &Section::new(0..text.len(), format), 5);
         walk(&text, &Section::new(0..text.len(), other), 5);
+    }
+
+    #[test]
+    fn any_mix_of_banners_and_headings_loses_nothing(pieces in proptest::collection::vec(select(MARKS), 0..40)) {
+        assert_lossless(&pieces.concat(), "");
     }
 
     #[test]
