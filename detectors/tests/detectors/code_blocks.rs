@@ -133,6 +133,14 @@ fn an_extension_that_languages_share_needs_a_sign() {
 }
 
 #[test]
+fn blocks_of_keys_and_values_are_not_yaml() {
+    let rules = file("", "", ".NAME { color: red; margin: 0; }");
+    assert_eq!(language_of(&rules, "").as_deref(), Some("css"));
+    let schema = file("", "", "type NAME {\n  id: Int\n  title: String\n  year: Int\n}\n");
+    assert_eq!(find("third", &schema, &root(&schema, "")).len(), 1);
+}
+
+#[test]
 fn a_minified_style_sheet_is_split_at_its_rules() {
     let rules: String = (0..40).map(|n| format!(".c{n}{{margin:{n}px;content:\"}}\"}}")).collect();
     let text = format!("{rules}@media print{{.page{{color:red}}}}");

@@ -30,6 +30,11 @@ const BYTES_PER_KEYWORD: usize = 200;
 const BYTES_PER_STATEMENT: usize = 80;
 const BYTES_PER_SPACE: usize = 8;
 
+/// How common properties of a style sheet start, and how much is read for rules that have a line each.
+const PROPERTIES: [&str; 10] =
+    ["color:", "display:", "margin", "padding", "width:", "font-", "border", "background", "content:", "--"];
+const RULES_SAMPLE_BYTES: usize = 2_000;
+
 /// So many lines of a program look like code, or so many if its language shows signs. Few look like YAML.
 const CODE_PERCENT: usize = 50;
 const SPARSE_CODE_PERCENT: usize = 35;
@@ -140,7 +145,10 @@ pub fn guess(text: &str) -> Option<Format> {
     let bare = BareCode::of_sample(sample_of(text));
     let code = bare.code().trim_start();
     let lines = code_lines(code);
-    if is_data(code) || is_document(&lines) || !is_mostly_code(&lines) {
+    // The fields of a schema look like YAML, but for the braces around them.
+    let is_schema = lines.contains(&"}")
+        && share(&lines, |line| looks_like_code(line) || looks_like_yaml(line)) >= CODE_PERCENT;
+    if is_data(code) || is_document(&lines) || !(is_mostly_code(&lines) || is_schema) {
         return None;
     }
     let items = top_level::items(code, &ANY, &Budget::unlimited());
@@ -157,9 +165,27 @@ fn is_data(code: &str) -> bool {
     code.starts_with(['{', '[', '<']) && !starts_with_any(code, &["{-", "<#", "[Cmdlet"])
 }
 
-/// The language of `text`, if it is a script or has line numbers. Other types would take those for their own.
+/// The language of `text`, if it is a script, has line numbers or has a style rule on each line. Other types
+/// would take those for their own.
 pub fn sniff_marked(text: &str) -> Option<Format> {
+    if has_a_rule_a_line(text) {
+        return Some(Dialect::plain("css").format());
+    }
     (without_bom(text).starts_with("#!/") || bare_code::is_numbered(text)).then(|| sniff(text))?
+}
+
+fn has_a_rule_a_line(text: &str) -> bool {
+    let is_rule = |line: &str| {
+        line.strip_suffix('}').and_then(|line| line.split_once('{')).is_some_and(|(selector, body)| {
+            !selector.is_empty()
+                && !selector.contains([';', '=', '(', '"'])
+                && !selector.contains(": ")
+                && !selector.starts_with("- ")
+                && starts_with_any(body.trim_start(), &PROPERTIES)
+                && body.contains(':')
+        })
+    };
+    share(&code_lines(head(text, RULES_SAMPLE_BYTES)), is_rule) >= CODE_PERCENT
 }
 
 fn sample(text: &str) -> BareCode<'_> {
@@ -189,7 +215,7 @@ fn minified(code: &str) -> Option<&'static Language> {
     let is_dense = keywords * BYTES_PER_KEYWORD >= line.len()
         && count(&[" "]) * BYTES_PER_SPACE < line.len()
         && count(&["{", ";"]) * BYTES_PER_STATEMENT >= line.len();
-    let styles = count(&["color:", "display:", "margin", "padding", "width:", "font-", "border", "--"]);
+    let styles = count(&PROPERTIES);
     let is_styles = keywords == 0
         && styles * BYTES_PER_KEYWORD >= line.len()
         && count(&["}"]) > 1
