@@ -1,8 +1,10 @@
 //! `git log` and `git blame`.
 
 use foldout_detectors::{digest, label};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
-use crate::support::{children, root, tree, tree_to_depth};
+use crate::support::{assert_lossless, children, root, tree, tree_to_depth};
 
 /// Out of order, as after a rebase.
 const DAYS: [usize; 6] = [20, 27, 14, 3, 11, 9];
@@ -109,4 +111,26 @@ fn bare_hunks_and_one_line_commits() {
     let hunks = "@@ -1,2 +1,2 @@ fn push\n-old();\n+new();\n same();\n@@ -9 +9,2 @@\n same();\n+more();";
     let commits: String = (0..6).map(|n| format!("5f2c9e{n} Change number {n}\n")).collect();
     insta::assert_snapshot!(tree_to_depth(hunks, "", 1) + &tree_to_depth(&commits, "", 1));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_damaged_history_loses_nothing(
+        form in prop::sample::select(vec![
+            "^SHORT a.py (Ida Moss 2026-03-DAY LINE) x\n",
+            "HASH 1 LINE 1\nauthor Ida\nauthor-time 1772321400\nauthor-tz +0100\n\tx\n",
+            "Commit: 'HASH'\nAuthor: Ida\nDate: 2026-03-DAY\nMessage: 'One\\nTwo'\n\n",
+            "| * commit HASH\n| | Date: 2026-03-DAY\n| | diff --git a/a.rs b/a.rs\n| | @@ -1 +1 @@ fn a() {\n| | +  b();\n",
+        ]),
+        edits in prop::collection::vec((0..2_000_usize, 0..9_usize, "[()'|*@\\\\9é🙂 \t\n-]{0,3}"), 1..8),
+    ) {
+        let mut text = blame(form);
+        for (at, length, replacement) in edits {
+            let at = text.floor_char_boundary(at % text.len());
+            text.replace_range(at..text.floor_char_boundary(at + length), &replacement);
+        }
+        assert_lossless(&text, "");
+    }
 }

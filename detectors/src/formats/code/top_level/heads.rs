@@ -159,7 +159,8 @@ fn without_modifiers(mut text: &str) -> &str {
             && rest[first_word(rest).len()..].starts_with(' ')
             && (matches!(word, "local" | "case" | "package" | "const" | "data" | "enum" | "abstract")
                 || (word.starts_with('@') && noun_of(word).is_none()));
-        if !leads_to_keyword && !(MODIFIERS.contains(&word) && rest.starts_with(char::is_alphabetic)) {
+        let is_modifier = MODIFIERS.contains(&word) && rest.starts_with(char::is_alphabetic);
+        if !leads_to_keyword && !is_modifier {
             break;
         }
         text = rest;
