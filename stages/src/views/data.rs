@@ -63,7 +63,9 @@ pub(super) fn is_data(node: &Node<'_>) -> bool {
 
 fn is_wrapper(node: &Node<'_>) -> bool {
     let level = node.children();
-    let is_whole_document = |child: Node<'_>| child.traits().is_data && child.label().step.is_none();
+    let is_whole_document = |child: Node<'_>| {
+        child.traits().is_data && child.label().step.is_none() && child.label().role != Role::Lead
+    };
     level.is_assembled()
         || (level.len() <= MAX_WRAPPER_PARTS && node.dominant_child().is_some_and(is_whole_document))
 }

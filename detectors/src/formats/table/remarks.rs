@@ -72,7 +72,7 @@ pub(super) fn is_table(section: &Section) -> bool {
 
 /// Whether `sections`, the children of a table, are several tables and not the rows of one.
 pub fn are_tables(sections: &[Section]) -> bool {
-    sections.first().is_some_and(is_table)
+    !sections.is_empty() && sections.iter().all(is_table)
 }
 
 /// A child of a table that is left out of its rows.

@@ -331,6 +331,12 @@ async fn tables_with_rules() {
 }
 
 #[tokio::test]
+async fn a_long_title_is_not_taken_for_the_data() {
+    let folded = Folded::new(&format!("{}\n\nid,n\n1,2\n3,4\n5,6\n", "Stock ".repeat(40))).await;
+    assert_eq!(jq(&folded, top(), "length").await.0, 3);
+}
+
+#[tokio::test]
 async fn aligned_tables() {
     check_layouts(&[Layout::Aligned, Layout::AlignedByCount]).await;
 }
