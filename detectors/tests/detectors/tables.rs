@@ -281,7 +281,7 @@ fn a_data_frame_has_an_index_and_may_skip_rows() {
 #[test]
 fn a_space_that_runs_down_a_column_does_not_part_it() {
     let row = |n: usize| {
-        let ports = if n % 9 == 0 { "80/tcp" } else { "" };
+        let ports = if n.is_multiple_of(9) { "80/tcp" } else { "" };
         format!("{:<24}{ports:<9}web{n}\n", ["Up 3 hours", "Exited (1) 2 days ago"][n % 2])
     };
     let text = "STATUS                  PORTS    NAMES\n".to_owned() + &(0..30).map(row).collect::<String>();
