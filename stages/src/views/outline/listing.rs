@@ -26,8 +26,8 @@ const LEAD_IN_TITLE: &str = "(introduction)";
 const CLOSING_FENCE_BYTES: usize = 16;
 
 pub(super) struct Listing<'a, 'd> {
-    pub parent: &'a Node<'d>,
-    pub run: Range<usize>,
+    parent: &'a Node<'d>,
+    run: Range<usize>,
     digest: Cow<'a, Digest>,
     pub indent: usize,
     pub level: usize,
@@ -55,7 +55,7 @@ impl<'a, 'd> Listing<'a, 'd> {
 
     /// The richest form that fits `room`.
     pub fn fitted(&self, room: usize) -> Vec<Line<'d>> {
-        let mut lines = notes::lines(self, room);
+        let mut lines = self.notes(room);
         let spare = room.saturating_sub(bytes(&lines));
         let is_many_records =
             self.is_uniform() && self.run.len() > TUNING.max_named_records && !self.is_drill_down();
@@ -77,12 +77,17 @@ impl<'a, 'd> Listing<'a, 'd> {
         self.with_notes(room, Self::packed)
     }
 
+    /// A sample and whatever else the detector has to say, in about half of `room`.
+    pub fn notes(&self, room: usize) -> Vec<Line<'d>> {
+        notes::lines(self.parent, &self.digest, self.run.len(), self.indent, room)
+    }
+
     fn with_notes(
         &self,
         room: usize,
         form: fn(&Self, usize) -> Option<Vec<Line<'d>>>,
     ) -> Option<Vec<Line<'d>>> {
-        let mut lines = notes::lines(self, room);
+        let mut lines = self.notes(room);
         let listed = form(self, room.saturating_sub(bytes(&lines)))?;
         lines.extend(listed);
         Some(lines)
@@ -232,11 +237,11 @@ impl<'a, 'd> Listing<'a, 'd> {
         line
     }
 
-    pub fn placed(&self, line: Line<'d>) -> Line<'d> {
+    fn placed(&self, line: Line<'d>) -> Line<'d> {
         Line { indent: self.indent, level: self.level, ..line }
     }
 
-    pub fn indent_bytes(&self) -> usize {
+    fn indent_bytes(&self) -> usize {
         INDENT.len() * self.indent
     }
 

@@ -6,7 +6,6 @@ use foldout_detectors::Role;
 
 use super::line::{Line, Opening, bytes};
 use super::listing::Listing;
-use super::notes;
 use super::tuning::{TUNING, percent_of};
 use crate::split::TreeConfig;
 use crate::tree::Node;
@@ -62,7 +61,7 @@ fn with_dominant_opened<'d>(listing: &Listing<'_, 'd>, room: usize) -> Vec<Line<
         lines[at].open(if is_wrapper { Opening::Wrapper } else { Opening::Open });
         with_dominant_opened(&inner, spare)
     } else {
-        notes::lines(&inner, spare)
+        inner.notes(spare)
     };
     lines.splice(at + 1..at + 1, inside);
     lines
