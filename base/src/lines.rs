@@ -63,6 +63,14 @@ impl LineEnding {
         last.map_or(text.len(), |at| at + 1)
     }
 
+    /// The byte that ends most lines. LF ends one in any text.
+    pub fn byte(self) -> u8 {
+        match self {
+            Self::Lf => b'\n',
+            Self::Cr => b'\r',
+        }
+    }
+
     fn characters(self) -> &'static [char] {
         match self {
             Self::Lf => &['\n'],

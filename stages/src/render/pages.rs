@@ -1,6 +1,8 @@
 //! Pages: they end at a line end where there is one, and concatenate to the whole.
 
 use std::ops::Range;
+
+use foldout_base::lines::LineEnding;
 use std::sync::Arc;
 
 use foldout_detectors::count;
@@ -108,10 +110,11 @@ fn select(ends: &[usize], page: Option<usize>, header: &mut Header) -> Result<Ra
 }
 
 fn page_ends(text: &str, page_bytes: usize) -> Vec<usize> {
+    let ending = LineEnding::of(text).byte();
     let mut ends = Vec::new();
     let mut start = 0;
     while text.len() - start > page_bytes {
-        let newline = memchr::memrchr(b'\n', &text.as_bytes()[start..start + page_bytes]);
+        let newline = memchr::memrchr2(b'\n', ending, &text.as_bytes()[start..start + page_bytes]);
         start = newline.map_or_else(|| text.floor_char_boundary(start + page_bytes), |at| start + at + 1);
         ends.push(start);
     }

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use foldout_base::lines::LineEnding;
+
 use super::id::Id;
 
 /// Line numbers are kept for one place in this many bytes, and counted from there.
@@ -13,6 +15,7 @@ pub(crate) struct Source {
     pub text: Arc<String>,
     /// The section whose content it is, if that is an escaped string.
     pub string: Option<Id>,
+    ending: LineEnding,
     newlines_before_stride: OnceLock<Vec<usize>>,
 }
 
@@ -31,7 +34,12 @@ impl Place {
 
 impl Source {
     pub fn new(text: Arc<String>, string: Option<Id>) -> Arc<Self> {
-        Arc::new(Self { text, string, newlines_before_stride: OnceLock::new() })
+        Arc::new(Self {
+            ending: LineEnding::of(&text),
+            text,
+            string,
+            newlines_before_stride: OnceLock::new(),
+        })
     }
 
     pub fn is_decoded(&self) -> bool {
@@ -46,7 +54,7 @@ impl Source {
     pub fn line_at(&self, offset: usize) -> usize {
         let offset = offset.min(self.text.len());
         let stride = offset / STRIDE;
-        1 + self.newlines()[stride] + newlines_in(&self.text.as_bytes()[stride * STRIDE..offset])
+        1 + self.newlines()[stride] + self.newlines_in(stride * STRIDE..offset)
     }
 
     pub fn line_count(&self) -> usize {
@@ -64,22 +72,32 @@ impl Source {
         let newlines = self.newlines();
         let stride = newlines.partition_point(|&before| before <= skipped) - 1;
         let start = (stride * STRIDE).min(self.text.len());
-        let newline =
-            memchr::memchr_iter(b'\n', &self.text.as_bytes()[start..]).nth(skipped - newlines[stride]);
-        newline.map_or(self.text.len(), |at| start + at + 1)
+        let newline = self.line_ends(start..self.text.len()).nth(skipped - newlines[stride]);
+        newline.map_or(self.text.len(), |at| at + 1)
     }
 
     fn newlines(&self) -> &[usize] {
         self.newlines_before_stride.get_or_init(|| {
-            let totals = self.text.as_bytes().chunks(STRIDE).scan(0, |total, chunk| {
-                *total += newlines_in(chunk);
+            let totals = (0..self.text.len()).step_by(STRIDE).scan(0, |total, start| {
+                *total += self.newlines_in(start..self.text.len().min(start + STRIDE));
                 Some(*total)
             });
             std::iter::once(0).chain(totals).collect()
         })
     }
-}
 
-fn newlines_in(bytes: &[u8]) -> usize {
-    memchr::memchr_iter(b'\n', bytes).count()
+    fn newlines_in(&self, range: Range<usize>) -> usize {
+        match self.ending {
+            // Counting one byte is vectorised.
+            LineEnding::Lf => memchr::memchr_iter(b'\n', &self.text.as_bytes()[range]).count(),
+            LineEnding::Cr => self.line_ends(range).count(),
+        }
+    }
+
+    /// The last byte of each line that ends in `range`.
+    fn line_ends(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        let bytes = self.text.as_bytes();
+        let found = memchr::memchr2_iter(b'\n', self.ending.byte(), &bytes[range.clone()]);
+        found.map(move |at| range.start + at).filter(|&at| !bytes[at..].starts_with(b"\r\n"))
+    }
 }

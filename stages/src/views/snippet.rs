@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use foldout_base::lines::LineEnding;
+
 /// What the marks take that a quote has where it is cut, at both ends.
 const CUT_MARKS_BYTES: usize = 2 * "…".len();
 
@@ -32,7 +34,8 @@ fn first_start(text: &str) -> usize {
 /// The line that holds the byte at `offset`, without its line end.
 pub(super) fn line_around(text: &str, offset: usize) -> Range<usize> {
     let (before, after) = text.as_bytes().split_at(offset.min(text.len()));
-    let start = memchr::memrchr(b'\n', before).map_or(0, |at| at + 1);
-    let end = before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len());
+    let ending = LineEnding::of(text).byte();
+    let start = memchr::memrchr2(b'\n', ending, before).map_or(0, |at| at + 1);
+    let end = before.len() + memchr::memchr2(b'\n', ending, after).unwrap_or(after.len());
     start..end - usize::from(text[start..end].ends_with('\r'))
 }

@@ -137,3 +137,18 @@ async fn another_owner_cannot_read_a_handle() {
     let folded = Folded::new(&issues(300)).await;
     assert!(folded.engine.read("other", &folded.handle, &top()).await.is_err());
 }
+
+#[tokio::test]
+async fn lines_that_end_in_a_lone_cr_are_numbered_searched_and_paged() {
+    let rows: String = (1..3_000).map(|n| format!("{n},part {n},{}\r", n % 7)).collect();
+    let text = format!("id,name,stock\r{rows}");
+    let folded = Folded::new(&text).await;
+    let reply = folded.ask(section("L2001")).await;
+    assert_eq!(
+        (header(&reply, "lines"), reply.body.as_str()),
+        (Some("2001-2001/3000"), "2000,part 2000,5\r")
+    );
+    let hits = folded.body(crate::search("\"part 2000\"")).await;
+    assert!(hits.contains("part 2000") && !hits.contains("part 1999"), "{hits}");
+    assert!(folded.body(Query { page: Some(1), ..section("raw") }).await.ends_with('\r'));
+}
