@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 use foldout_base::lines::{head_lines, lines};
 
 use super::dialect::LogNode;
@@ -34,7 +34,8 @@ const OPENINGS: &[&str] = &[
 /// Every such line has one of these, so most texts are done with after one quick search.
 static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let signs = ["rror", "ERR", "fatal", "FATAL", "FAIL", "panic", "Traceback (", "Exception in", ": *** "];
-    AhoCorasick::new(signs).expect("the signs are few")
+    // Only this kind of match is searched for with vector instructions.
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(signs).expect("the signs are few")
 });
 
 /// The unmistakable errors in `source[range]`. One that is fenced or indented is an example, and is left out.

@@ -26,7 +26,7 @@ pub(super) fn lines<'d>(top: &Listing<'_, 'd>, room: usize) -> Vec<Line<'d>> {
     // Headings and names are worth more than summaries, and summaries more than a list of paragraphs.
     for indent in 0..TUNING.max_indent {
         let spare = room.saturating_sub(bytes(&lines) + percent_of(room, TUNING.summaries_percent));
-        open_tier(&mut lines, indent, spare, |node| !is_only_paragraphs(node));
+        open_tier(&mut lines, indent, spare, |node| !is_only_paragraphs(node) && !is_only_hunks(node));
     }
     for indent in 0..TUNING.max_indent {
         let spare = room.saturating_sub(bytes(&lines) + unshown_summary_bytes(&lines));
@@ -80,6 +80,12 @@ pub(super) fn is_only_paragraphs(node: &Node<'_>) -> bool {
         && level.len() > 0
         && level.label(level.len() - 1).title.is_empty()
         && level.label(level.len() / 2).title.is_empty()
+}
+
+/// The line of a changed file already names the functions that its hunks are in.
+fn is_only_hunks(node: &Node<'_>) -> bool {
+    let level = node.children();
+    node.traits().is_patch && level.len() > 0 && level.label(level.len() - 1).role != Role::Named
 }
 
 fn max_depth(node: &Node<'_>) -> usize {
