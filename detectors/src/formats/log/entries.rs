@@ -89,9 +89,8 @@ pub fn split(source: &str, range: Range<usize>, budget: &Budget) -> Vec<Section>
         if let Some(entry) = &mut current
             && entry.takes(&line, context)
         {
-            if let Some(section) =
-                partition.last().filter(|_| matches!(entry.state, State::Findings | State::GoTest))
-            {
+            // A later line may have changed it.
+            if let Some(section) = partition.last() {
                 section.format = LogNode::Entry(entry.severity).format();
             }
         } else {
@@ -160,6 +159,11 @@ impl OpenEntry {
                 true
             }
             _ if is_runner_mark => false,
+            // Ansible says so under a failure that the play allows.
+            _ if text == "...ignoring" => {
+                self.severity = Severity::Normal;
+                true
+            }
             State::Script => true,
             State::Change => indent > 0 && tools::planned_change(text).is_none(),
             State::Report(open) => {
@@ -169,7 +173,10 @@ impl OpenEntry {
                 let is_own = line.has_own_time()
                     || is_logged(line)
                     || tools::is_diagnostic(text)
-                    || severity(line) == Severity::Exit;
+                    || match severity(line) {
+                        Severity::Normal => tools::is_output(text) && !tools::is_frame(text),
+                        other => other == Severity::Exit,
+                    };
                 let takes = !is_own && (self.lines <= MAX_PARAGRAPH_LINES || indent > self.indent);
                 if is_traceback(text) {
                     self.state = State::Traceback(indent);

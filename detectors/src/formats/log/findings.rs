@@ -25,8 +25,9 @@ const MAX_PROBLEMS: usize = 10;
 const FEW: usize = 3;
 const MAX_WORDINGS: usize = 5;
 const MAX_EXITS: usize = 2;
-/// How many entries before an exit may explain it.
+/// How many entries may explain an exit, and how far before it they may be.
 const LAST_WORDS: usize = 3;
+const LAST_WORDS_REACH: usize = 8;
 /// A shorter line is as quickly said again as referred to.
 const MIN_REPEAT_BYTES: usize = 60;
 
@@ -39,13 +40,14 @@ pub struct Findings {
 }
 
 pub fn findings(source: &str, run: &Run, budget: &Budget) -> Findings {
-    let problems = chosen(ranking::problems(source, run, budget), run.outcome);
+    let all = ranking::problems(source, run, budget);
+    let problems = chosen(&all, run.outcome);
     let has_failed = run.outcome == Outcome::Failed;
     let mut groups = problems.iter().map(|problem| &problem.group);
     let mut verdicts = run.verdicts.iter().cloned();
     let mut shown = Shown::default();
 
-    let needs_last_words = has_failed && !problems.first().is_some_and(Problem::is_convincing);
+    let needs_last_words = has_failed && !problems.first().is_some_and(|problem| problem.is_convincing());
     let mut last_words = needs_last_words.then(|| last_words(source, run)).flatten();
     if problems.first().is_none_or(|problem| problem.sort <= Sort::Exit) {
         shown.extend(last_words.take());
@@ -62,14 +64,18 @@ pub fn findings(source: &str, run: &Run, budget: &Budget) -> Findings {
     if !has_failed {
         shown.add_groups(source, &first_groups(source, run, Severity::Warning, FEW, budget));
     }
-    let is_unshown = |entry: &&Section| severity_of(entry) > Severity::Exit && !shown.quotes(entry);
-    let unshown = run.entries.iter().filter(is_unshown).count().saturating_sub(shown.alike);
+    let is_unshown = |group: &&Group| {
+        severity_of(group.first) > Severity::Exit && !shown.covered.contains(&group.first.range.start)
+    };
+    let unshown = all.iter().map(|problem| &problem.group).filter(is_unshown).map(|group| group.count).sum();
     let is_precise = problems.first().is_some_and(|problem| problem.sort >= Sort::Diagnostic);
     Findings { highlights: shown.highlights, unshown, is_precise }
 }
 
-fn chosen(mut problems: Vec<Problem>, outcome: Outcome) -> Vec<Problem> {
-    for (sort, most) in [(Sort::Wording, MAX_WORDINGS), (Sort::Exit, MAX_EXITS)] {
+fn chosen<'a>(all: &'a [Problem<'a>], outcome: Outcome) -> Vec<&'a Problem<'a>> {
+    let mut problems: Vec<_> =
+        all.iter().filter(|problem| outcome == Outcome::Open || !problem.is_noise_beside(&all[0])).collect();
+    for (sort, most) in [(Sort::Wording, MAX_WORDINGS), (Sort::Logged, FEW), (Sort::Exit, MAX_EXITS)] {
         let mut seen = 0;
         problems.retain(|problem| {
             seen += usize::from(problem.sort == sort);
@@ -85,8 +91,8 @@ fn chosen(mut problems: Vec<Problem>, outcome: Outcome) -> Vec<Problem> {
 struct Shown {
     highlights: Vec<Highlight>,
     groups: usize,
-    /// The errors and failures that are counted as like one that is quoted.
-    alike: usize,
+    /// Where the groups start that are quoted, or that only repeat one which is.
+    covered: Vec<usize>,
 }
 
 impl Shown {
@@ -114,9 +120,10 @@ impl Shown {
             let max_bytes = if self.groups < MAIN_PROBLEMS { MAIN_BYTES } else { OTHER_BYTES };
             let text = self.without_repeats(&headline(group.first.text(source), max_bytes));
             let is_repeat = severity_of(group.first) == Severity::Failure && self.names_test(&text);
-            if !is_repeat && self.add(group.highlight(text)) {
-                self.groups += 1;
-                self.alike += if severity_of(group.first) > Severity::Exit { group.count - 1 } else { 0 };
+            let is_added = !is_repeat && self.add(group.highlight(text));
+            self.groups += usize::from(is_added);
+            if is_added || is_repeat || self.quotes(group.first) {
+                self.covered.push(group.first.range.start);
             }
         }
     }
@@ -158,8 +165,11 @@ fn last_words(source: &str, run: &Run) -> Option<Highlight> {
         severity_of(entry) == Severity::Normal
             && !(is_verdict || is_progress(line.trimmed()) || line.trimmed().starts_with("##["))
     };
-    let told: Vec<&Section> =
-        run.entries[exit.saturating_sub(LAST_WORDS)..exit].iter().filter(is_told).collect();
+    let before = run.entries[exit.saturating_sub(LAST_WORDS_REACH)..exit].iter().rev();
+    let in_step =
+        before.take_while(|entry| !LogLine::first_of(entry.text(source)).trimmed().starts_with("##[group]"));
+    let mut told: Vec<&Section> = in_step.filter(is_told).take(LAST_WORDS).collect();
+    told.reverse();
     let texts: Vec<String> = told.iter().map(|entry| headline(entry.text(source), OTHER_BYTES)).collect();
     Some(Highlight { range: told.first()?.range.clone(), text: texts.join(SEPARATOR) })
 }

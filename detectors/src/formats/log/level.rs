@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::line::LogLine;
+use super::requests::status;
 use super::tools;
 use super::wording::{counts_none, is_in_name, speaks_of_failure, words};
 use crate::text::lines::{leading_digits, starts_with_any};
@@ -31,6 +32,16 @@ pub enum Severity {
 
 pub fn severity(line: &LogLine) -> Severity {
     let text = line.trimmed();
+    // A request's path and agent are a client's words, so only its status and a level before it count.
+    if let Some(code) = status(text) {
+        let by_code = if code.starts_with('5') { Severity::Suspect } else { Severity::Normal };
+        return text
+            .split(['"', '/'])
+            .next()
+            .and_then(by_word)
+            .filter(|level| *level > Severity::Normal)
+            .unwrap_or(by_code);
+    }
     let by_wording = || if speaks_of_failure(text) { Severity::Suspect } else { Severity::Normal };
     match stated(line).unwrap_or_else(by_wording) {
         severity if severity >= Severity::Suspect && !line.has_own_time() && tools::is_exit(text) => {
@@ -49,7 +60,6 @@ pub fn stated(line: &LogLine) -> Option<Severity> {
         .and_then(|word| named(&text[word.clone()]).filter(|severity| is_level(text, &word, 0, *severity)))
         .or_else(|| by_letter(line))
         .or_else(|| by_field(text))
-        .or_else(|| if line.has_own_time() { by_status(text) } else { None })
         .or_else(|| tools::severity(text))
         .or_else(|| by_word(text))
 }
@@ -63,7 +73,7 @@ pub fn named(word: &str) -> Option<Severity> {
     Some(match &*lower {
         b"info" | b"inf" | b"information" | b"debug" | b"dbg" | b"dbug" | b"debu" | b"trace" | b"trc"
         | b"trce" | b"notice" | b"note" | b"verbose" | b"vrb" | b"silly" | b"pass" | b"passed" | b"skip"
-        | b"skipped" | b"xfail" | b"xpass" => Severity::Normal,
+        | b"skipped" | b"xfail" | b"xpass" | b"log" => Severity::Normal,
         b"warn" | b"warning" | b"wrn" => Severity::Warning,
         b"fail" | b"failed" | b"failure" => Severity::Failure,
         b"error" | b"err" | b"erro" | b"eror" | b"severe" => Severity::Error,
@@ -104,21 +114,6 @@ fn by_field(text: &str) -> Option<Severity> {
     })
 }
 
-/// The status code of a line of an access log.
-pub fn status(text: &str) -> Option<&str> {
-    // Few lines have a quote, and it is quick to find.
-    let request = &text[memchr::memchr(b'"', text.as_bytes())?..];
-    let after_version = &request[request.find(" HTTP/")?..];
-    let (_, rest) = after_version.split_once("\" ")?;
-    rest.get(..3).filter(|_| leading_digits(rest) == 3)
-}
-
-/// Its path and its agent are a client's words, so only the status counts.
-fn by_status(text: &str) -> Option<Severity> {
-    let by_code = if status(text)?.starts_with('5') { Severity::Suspect } else { Severity::Normal };
-    by_word(text.split('"').next()?).or(Some(by_code))
-}
-
 fn by_word(text: &str) -> Option<Severity> {
     words(text).take(LEVEL_WORDS).enumerate().find_map(|(index, word)| {
         let before = text[..word.start].bytes().next_back();
@@ -143,8 +138,8 @@ fn is_level(text: &str, word: &Range<usize>, index: usize, severity: Severity) -
     let is_bracketed =
         before.ends_with(['[', '<', ':', '|']) && after.trim_ascii_start().starts_with([']', '>', '|']);
     // `Failed to bind` and `Note that` are sentences.
-    let is_verb =
-        severity == Severity::Failure || starts_with_any(&text[word.start..], &["Note ", "Pass ", "Skip "]);
+    let is_verb = severity == Severity::Failure
+        || starts_with_any(&text[word.start..], &["Note ", "Pass ", "Skip ", "Log "]);
     let is_marked = is_bracketed
         || (!is_verb && (after.starts_with([':', '[', '\t']) || (index == 0 && after.starts_with(' '))))
         || (after.starts_with(' ') && is_code(&after[1..]))
@@ -166,5 +161,5 @@ fn is_code(text: &str) -> bool {
 fn is_exception(name: &str, after: &str) -> bool {
     (name.ends_with("Error") || name.ends_with("Exception"))
         && name.starts_with(|c: char| c.is_ascii_uppercase())
-        && (after.starts_with(": ") || after.starts_with(" ["))
+        && (starts_with_any(after, &[": ", " ["]) || (after.starts_with(" (") && after.ends_with("):")))
 }

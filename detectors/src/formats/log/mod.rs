@@ -11,6 +11,7 @@ mod level;
 mod line;
 mod ranking;
 mod reports;
+mod requests;
 mod routine;
 mod run;
 mod sniff;

@@ -9,7 +9,7 @@ use super::entries::is_traceback;
 use super::groups::{Group, groups};
 use super::level::Severity;
 use super::line::LogLine;
-use super::reports::report;
+
 use super::run::{Outcome, Run};
 use super::tools::{is_diagnostic, is_panic};
 use super::verdict::is_verdict;
@@ -36,6 +36,8 @@ const NOISE_MARGIN: isize = 62;
 pub enum Sort {
     Wording = 35,
     Exit = 40,
+    /// In a run, an error that a program under test logged. In a service, wording that names a cause.
+    Logged = 55,
     Traceback = 68,
     /// An error, or wording such as `not found`.
     Error = 70,
@@ -53,6 +55,10 @@ pub struct Problem<'a> {
 }
 
 impl Problem<'_> {
+    pub fn is_noise_beside(&self, best: &Self) -> bool {
+        self.score + NOISE_MARGIN < best.score
+    }
+
     /// Whether it explains a failure so well that the lines before the exit add nothing.
     pub fn is_convincing(&self) -> bool {
         self.score >= Sort::Diagnostic as isize
@@ -72,7 +78,7 @@ pub fn problems<'a>(source: &str, run: &Run<'a>, budget: &Budget) -> Vec<Problem
 
     // Without a level, what is said most often matters most.
     let order = |problem: &Problem| {
-        let often = if run.outcome == Outcome::Open && problem.sort == Sort::Wording {
+        let often = if run.outcome == Outcome::Open && problem.sort <= Sort::Logged {
             problem.group.count
         } else {
             0
@@ -90,8 +96,7 @@ pub fn problems<'a>(source: &str, run: &Run<'a>, budget: &Budget) -> Vec<Problem
         seen.extend((seen.len() < CLUSTER_ENTRIES).then_some(problem.sort));
     }
     problems.sort_by_key(order);
-    let best = problems.first().map_or(0, |problem| problem.score);
-    problems.retain(|problem| problem.score + NOISE_MARGIN >= best);
+
     problems
 }
 
@@ -109,17 +114,15 @@ fn sort(source: &str, group: &Group, outcome: Outcome) -> Option<Sort> {
         || non_blank_lines(head(entry, CAUSE_BYTES)).any(|raw| names_a_cause(LogLine::read(raw).trimmed()));
     Some(match severity_of(group.first) {
         Severity::Fatal => Sort::Fatal,
-        Severity::Suspect if outcome == Outcome::Open || !has_cause() => Sort::Wording,
+        Severity::Suspect if !has_cause() => Sort::Wording,
+        Severity::Suspect if outcome == Outcome::Open => Sort::Logged,
+        Severity::Error if outcome != Outcome::Open && line.has_own_time() => Sort::Logged,
         Severity::Error if outcome == Outcome::Open && !is_diagnostic(text) => Sort::Error,
         Severity::Suspect => Sort::Error,
         Severity::Exit => Sort::Exit,
         // A service's log has no tests in it, whatever its lines call failed.
         Severity::Failure if line.has_own_time() => Sort::Error,
-        Severity::Failure
-            if has_body && (report(line.message()).is_some() || text.starts_with("=== RUN")) =>
-        {
-            Sort::Report
-        }
+        Severity::Failure if has_body => Sort::Report,
         _ if is_diagnostic(text) || is_panic(text) || text.starts_with("error[") => Sort::Diagnostic,
         Severity::Failure => Sort::FailedTest,
         _ if has_cause() => Sort::ErrorWithCause,

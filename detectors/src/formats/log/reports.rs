@@ -5,7 +5,7 @@ use crate::text::lines::{indent, leading_digits, starts_with_any};
 /// Lines that no report holds.
 #[rustfmt::skip]
 const ENDINGS: &[&str] = &[
-    "====", "failures:", "test result:", "PASS ", "FAIL ", "Test Suites:", "Ran ", "Finished in ", "* Try:",
+    "====", "failures:", "test result:", "PASS ", "FAIL ", "Test Suites:", "Ran ", "Finished in ", "* Try:", "BUILD FAILED",
     "Test Files ", "Snapshot Summary", "⎯⎯⎯",
 ];
 /// The rule that Ginkgo draws between its specs.

@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::level::{named, status};
+use super::level::named;
 use super::line::LogLine;
+use super::requests::status;
 use super::templates::{Templates, WILDCARD};
 use super::wording::words;
 use crate::{clip, thousands};

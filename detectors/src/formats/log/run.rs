@@ -33,7 +33,7 @@ pub struct Run<'a> {
     /// In a CI job, only those from the first step that failed to the runner's last error. What other steps
     /// call errors did no harm.
     pub entries: &'a [Section],
-    /// The indexes of the entries which say that a command failed.
+    /// The indexes of the entries which say that a command failed. Without any, a failing verdict is one.
     pub exits: Vec<usize>,
     /// Those that agree with the outcome.
     pub verdicts: Vec<Highlight>,
@@ -45,7 +45,7 @@ impl<'a> Run<'a> {
         let entries = failing_steps(source, all, budget).map_or(all, |steps| &all[steps]);
         let is_exit =
             |entry: &Section| severity_of(entry) == Severity::Exit || is_runner_error(source, entry);
-        let exits: Vec<usize> = (0..entries.len()).filter(|&index| is_exit(&entries[index])).collect();
+        let mut exits: Vec<usize> = (0..entries.len()).filter(|&index| is_exit(&entries[index])).collect();
         let found = verdict::find(source, range_of(entries).unwrap_or_default(), entries);
         let last_exit = exits.last().map(|&exit| entries[exit].range.start);
         let (outcome, verdicts) = match found.highlights.first() {
@@ -57,6 +57,11 @@ impl<'a> Run<'a> {
             }
             _ => (Outcome::Open, Vec::new()),
         };
+        if outcome == Outcome::Failed && exits.is_empty() {
+            let last = verdicts.iter().map(|verdict| verdict.range.start).max().unwrap_or_default();
+            exits.push(entries.partition_point(|entry| entry.range.end <= last));
+            exits.retain(|&exit| exit < entries.len());
+        }
         Self { entries, exits, verdicts, outcome }
     }
 

@@ -19,6 +19,8 @@ const TOOL_PERCENT: usize = 40;
 const ENDED_TOOL_PERCENT: usize = 10;
 /// A run's verdict or exit is within this much of its end.
 const ENDING_BYTES: usize = 3_000;
+/// Among this many last lines, a verdict is enough.
+const LAST_LINES: usize = 20;
 /// A level may follow this many fields, such as a host and a process.
 const FIELDS_BEFORE_LEVEL: usize = 10;
 /// A line with this many plain words in a row is a sentence.
@@ -143,7 +145,7 @@ fn is_tool_output(sample: &Sample) -> bool {
         starts_with_any(LogLine::read(raw).message(), BANNERS)
             || raw.starts_with('=') && raw.contains("= test session starts =")
     });
-    if has_banner && !is_quoting {
+    if !is_quoting && (has_banner || ends_with_verdict(sample.text)) {
         return true;
     }
     let mut from_tools = 0;
@@ -168,6 +170,17 @@ fn is_tool_output(sample: &Sample) -> bool {
         || (from_tools >= MIN_LOG_LINES
             && !is_quoting
             && (has_arrows() || (share.percent >= ENDED_TOOL_PERCENT && has_ended())))
+}
+
+/// Whether one of the last lines sums up a run. Such a line in a program is quoted, or is a comment.
+fn ends_with_verdict(text: &str) -> bool {
+    let ending: Vec<_> = non_blank_lines(tail_lines(text, ENDING_BYTES)).collect();
+    ending.into_iter().rev().take(LAST_LINES).map(LogLine::read).any(|line| {
+        let text = line.message();
+        let is_bare = text.starts_with(|c: char| c.is_ascii_digit())
+            || starts_with_any(text, &["Finished: ", "BUILD "]);
+        is_bare && is_verdict(&line)
+    })
 }
 
 /// Whether `sample` is coloured, or says a few things over and over with other numbers.

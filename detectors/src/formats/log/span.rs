@@ -53,7 +53,8 @@ impl<'a> TimeSpan<'a> {
     /// Counts an entry by its first line, `raw`, which was read as `line`.
     pub fn add(&mut self, raw: &'a str, line: &LogLine) {
         self.entries += 1;
-        let Some(time) = line.time() else { return };
+        // A comment, such as the `#Date:` of IIS, is no entry.
+        let Some(time) = line.time().filter(|_| !line.text().starts_with('#')) else { return };
         let moments = readings(time);
         let kind = discriminant(&time.date);
         let Some((_, form)) = self.forms.iter_mut().find(|(known, _)| *known == kind) else {

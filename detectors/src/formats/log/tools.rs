@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::level::{Severity, named};
+use super::requests::status;
 use crate::text::lines::{leading_digits, starts_with_any};
 
 /// How package managers and build tools start the lines that say what they are doing.
@@ -14,7 +15,7 @@ const PROGRESS: &[&str] = &[
     "Compiling ", "Checking ", "Downloading ", "Downloaded ", "Finished ", "Running ", "Fresh ", "Collecting ",
     "Installing ", "Building ", "Linking ", "Generating ", "Requirement already", "Using cached ", "Unpacking ",
     "Setting up ", "Preparing to ", "Selecting previously", "Get:", "> Task ", "make[", "gmake[", "npm ", "gcc ",
-    "checking ", "=== RUN", "test ", "# Subtest", "Executing(%", "Processing files: ",
+    "checking ", "=== RUN", "test ", "# Subtest", "Executing(%", "Processing files: ", "[Pipeline] ",
 ];
 
 /// How Autoconf, CMake and Meson start a probe. To fail is one of its answers.
@@ -68,13 +69,25 @@ pub fn is_output(text: &str) -> bool {
     });
     let is_marked = starts_with_any(
         text,
-        &["error: ", "error[", "warning: ", "--> ", "File \"", "##[", "In file included from "],
+        &[
+            "error: ",
+            "error[",
+            "warning: ",
+            "--> ",
+            "File \"",
+            "##[",
+            "In file included from ",
+            "Started GET \"",
+            "Started POST \"",
+            "Processing by ",
+        ],
     );
     is_marked
         || is_progress(text)
         || is_pass(text)
         || is_diagnostic(text)
-        || starts_with_any(text, &PROBES[..4])
+        || status(text).is_some()
+        || (text.starts_with("-- ") && starts_with_any(text, PROBES))
         || severity(text) > Some(Severity::Normal)
         || [" PASSED", " FAILED"].iter().any(|outcome| text.contains(outcome))
         || COUNTER.is_match(text.as_bytes())
@@ -82,6 +95,7 @@ pub fn is_output(text: &str) -> bool {
 
 fn is_pass(text: &str) -> bool {
     starts_with_any(text, PASSES)
+        || (text.starts_with("not ok ") && text.contains(" # TODO"))
         || ["... ok", "...Passed", "...Skipped"].iter().any(|ending| text.ends_with(ending))
         || (text.starts_with("test ") && text.contains("... ignored"))
 }

@@ -22,6 +22,7 @@ const LAST_LINES: usize = 8;
 /// A longer line only mentions a count.
 const MAX_BYTES: usize = 200;
 const MAX_FAILING: usize = 2;
+const TOTALS_REACH: usize = 8;
 
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -41,7 +42,7 @@ static COUNT: LazyLock<Regex> = LazyLock::new(|| {
 static FAILING: LazyLock<Regex> = LazyLock::new(|| {
     let nouns = r"(failed|failing|failures?|errors?|vulnerabilit\w+)";
     pattern(&format!(
-        r"FAIL(ED|URE|!)|(?i)^\W*fail:? +[1-9]|\b[1-9]\d* ([a-z]+ )?{nouns}([^:=\w]|$)|\b{nouns}(: *|=)[1-9]"
+        r"FAIL(ED|URE|!)|ABORTED|UNSTABLE|unreachable=[1-9]|(?i)^\W*fail:? +[1-9]|\b[1-9]\d* ([a-z]+ )?{nouns}([^:=\w]|$)|\b{nouns}(: *|=)[1-9]"
     ))
 });
 
@@ -73,7 +74,7 @@ pub fn find(source: &str, scope: Range<usize>, entries: &[Section]) -> Verdicts 
         problems.take(MAX_PROBLEMS).filter_map(|entry| lines(source, entry.range.clone()).next());
 
     let mut failing: Vec<Highlight> = Vec::new();
-    let mut passing = None;
+    let mut passing: Vec<(usize, Highlight)> = Vec::new();
     for (from_end, raw) in last_lines.into_iter().rev().chain(earlier_lines).enumerate() {
         let line = LogLine::read(raw.text);
         if (line.has_own_time() && from_end >= LAST_LINES) || !is_verdict(&line) {
@@ -85,17 +86,28 @@ pub fn find(source: &str, scope: Range<usize>, entries: &[Section]) -> Verdicts 
                 failing.push(highlight);
             }
         } else {
-            passing.get_or_insert(highlight);
+            // `BUILD SUCCESS` may have the totals a few lines above it.
+            let adds_totals = |(last, known): &(usize, Highlight)| {
+                from_end <= last + TOTALS_REACH && !has_counts(known) && has_counts(&highlight)
+            };
+            if passing.is_empty() || (passing.len() == 1 && adds_totals(&passing[0])) {
+                passing.push((from_end, highlight));
+            }
         }
     }
     if failing.is_empty() {
-        let highlights = passing.map(|last| with_others_counted(last, &source[scope])).into_iter().collect();
+        let highlights =
+            passing.into_iter().map(|(_, last)| with_others_counted(last, &source[scope.clone()])).collect();
         return Verdicts { highlights, is_failing: false };
     }
     // `BUILD FAILED` tells less than the totals before it.
-    failing.sort_by_cached_key(|verdict| !COUNT.is_match(verdict.text.as_bytes()));
+    failing.sort_by_cached_key(|verdict| !has_counts(verdict));
     failing.truncate(MAX_FAILING);
     Verdicts { highlights: failing, is_failing: true }
+}
+
+fn has_counts(verdict: &Highlight) -> bool {
+    COUNT.is_match(verdict.text.as_bytes())
 }
 
 /// Cargo gives totals for each program that it runs, and none for them all.

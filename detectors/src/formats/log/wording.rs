@@ -14,6 +14,7 @@ const CAUSES: &[&str] = &[
     "undefined reference", "undefined symbol", "undefined symbols", "unresolved external", "nothing provides",
     "no match for argument", "no matching package", "no space left", "out of memory", "timed out",
     "could not resolve", "can't find", "no tests found", "unmet dependencies", "multiple definition",
+    "blocked for more than", "i/o error", "timeout has been exceeded",
 ];
 
 /// These only say that something did.

@@ -50,6 +50,7 @@ pub fn is_yaml(text: &str) -> bool {
     let mut scalar_indent = None;
     let mut has_names = false;
     let mut is_in_node_list = false;
+    let mut last_key = None;
     for line in
         first_lines(text, 0..text.len(), SAMPLE_BYTES).filter(|line| !line.is_blank()).take(SAMPLE_LINES)
     {
@@ -58,6 +59,7 @@ pub fn is_yaml(text: &str) -> bool {
         }
         if is_marker(&line) {
             top_keys.clear();
+            last_key = None;
         }
         if !has_content(&line) {
             continue;
@@ -82,6 +84,10 @@ pub fn is_yaml(text: &str) -> bool {
             // The lines of a log or a report repeat their labels.
             Some((key, value)) if column == 0 && !value.is_empty() && top_keys.contains(&key) => {
                 return false;
+            }
+            // So do those of `git status`, under a heading.
+            Some((key, _)) if last_key.replace((column, key)) == Some((column, key)) && !is_item => {
+                foreign += 1
             }
             Some((key, value)) => {
                 top_keys.extend((column == 0).then_some(key));

@@ -90,6 +90,16 @@ fn errors_are_found_in_the_usual_formats() {
             "ts=2026-03-04T10:00:01Z msg=\"ERROR page served\" level=info",
             "ts=2026-03-04T10:00:02Z msg=lost level=error",
         ),
+        (
+            "[GIN] 2026/03/04 - 10:00:01 | 200 | 500 ms | GET \"/error\"",
+            "[GIN] 2026/03/04 - 10:00:02 | 503 | 2ms | GET \"/\"",
+        ),
+        ("2026-03-04 10:00:01 GET /a - 443 - 200 0 500", "2026-03-04 10:00:02 GET /a - 443 - 500 0 9"),
+        (
+            "INFO: ::1 - \"GET /a HTTP/1.1\" 200 OK",
+            "INFO: ::1 - \"GET /a HTTP/1.1\" 500 Internal Server Error",
+        ),
+        ("2026-03-04 10:00:01 UTC [7] LOG: SELECT failed", "2026-03-04 10:00:02 UTC [7] ERROR: deadlock"),
         ("web-1 | 2026/03/04 10:00:01 [notice] ready", "web-1 | 2026/03/04 10:00:02 [error] no upstream"),
     ];
     for (fine, bad) in formats {
@@ -159,6 +169,8 @@ fn probes_passing_tests_notes_and_commands_are_not_flagged() {
         tests/test_io.py::test_read[ValueError: no file]\n\
         tests/test_io.py::test_read[FAILED disk] PASSED [ 50%]\n\
         test errors::refused ... ok\n\
+        not ok 7 - parks # TODO later\n\
+        fatal: [web]: FAILED!\n...ignoring\n\
         io.h:3:1: note: template argument deduction failed\n";
     let text = format!("{}==== 20 passed in 0.31s ====\n", harmless.repeat(10));
     assert_eq!(highlights(&text), ["20 passed in 0.31s"]);
@@ -291,5 +303,54 @@ fn a_json_list_of_lines_is_read_as_a_log() {
         let error =
             found.iter().find(|error| error.text == lines[300]).unwrap_or_else(|| panic!("{found:?}"));
         assert!(text[error.range.clone()].contains("[ERROR]") && error.range.len() < 60, "{error:?}");
+    }
+}
+
+#[test]
+fn what_passing_tests_logged_comes_after_the_failure_that_the_totals_follow() {
+    let passing = |name: &str| {
+        format!(
+            "[INFO] Running {name}\n10:00:01 ERROR {name} could not be reached\n{}",
+            "[INFO] done\n".repeat(50)
+        )
+    };
+    let text = format!(
+        "{}[ERROR] QueueTest.parks:31 expected 4 but was 3\n[ERROR] Tests run: 9, Failures: 1, Errors: 0\n",
+        ["Lease", "Ledger"].map(passing).concat()
+    );
+    assert_eq!(highlights(&text)[0], "[ERROR] QueueTest.parks:31 expected 4 but was 3");
+}
+
+#[test]
+fn any_output_that_ends_in_totals_is_a_run() {
+    let text = format!("{}\n500 examples, 0 failures\n", "Queue\n  parks a job\n".repeat(250));
+    assert_eq!(highlights(&text), ["500 examples, 0 failures"]);
+}
+
+#[test]
+fn a_report_that_repeats_a_label_is_not_yaml() {
+    let files: String = (0..40).map(|n| format!("\tmodified:   src/part{n}.rs\n")).collect();
+    assert_ne!(root(&format!("Unmerged paths:\n{files}"), "").format.kind, Kind::Yaml);
+}
+
+#[test]
+fn json_logs_show_errors_whose_level_is_a_number_or_a_letter() {
+    let levels = [
+        ("level", json!(30), json!(50)),
+        ("s", json!("I"), json!("E")),
+        ("PRIORITY", json!("6"), json!("2")),
+    ];
+    for (key, fine, bad) in levels {
+        let record = |n| {
+            if n == 70 {
+                json!({key: bad, "msg": "disk is full"})
+            } else {
+                json!({key: fine, "msg": "served"})
+            }
+        };
+        let text: String = (0..200).map(|n| format!("{}\n", record(n))).collect();
+        let whole = root(&text, "");
+        let found = digest(&text, &whole, &children(&text, &whole)).highlights;
+        assert!(matches!(&found[..], [only] if only.text.contains("disk is full")), "{found:?}");
     }
 }

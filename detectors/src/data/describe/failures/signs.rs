@@ -49,7 +49,8 @@ static MARKS: LazyLock<Regex> = LazyLock::new(|| {
         (fail(ed\w*|ing|ures?|ure_?(messages?|reason))? | err(image\w*|or(s|ed|_?messages?|_?msg)?)? | exception
             | fatal | crit(ical)? | panic | crashed | back_?off | broken | unhealthy | degraded | \bdown
             | timed[_\x20-]?out | oomkilled | evicted | unexpected | unreachable | pressure | unavailable | stalled)\b
-        | exited\x20\([1-9]
+        | (exited|restarting)\x20\([1-9]
+        | "(level":\s*[56]0 | s":\s*"[EF]" | priority":\s*"[0-3]")
         | (ok|success|succeeded|passed|healthy|status) ["']?\s*[:=>]\s*["']? (false|unknown)
         | (exit[_-]?(code|status)|return_?code|\brc) ["']?\s*[:=>]\s*["']? -?[1-9]
         | status(_?code)? ["']?\s*[:=>]\s*["']? 5\d\d"#;
@@ -85,7 +86,7 @@ const STATE_KEY_ENDS: &[&str] =
     &["state", "status", "phase", "conclusion", "result", "outcome", "health", "verdict"];
 /// A state that is wished for, or is over.
 const OTHER_TIMES: &[&str] = &["expected", "desired", "default", "prev", "old", "from"];
-const LEVEL_KEYS: &[&str] = &["level", "levelname", "loglevel", "lvl", "severity", "severitytext"];
+const LEVEL_KEYS: &[&str] = &["level", "levelname", "loglevel", "lvl", "severity", "severitytext", "l"];
 const ERROR_KEYS: &[&str] = &[
     "error",
     "errors",
@@ -111,8 +112,18 @@ const HTTP_KEYS: &[&str] = &["status", "statuscode", "httpstatus"];
 const GOOD_FLAGS: &[&str] = &["ok", "success", "succeeded", "passed", "healthy"];
 const BAD_FLAGS: &[&str] = &["failed", "iserror", "haserror", "unreachable", "oomkilled", "timedout"];
 /// The best first.
-const MESSAGE_KEYS: &[&str] =
-    &["message", "msg", "errormessage", "statusmessage", "statusreason", "evalue", "detail", "stderr"];
+const MESSAGE_KEYS: &[&str] = &[
+    "message",
+    "msg",
+    "m",
+    "mt",
+    "errormessage",
+    "statusmessage",
+    "statusreason",
+    "evalue",
+    "detail",
+    "stderr",
+];
 const MESSAGE_HOLDERS: &[&str] =
     &["output", "errorinfo", "setup", "call", "teardown", "crash", "cause", "reason", "details", "response"];
 
@@ -152,8 +163,11 @@ pub fn is_state_key(plain_key: &str) -> bool {
 }
 
 pub fn is_failed_state(state: &str) -> bool {
-    if let Some(code) = state.strip_prefix("Exited (") {
+    if let Some(code) = state.strip_prefix("Exited (").or(state.strip_prefix("Restarting (")) {
         return !code.starts_with('0');
+    }
+    if state.ends_with(" (unhealthy)") {
+        return true;
     }
     let word = plain(state);
     let is_compound = FAILED_STARTS.iter().any(|start| word.starts_with(start))
@@ -216,7 +230,10 @@ fn rank_of(member: &Member<'_>, is_state: bool, has_message: impl Fn() -> bool) 
         }
         ValueType::Number | ValueType::Text if let Ok(code) = short(member.value).parse::<i64>() => {
             let is_server_error = HTTP_KEYS.contains(&key) && SERVER_ERRORS.contains(&code);
-            (Rank::Code, is_server_error || EXIT_KEYS.contains(&key) && code != 0)
+            // pino and Bunyan number their levels upwards, and the journal downwards.
+            let is_error_level =
+                matches!((&*member.key, code), ("level", 50 | 60) | ("PRIORITY", 0..=3)) && has_message();
+            (Rank::Code, is_server_error || is_error_level || EXIT_KEYS.contains(&key) && code != 0)
         }
         ValueType::Text => {
             let word = short(member.value);
@@ -224,6 +241,8 @@ fn rank_of(member: &Member<'_>, is_state: bool, has_message: impl Fn() -> bool) 
                 "reason" => (Rank::Reason, !word.contains(' ') && is_failed_state(&word)),
                 "action" | "event" => (Rank::State, matches!(&*word, "fail" | "failed")),
                 "name" | "value" | "code" => (Rank::State, is_state && is_failed_state(&word)),
+                // MongoDB's level.
+                "s" => (Rank::State, matches!(&*word, "E" | "F") && has_message()),
                 // A level with no message is a setting.
                 _ if LEVEL_KEYS.contains(&key) => (Rank::State, is_failed_state(&word) && has_message()),
                 _ if key.ends_with("type") => (Rank::State, word == "error" && has_message()),
