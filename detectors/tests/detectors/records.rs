@@ -263,3 +263,15 @@ fn no_yaml_document_is_dropped() {
         assert_eq!(json_of(text, "a.yaml"), wanted, "{text}");
     }
 }
+
+#[test]
+fn a_record_whose_fields_cannot_all_be_read_leaves_its_list_without_figures() {
+    let record = |n: usize| format!(r#"{{"id":{n},"state":"{}"}}"#, ["open", "closed"][n % 2]);
+    let sound = format!("[{}]", (0..900).map(record).collect::<Vec<_>>().join(","));
+    let summary = |text: &str| {
+        let whole = root(text, "");
+        digest(text, &whole, &children(text, &whole)).summary
+    };
+    assert_eq!(summary(&sound).as_deref(), Some("900 records; state: open 450, closed 450"));
+    assert_eq!(summary(&sound.replace(r#""id":700,"#, r#""id":700 "#)).as_deref(), Some("900 records"));
+}

@@ -7,6 +7,7 @@ use super::bounds::{Bounds, Scale};
 use super::fields::{Path, is_envelope};
 use crate::Section;
 use crate::data::value::{Value, ValueType};
+use crate::text::offset_in;
 
 /// Keys of one map past this many are not counted.
 const MAX_KEYS: usize = 200;
@@ -74,7 +75,7 @@ pub fn take(
         field.tally = Tally::new(*purpose);
     }
     for (at, record) in reader.budget().sections(records.iter().copied()).enumerate() {
-        root.add(Value(&reader.whole(record)?), at);
+        root.add(Value(&reader.whole(record)?), at)?;
     }
     let mut tallies = IndexMap::new();
     root.flatten(&mut Vec::new(), &mut tallies);
@@ -92,18 +93,21 @@ impl Field {
         self.members.entry(key.to_owned()).or_insert_with(|| Self::new(is_open))
     }
 
-    fn add(&mut self, value: Value<'_>, record: usize) {
+    /// `None` if a syntax error hides some of the value's members.
+    fn add(&mut self, value: Value<'_>, record: usize) -> Option<()> {
         if self.last_record.replace(record) == Some(record) {
             self.is_repeated = true;
-            return;
+            return Some(());
         }
         self.tally.add(value, record);
         if value.value_type() != ValueType::Map || !self.is_open && self.members.is_empty() {
-            return;
+            return Some(());
         }
         // Keys nearly always come in the same order, and to compare one is quicker than to hash it.
         let mut next = 0;
+        let mut read = 0;
         for (key, member) in value.whole_members() {
+            read = offset_in(value.0, member.0) + member.0.len();
             let is_next = self.members.get_index(next).is_some_and(|(known, _)| *known == key);
             let index = match if is_next { Some(next) } else { self.members.get_index_of(&*key) } {
                 Some(index) => index,
@@ -112,9 +116,11 @@ impl Field {
                 }
                 None => continue,
             };
-            self.members[index].add(member, record);
+            self.members[index].add(member, record)?;
             next = index + 1;
         }
+        let rest = &value.0[read..];
+        (!(rest.ends_with('}') && rest.contains("\":"))).then_some(())
     }
 
     fn flatten(self, path: &mut Vec<String>, tallies: &mut IndexMap<Path, Tally>) {
