@@ -44,7 +44,14 @@ pub fn strip_written(text: &str) -> Cow<'_, str> {
 }
 
 fn may_have_codes(text: &str) -> bool {
-    memchr::memchr2(ESCAPE, b'[', text.as_bytes()).is_some()
+    let bytes = text.as_bytes();
+    memchr::memchr2_iter(ESCAPE, b'[', bytes).any(|at| {
+        bytes[at] == ESCAPE
+            || matches!(
+                bytes[at + 1..].iter().find(|byte| !matches!(byte, b'0'..=b'9' | b';')),
+                Some(b'm' | b'K')
+            )
+    })
 }
 
 fn without_escapes(text: &str) -> Cow<'_, str> {

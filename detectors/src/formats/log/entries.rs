@@ -222,13 +222,16 @@ impl OpenEntry {
     fn takes_plainly(&self, line: &LogLine, context: Context) -> bool {
         let text = line.trimmed();
         let is_problem = self.severity > Severity::Normal;
+        // After a time, one more space only pads the level.
+        let is_indented = indent(line.message()) > self.indent + usize::from(line.has_own_time());
+        if line.has_own_time() && !is_problem && !is_indented {
+            return false;
+        }
         // Some formats part the time from the level with a bar, as a compiler quotes source.
         let is_field = line.has_own_time() && text.starts_with('|');
         if is_continuation(text) && !is_field && (is_problem || !context.follows_blank) {
             return true;
         }
-        // After a time, one more space only pads the level.
-        let is_indented = indent(line.message()) > self.indent + usize::from(line.has_own_time());
         let lacks_time = context.has_times && self.has_time && !line.has_own_time();
         if !(lacks_time || (is_indented && !context.follows_blank)) {
             return false;

@@ -32,6 +32,12 @@ pub enum Severity {
 
 pub fn severity(line: &LogLine) -> Severity {
     let text = line.trimmed();
+    // A server error is often logged as mere information.
+    if let Some(level) =
+        by_first_word(line).filter(|level| *level > Severity::Normal || !text.contains(" 50"))
+    {
+        return level;
+    }
     // A request's path and agent are a client's words, so only its status and a level before it count.
     if let Some(code) = status(text) {
         let by_code = if code.starts_with('5') { Severity::Suspect } else { Severity::Normal };
@@ -54,14 +60,18 @@ pub fn severity(line: &LogLine) -> Severity {
 /// The severity that `line` states outright, by a level or by the layout of a known tool.
 pub fn stated(line: &LogLine) -> Option<Severity> {
     let text = line.trimmed();
-    // Most lines of most logs have their level right after their time.
-    let leading = || words(text).next().filter(|word| word.start <= 1 && line.has_own_time());
-    leading()
-        .and_then(|word| named(&text[word.clone()]).filter(|severity| is_level(text, &word, 0, *severity)))
+    by_first_word(line)
         .or_else(|| by_letter(line))
         .or_else(|| by_field(text))
         .or_else(|| tools::severity(text))
         .or_else(|| by_word(text))
+}
+
+/// Most lines of most logs have their level right after their time.
+fn by_first_word(line: &LogLine) -> Option<Severity> {
+    let text = line.trimmed();
+    let word = words(text).next().filter(|word| word.start <= 1 && line.has_own_time())?;
+    named(&text[word.clone()]).filter(|severity| is_level(text, &word, 0, *severity))
 }
 
 /// The severity of the level called `word`, in any case.

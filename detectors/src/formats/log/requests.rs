@@ -12,21 +12,26 @@ pub fn status(text: &str) -> Option<&str> {
     if let Some(outcome) = text.strip_prefix("Completed ") {
         return outcome.get(..3).filter(|code| is_status(code) && outcome.contains("ms"));
     }
-    // Most lines of other logs have no path, which is quick to tell.
-    memchr::memchr(b'/', text.as_bytes())?;
-    let words = || text.split_ascii_whitespace().map(|word| word.trim_start_matches('"'));
-    let pairs = || words().zip(words().skip(1).chain([""]));
-    let is_path = |word: &str| word.starts_with('/') || word.starts_with("http");
-    let method = pairs().position(|(word, next)| METHODS.contains(&word) && is_path(next))?;
-    let after_request =
-        || pairs().skip(method).find(|(word, _)| word.starts_with("HTTP/")).map(|(_, next)| next);
-    let anywhere =
-        || pairs().find(|(word, next)| is_status(word) && !UNITS.contains(next)).map(|(word, _)| word);
-    after_request().filter(|code| code.len() == 3 && leading_digits(code) == 3).or_else(anywhere)
+    let path = memchr::memchr_iter(b'/', text.as_bytes()).find(|&slash| follows_method(&text[..slash]))?;
+    let after_request = || {
+        let (_, version) = text[path..].split_once(" HTTP/")?;
+        version.split(' ').nth(1).filter(|code| code.len() == 3 && leading_digits(code) == 3)
+    };
+    let anywhere = || {
+        let mut words = text.split_ascii_whitespace().peekable();
+        std::iter::from_fn(|| Some((words.next()?, words.peek().copied().unwrap_or_default())))
+            .find_map(|(word, next)| (is_status(word) && !UNITS.contains(&next)).then_some(word))
+    };
+    if text.contains('"') { after_request().or_else(anywhere) } else { anywhere() }
+}
+
+/// Whether a path or a URL that starts after `before` is that of a request.
+fn follows_method(before: &str) -> bool {
+    let gap = ["\"", "http:", "https:"].iter().find_map(|start| before.strip_suffix(start)).unwrap_or(before);
+    gap.ends_with(' ') && METHODS.iter().any(|method| gap.trim_ascii_end().ends_with(method))
 }
 
 /// Whether `word` is a code that is in use, unlike the port 443.
 fn is_status(word: &str) -> bool {
-    let code = word.parse::<u16>().ok().filter(|_| word.len() == 3);
-    matches!(code, Some(101 | 200..=206 | 301..=308 | 400..=431 | 499..=504))
+    word.len() == 3 && matches!(word.parse::<u16>(), Ok(101 | 200..=206 | 301..=308 | 400..=431 | 499..=504))
 }
