@@ -161,7 +161,7 @@ fn totals_and_notes_are_no_rows() {
         "Source: the ledger, March\n",
         "Amounts are before tax and fees,,\n",
         "\nLegend\nnorth, above the river\nsouth, below it\n",
-        "\nregion,manager,phone\nnorth,Ida,x12\nsouth,Bo,x15\n",
+        "\nregion,manager,phone\nnorth,Pen,x12\nsouth,Ax,x15\n",
         "depot,opened\nN1,2019\nS2,2021\n",
         "\nN,north,\nS,south,\n",
     ] {
@@ -255,8 +255,8 @@ fn a_bar_in_a_cell_moves_no_column() {
 
 #[test]
 fn a_row_with_gaps_is_no_part_of_the_one_above() {
-    let psql = " id | name | town\n----+------+------\n  1 | Ida  | Oslo\n    | Bo   | \n    |      | \n  2 | C++  | C++\n  3 | Al   | Bari\n(5 rows)\n";
-    assert_eq!(json!(column(psql, "name")), json!(["Ida", "Bo", null, "C++", "Al"]));
+    let psql = " id | name | town\n----+------+------\n  1 | Pen  | Oslo\n    | Ax   | \n    |      | \n  2 | C++  | C++\n  3 | Mu   | Bari\n(5 rows)\n";
+    assert_eq!(json!(column(psql, "name")), json!(["Pen", "Ax", null, "C++", "Mu"]));
     let groups =
         "| kind | name | use |\n|---|---|---|\n| fruit | fig | jam |\n| | pear | pie |\n| nut | | |\n";
     assert_eq!(json!(column(groups, "name")), json!(["fig", "pear", null]));
@@ -308,10 +308,10 @@ fn a_line_break_that_a_shell_left_in_a_cell_ends_no_row() {
 
 #[test]
 fn a_second_table_of_words_is_told_from_a_group_of_rows() {
-    let staff = |team: &str| format!("{team},Ida,Oslo\n{team},Bo,Bari\n").repeat(15);
+    let staff = |team: &str| format!("{team},Pen,Oslo\n{team},Ax,Bari\n").repeat(15);
     let text = format!("team,lead,town\n{}\n{}", staff("red"), staff("blue"));
     assert_eq!(column(&text, "team").len(), 60);
-    assert_eq!(column(&format!("{text}\ndepot,keeper,street\nnorth,Al,High\n"), "team").len(), 60);
+    assert_eq!(column(&format!("{text}\ndepot,keeper,street\nnorth,Mu,High\n"), "team").len(), 60);
     let markdown =
         format!("| a | b |\n|---|---|\n{}| c | d |\n|---|---|\n| x | y |\n", "| p | q |\n".repeat(20));
     assert_eq!(column(&markdown, "a").len(), 20);

@@ -207,7 +207,7 @@ impl List<'_, '_> {
         Some(format!("{}: {}", name(path), parts.join(", ")))
     }
 
-    /// `note: only in 1 of 900: "call first" (Ada)`.
+    /// `note: only in 1 of 900: "call first" (kettle)`.
     fn cells(&self, path: &Path, tally: &Tally) -> Option<String> {
         let at = *tally.filled.first.first()?;
         let record = self.reader.whole(self.records[at])?;
@@ -222,7 +222,7 @@ impl List<'_, '_> {
         Some(format!("{}: only in {filled} of {records}{lead} {cell}{title}", path.name()))
     }
 
-    /// ` (Ada, Ben)`, if all of `holders` are known and have titles that say more than `value`.
+    /// ` (kettle, lamp)`, if all of `holders` are known and have titles that say more than `value`.
     fn titles(&self, holders: &Holders, value: &str) -> String {
         let title = |&at: &usize| {
             let label = detect::label(self.reader.source(), self.records[at], self.reader.budget());

@@ -21,7 +21,7 @@ use crate::text::sample::{Sample, Share};
 use crate::{Digest, Fallback, Format, Kind, Label, Section, count};
 
 pub const EXAMPLE: &str =
-    "5f2c9e1a (Ada 2026-01-31 1) one\n5f2c9e1a (Ada 2026-01-31 2) two\n77b0d3ce (Ada 2026-02-01 3) three\n";
+    "5f2c9e1a (bot 2026-01-31 1) one\n5f2c9e1a (bot 2026-01-31 2) two\n77b0d3ce (bot 2026-02-01 3) three\n";
 
 /// What every dialect of this format starts with.
 pub const DIALECT_PREFIX: &str = "blame";

@@ -66,7 +66,7 @@ fn a_merge_has_a_column_of_signs_for_each_parent() {
 
 #[test]
 fn the_git_server_shows_a_commit_without_the_headers_of_git() {
-    let text = "Commit: '5f2c9e1a'\nAuthor: Ida\nDate: 2026-03-04\nMessage: 'Move the shelf\\n'\n\n--- old.rs\n+++ new.rs\n\n\
+    let text = "Commit: '5f2c9e1a'\nAuthor: Bot\nDate: 2026-03-04\nMessage: 'Move the shelf\\n'\n\n--- old.rs\n+++ new.rs\n\n\
                 --- None\n+++ added.rs\n@@ -0,0 +1 @@\n+a\n\n--- gone.rs\n+++ None\n@@ -1 +0,0 @@\n-b\n";
     insta::assert_snapshot!(tree_to_depth(text, "", 1));
 }

@@ -8,7 +8,7 @@ use crate::support::{assert_lossless, children, root, tree, tree_to_depth};
 
 /// Out of order, as after a rebase.
 const DAYS: [usize; 6] = [20, 27, 14, 3, 11, 9];
-const SUMMARY: &str = "6 commits, 2026-03-03…2026-03-27; by Ida Moss";
+const SUMMARY: &str = "6 commits, 2026-03-03…2026-03-27; by Ship Bot";
 
 fn hash(number: usize) -> String {
     format!("{number}abcdef0").repeat(5)
@@ -31,12 +31,12 @@ fn summary(text: &str, file_name: &str) -> String {
 #[test]
 fn each_layout_gives_the_count_the_span_and_the_subject() {
     let forms = [
-        "From HASH Mon Sep 17 00:00:00 2001\nFrom: Ida Moss <i@example.test>\nDate: Mon, DAY Mar 2026 09:00:00 +0000\nSubject: [PATCH 1/6] It's new\n\ncommit 1234567a upstream\n\n",
-        "commit HASH\nAuthor: Ida Moss <i@example.test>\nDate:   Mon Mar DAY 09:00:00 2026 +0000\n\n    It's new\n\n    commit 1234567a upstream\n\n",
-        "| * commit HASH (main)\n|/  Author: Ida Moss <i@example.test>\n|   Date:   2026-03-DAY\n|   \n|       It's new\n|       * commit 1234567a too\n|   \n",
-        "Commit: HASH\nAuthor: Ida Moss\nDate: 2026-03-DAY 09:00:00+00:00\nMessage: It's new\n\nCommit: 1234567a\nis undone.\n\n",
-        "Commit: 'HASH'\nAuthor: <git.Actor \"Ida Moss <i@example.test>\">\nDate: 2026-03-DAY 09:00:00+00:00\nMessage: 'It\\'s new\\n\\n\"Why\"\\n'\n\n",
-        "Commit: 'HASH'\nAuthor: Ida Moss\nDate: datetime.datetime(2026, 3, DAY, 9, 0)\nMessage: \"It's new\\n\"\n\n",
+        "From HASH Mon Sep 17 00:00:00 2001\nFrom: Ship Bot <i@example.test>\nDate: Mon, DAY Mar 2026 09:00:00 +0000\nSubject: [PATCH 1/6] It's new\n\ncommit 1234567a upstream\n\n",
+        "commit HASH\nAuthor: Ship Bot <i@example.test>\nDate:   Mon Mar DAY 09:00:00 2026 +0000\n\n    It's new\n\n    commit 1234567a upstream\n\n",
+        "| * commit HASH (main)\n|/  Author: Ship Bot <i@example.test>\n|   Date:   2026-03-DAY\n|   \n|       It's new\n|       * commit 1234567a too\n|   \n",
+        "Commit: HASH\nAuthor: Ship Bot\nDate: 2026-03-DAY 09:00:00+00:00\nMessage: It's new\n\nCommit: 1234567a\nis undone.\n\n",
+        "Commit: 'HASH'\nAuthor: <git.Actor \"Ship Bot <i@example.test>\">\nDate: 2026-03-DAY 09:00:00+00:00\nMessage: 'It\\'s new\\n\\n\"Why\"\\n'\n\n",
+        "Commit: 'HASH'\nAuthor: Ship Bot\nDate: datetime.datetime(2026, 3, DAY, 9, 0)\nMessage: \"It's new\\n\"\n\n",
     ];
     for form in forms {
         for text in [history(form), format!("Commit history:\n{}", history(form)).replace('\n', "\r\n")] {
@@ -62,7 +62,7 @@ fn a_graph_does_not_hide_what_a_commit_changes() {
 
 #[test]
 fn a_merge_that_is_listed_for_each_parent_counts_once() {
-    let commit = "commit HASH (from 1234567a)\nAuthor: Ida Moss <i@example.test>\nDate:   2026-03-DAY\n\n    Merge\n\n";
+    let commit = "commit HASH (from 1234567a)\nAuthor: Ship Bot <i@example.test>\nDate:   2026-03-DAY\n\n    Merge\n\n";
     assert_eq!(summary(&history(&commit.repeat(2)), ""), SUMMARY);
 }
 
@@ -85,23 +85,23 @@ fn blame(form: &str) -> String {
 #[test]
 fn a_blame_counts_commits_and_not_lines() {
     let forms = [
-        "SHORT (Ida Moss 2026-03-DAY 10:00:00 +0000  LINE) total = add(1, 2)\n",
-        "^SHORT src/old (1).py 7 (Ida Moss   2026-03-DAY LINE) \n",
-        "HASH (Ida Moss Mon Mar DAY 10:00:00 2026 +0000 LINE)\tx\n",
-        "SHORT\t(  Ida Moss\t2026-03-DAY 10:00:00 +0000\tLINE)x\n",
+        "SHORT (Ship Bot 2026-03-DAY 10:00:00 +0000  LINE) total = add(1, 2)\n",
+        "^SHORT src/old (1).py 7 (Ship Bot   2026-03-DAY LINE) \n",
+        "HASH (Ship Bot Mon Mar DAY 10:00:00 2026 +0000 LINE)\tx\n",
+        "SHORT\t(  Ship Bot\t2026-03-DAY 10:00:00 +0000\tLINE)x\n",
     ];
     for form in forms {
         assert_eq!(summary(&blame(form), "shelf.py"), format!("blame of 12 lines: {SUMMARY}"), "{form}");
     }
     assert_eq!(summary(&blame("SHORT LINE) x = f(1)\n"), ""), "blame of 12 lines: 6 commits");
     let porcelain =
-        "HASH 1 LINE 1\nauthor Ida Moss\nauthor-time 1772321400\nauthor-tz +0100\nfilename a.py\n\tx = 1\n";
-    assert_eq!(summary(&blame(porcelain), ""), "blame of 12 lines: 6 commits, 2026-03-01; by Ida Moss");
+        "HASH 1 LINE 1\nauthor Ship Bot\nauthor-time 1772321400\nauthor-tz +0100\nfilename a.py\n\tx = 1\n";
+    assert_eq!(summary(&blame(porcelain), ""), "blame of 12 lines: 6 commits, 2026-03-01; by Ship Bot");
 }
 
 #[test]
 fn a_blame_names_the_newest_commits_and_leaves_out_what_is_not_committed() {
-    let text = blame("SHORT (Ida Moss 2026-03-DAY LINE) x = 1\n")
+    let text = blame("SHORT (Ship Bot 2026-03-DAY LINE) x = 1\n")
         + "00000000 (Not Committed Yet 2026-04-01 13) y = 2\n";
     insta::assert_snapshot!(tree(&text, ""));
 }
@@ -119,9 +119,9 @@ proptest! {
     #[test]
     fn a_damaged_history_loses_nothing(
         form in prop::sample::select(vec![
-            "^SHORT a.py (Ida Moss 2026-03-DAY LINE) x\n",
-            "HASH 1 LINE 1\nauthor Ida\nauthor-time 1772321400\nauthor-tz +0100\n\tx\n",
-            "Commit: 'HASH'\nAuthor: Ida\nDate: 2026-03-DAY\nMessage: 'One\\nTwo'\n\n",
+            "^SHORT a.py (Ship Bot 2026-03-DAY LINE) x\n",
+            "HASH 1 LINE 1\nauthor Bot\nauthor-time 1772321400\nauthor-tz +0100\n\tx\n",
+            "Commit: 'HASH'\nAuthor: Bot\nDate: 2026-03-DAY\nMessage: 'One\\nTwo'\n\n",
             "| * commit HASH\n| | Date: 2026-03-DAY\n| | diff --git a/a.rs b/a.rs\n| | @@ -1 +1 @@ fn a() {\n| | +  b();\n",
         ]),
         edits in prop::collection::vec((0..2_000_usize, 0..9_usize, "[()'|*@\\\\9é🙂 \t\n-]{0,3}"), 1..8),

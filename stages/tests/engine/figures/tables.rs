@@ -12,7 +12,7 @@ use crate::{Folded, header, section, top};
 
 const CASES_PER_LAYOUT: usize = 8;
 const NAMES: [&str; 6] = ["id", "owner", "commit", "remark", "amount", "state"];
-const OWNERS: &[&str] = &["Ida Moss", "Bo", "青木花子", "Zoë Ng", "Total Wines", "김민준"];
+const OWNERS: &[&str] = &["Ship Bot", "HQ", "東京支店", "Café 9", "Total Wines", "서울점"];
 const REMARKS: &[&str] = &[
     "shipped on time",
     "ok",
