@@ -21,4 +21,4 @@ tools=tests/inspector
 "$tools/node_modules/.bin/tsc" --project "$tools/tsconfig.json"
 
 cargo build --workspace --bin foldout
-FOLDOUT_BIN="${CARGO_TARGET_DIR:-$PWD/target}/debug/foldout" node --test "$tools/browser.test.js"
+FOLDOUT_BIN="${CARGO_TARGET_DIR:-$PWD/target}/debug/foldout" node --test --test-concurrency=1 "$tools"/*.test.js

@@ -1,25 +1,18 @@
 // The inspector in Chromium, on the real binary. `.ci/inspector.sh` runs this.
 
 import assert from "node:assert/strict";
-import { execSync } from "node:child_process";
 import { join } from "node:path";
-import { after, afterEach, before, test } from "node:test";
+import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import axe from "axe-core";
-import { chromium } from "playwright-core";
-
+import { accessibilityFaults, go, newPage, open, settled } from "./browser.js";
 import { MARKUP, ROOT, Scene, buildLog, issues } from "./scene.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
 const scene = new Scene();
-/** @type {import("playwright-core").Browser} */
-let browser;
 let link = "";
 const handles = { issues: "", markup: "", huge: "", log: "", manual: "", shell: "" };
-/** Script errors, breaches of the content security policy, and requests to anywhere else. @type {string[]} */
-const complaints = [];
 
 before(async () => {
   const manual = Array.from(
@@ -66,63 +59,9 @@ before(async () => {
   const [command, ...args] = scene.server();
   const servers = { docs: { command, args }, broken: { command: "no-such-server" } };
   link = await scene.serve({ servers, llm: { baseUrl: await scene.refusingLlm(), model: "mock" } });
-
-  const executablePath = process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim();
-  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 });
 
-afterEach(async () => {
-  await Promise.all(browser.contexts().map((context) => context.close()));
-  assert.deepEqual(complaints.splice(0), []);
-});
-
-after(async () => {
-  await browser?.close();
-  await scene.close();
-});
-
-/** @param {import("playwright-core").BrowserContextOptions} options */
-async function newPage(options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
-  page.setDefaultTimeout(60_000);
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on(
-    "console",
-    (message) => /Content Security|Trusted/.test(message.text()) && complaints.push(message.text()),
-  );
-  page.on("request", (request) => {
-    const url = new URL(request.url());
-    if (url.protocol !== "file:" && url.origin !== new URL(link).origin) complaints.push(url.href);
-  });
-  return page;
-}
-
-/** @param {string} view @param {import("playwright-core").BrowserContextOptions} options */
-async function open(view, options = {}) {
-  const page = await newPage(options);
-  await page.goto(link);
-  await page.locator(".result").waitFor();
-  await go(page, view);
-  return page;
-}
-
-/** @param {Page} page @param {string} view */
-async function go(page, view) {
-  await page.evaluate(
-    (hash) =>
-      new Promise((changed) => {
-        addEventListener("hashchange", () => setTimeout(changed), { once: true });
-        location.hash = hash;
-      }),
-    view,
-  );
-  await settled(page);
-}
-
-/** @param {Page} page */
-function settled(page) {
-  return page.locator("[aria-busy]").first().waitFor({ state: "detached" });
-}
+after(() => scene.close());
 
 /** @param {Page} page @param {string} id */
 function section(page, id) {
@@ -135,7 +74,7 @@ function viewerShows(page, text) {
 }
 
 test("shows nothing without the token, and takes a pasted one", async () => {
-  const page = await newPage();
+  const page = await newPage(link);
   await page.goto(new URL(link).origin);
   await page.getByLabel("Token").fill("wrong");
   await page.keyboard.press("Enter");
@@ -148,14 +87,14 @@ test("shows nothing without the token, and takes a pasted one", async () => {
 
 test("the file that `foldout ui` opens signs in, and the token leaves the address bar", async () => {
   scene.run("ui");
-  const page = await newPage();
+  const page = await newPage(link);
   await page.goto(pathToFileURL(join(scene.home, "inspector.html")).href, { waitUntil: "commit" });
   await page.getByRole("heading", { name: "search_issues" }).waitFor();
   assert.ok(!page.url().includes(scene.token));
 });
 
 test("lists the results of every process, and marks what the agent read", async () => {
-  const page = await open(`results/${handles.issues}`);
+  const page = await open(link, `results/${handles.issues}`);
   const tools = await page.locator(".results > nav strong").allTextContents();
   assert.deepEqual(tools, ["search_issues", "get_build_log", "get_page", "export_all", MARKUP, "outline"]);
   assert.match(
@@ -175,7 +114,7 @@ test("lists the results of every process, and marks what the agent read", async 
 });
 
 test("marks the section that lines were read from", async () => {
-  const page = await open(`results/${handles.log}`);
+  const page = await open(link, `results/${handles.log}`);
   await page.getByRole("button", { name: /L495-505/ }).click();
   await viewerShows(page, "compiled unit 494 ");
   await page.locator("[aria-selected=true][data-mark='partly read'] > .row").click();
@@ -186,7 +125,7 @@ test("marks the section that lines were read from", async () => {
 });
 
 test("shows where a reference went, and does not count it as read", async () => {
-  const page = await open(`results/${handles.manual}`);
+  const page = await open(link, `results/${handles.manual}`);
   const passed = page.getByRole("button", { name: /passed to/ });
   const label = (await passed.textContent()) ?? "";
   assert.match(label, /section 2 passed to docs get_page as note.*not seen by the agent/);
@@ -195,7 +134,7 @@ test("shows where a reference went, and does not count it as read", async () => 
 });
 
 test("works by keyboard alone", async () => {
-  const page = await open(`results/${handles.shell}`);
+  const page = await open(link, `results/${handles.shell}`);
   /** @param {string} selector */
   const tabTo = async (selector) => {
     for (let presses = 0; presses < 80; presses++) {
@@ -229,7 +168,7 @@ test("works by keyboard alone", async () => {
 });
 
 test("browses and searches a 50 MB result with a few hundred rows", async () => {
-  const page = await open(`results/${handles.huge}`);
+  const page = await open(link, `results/${handles.huge}`);
   assert.match((await page.locator(".share").textContent()) ?? "", /of 5\d\.\d MB/);
   assert.equal(await section(page, "3.123456").getAttribute("data-mark"), "read");
   await section(page, "3.123456").locator(".row").first().click();
@@ -247,7 +186,7 @@ test("browses and searches a 50 MB result with a few hundred rows", async () => 
 });
 
 test("tool output and tool names stay text", async () => {
-  const page = await open(`results/${handles.markup}`);
+  const page = await open(link, `results/${handles.markup}`);
   await section(page, "2").getByText(MARKUP).first().waitFor();
   await page.locator(".reads button").click();
   await settled(page);
@@ -260,7 +199,7 @@ test("tool output and tool names stay text", async () => {
 });
 
 test("savings match `foldout stats`, are called estimates, and flag what is read back", async () => {
-  const page = await open("savings/1");
+  const page = await open(link, "savings/1");
   const { servers } = JSON.parse(scene.run("stats", "--json"));
   const { estimatedTokens: tokens, reads } = servers[0].tools[1];
   assert.equal(reads, 3, "browsing is not counted as reading");
@@ -292,7 +231,7 @@ test("shows a failing server and LLM, and a result that is gone", async () => {
   await (await fetch(new URL("/mcp/broken", link), { method: "POST", headers, body })).text();
   await (await fetch(new URL(`/ui/api/read?result=${handles.manual}`, link), { headers })).text();
 
-  const page = await open("health");
+  const page = await open(link, "health");
   await page.getByRole("row", { name: /mock (failing|paused).*401/ }).waitFor();
   await page.getByRole("row", { name: /broken failing.*no-such-server/ }).waitFor();
   await page.getByRole("row", { name: /store\.db up 6 results/ }).waitFor();
@@ -302,8 +241,7 @@ test("shows a failing server and LLM, and a result that is gone", async () => {
 
 for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
   test(`every view passes axe in ${colorScheme}`, async () => {
-    const page = await open("health", { colorScheme });
-    await page.evaluate(axe.source);
+    const page = await open(link, "health", { colorScheme });
     for (const view of [`results/${handles.issues}`, "savings/1", "health"]) {
       await go(page, view);
       if (view.startsWith("results")) {
@@ -314,11 +252,7 @@ for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
       }
       const path = join(ROOT, `target/screenshots/${view.split("/")[0]}-${colorScheme}.png`);
       await page.screenshot({ path, animations: "disabled" });
-      const { violations } = /** @type {axe.AxeResults} */ (await page.evaluate("axe.run()"));
-      assert.deepEqual(
-        violations.map(({ id, nodes }) => `${view}: ${id}: ${nodes[0].html}`),
-        [],
-      );
+      assert.deepEqual(await accessibilityFaults(page), [], view);
     }
   });
 }
