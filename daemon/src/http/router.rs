@@ -22,6 +22,7 @@ enum Page {
     /// MCP for the server of this name; for all of them, merged, if there is none.
     Mcp(Option<String>),
     Metrics,
+    InspectorHealth,
     InspectorApi,
     /// These hold no data, and so need no token.
     InspectorFiles,
@@ -38,6 +39,7 @@ impl Page {
         }
         match path {
             "/metrics" => Self::Metrics,
+            inspector::HEALTH_PATH => Self::InspectorHealth,
             "/" | "/ui" => Self::InspectorFiles,
             _ if path.starts_with(inspector::API_PATH) => Self::InspectorApi,
             _ if path.starts_with(inspector::PATH) => Self::InspectorFiles,
@@ -72,10 +74,14 @@ pub async fn respond(daemon: &Arc<Daemon>, request: Request<Incoming>) -> Respon
         (Page::Metrics, _) => {
             with_fresh_records(daemon, metrics::respond(daemon.app.get(), daemon.status())).await
         }
+        (Page::InspectorHealth, _) => {
+            let page = inspector::respond_with_health(request.method().clone(), daemon.clone());
+            with_fresh_records(daemon, page).await
+        }
         (Page::InspectorApi, Some(owner)) => {
             let app = daemon.app.get();
             let folder = Folder::new(app.clone(), daemon.journal.clone(), Project::stateless());
-            let api = Api { app, folder, owner, status: daemon.status() };
+            let api = Api { app, folder, owner };
             let (head, _) = request.into_parts();
             with_fresh_records(daemon, inspector::respond_with_data(head.method, head.uri, api)).await
         }

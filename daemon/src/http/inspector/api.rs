@@ -9,7 +9,6 @@ use serde_json::{Map, Value, json};
 
 use crate::app::App;
 use crate::folder::{Folder, FollowUp, Reader, Request};
-use crate::http::status::Status;
 use crate::journal::usage::report::Report;
 use crate::journal::usage::{KEEP_DAYS, folds};
 use crate::tools::read_section;
@@ -77,7 +76,6 @@ pub struct Api {
     pub app: Arc<App>,
     pub folder: Folder,
     pub owner: String,
-    pub status: Status,
 }
 
 impl Api {
@@ -89,7 +87,6 @@ impl Api {
             "children" => self.children(&query).await,
             "read" => self.read(&query).await,
             "usage" => self.usage(&query).await,
-            "health" => Ok(self.health().await),
             _ => Err(ApiError(StatusCode::NOT_FOUND, "no such page".to_owned())),
         }
     }
@@ -134,23 +131,6 @@ impl Api {
     async fn usage(&self, query: &Query) -> Result<Value, ApiError> {
         let days = query.number("days")?.unwrap_or(KEEP_DAYS).clamp(1, KEEP_DAYS);
         Ok(json!(Report::new(&self.app, &self.owner, days).await?))
-    }
-
-    async fn health(&self) -> Value {
-        let store = self.app.store.status().await;
-        json!({
-            "version": env!("CARGO_PKG_VERSION"),
-            "sessions": self.status.sessions,
-            "servers": self.status.servers,
-            "llm": self.app.chat.as_ref().map(|chat| chat.health()),
-            "store": {
-                "location": store.location,
-                "fault": store.fault,
-                "results": store.held.results,
-                "bytes": store.held.bytes,
-                "maxBytes": self.app.config.store.max_bytes,
-            },
-        })
     }
 
     /// The page shows replies as an agent with `read_section` would get them.

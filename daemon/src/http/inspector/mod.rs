@@ -2,16 +2,21 @@
 //! holder's.
 
 mod api;
+mod health;
+
+use std::sync::Arc;
 
 use bytes::Bytes;
 use http::header::{self, HeaderName, HeaderValue};
 use http::{Method, Response, StatusCode, Uri};
 
+use super::daemon::Daemon;
 pub use api::Api;
 use api::ApiError;
 
 pub const PATH: &str = "/ui/";
 pub const API_PATH: &str = "/ui/api/";
+pub const HEALTH_PATH: &str = "/ui/api/health";
 const TEXT: &str = "text/plain; charset=utf-8";
 
 macro_rules! files {
@@ -30,6 +35,9 @@ const FILES: &[(&str, &str)] = files![
     "tree.js",
     "marks.js",
     "viewer.js",
+    "sign-in.js",
+    "sign-in.css",
+    "reports.css",
     "savings.js",
     "chart.js",
     "health.js"
@@ -69,6 +77,15 @@ pub async fn respond_with_data(method: Method, uri: Uri, api: Api) -> Response<B
         Ok(json) => response(StatusCode::OK, "application/json", json.to_string()),
         Err(ApiError(status, reason)) => response(status, TEXT, reason),
     }
+}
+
+/// Answers a request for [`HEALTH_PATH`].
+pub async fn respond_with_health(method: Method, daemon: Arc<Daemon>) -> Response<Bytes> {
+    if !only_reads(&method) {
+        return method_not_allowed();
+    }
+    let report = health::report(&daemon.app.get(), &daemon.status()).await;
+    response(StatusCode::OK, "application/json", report.to_string())
 }
 
 fn only_reads(method: &Method) -> bool {

@@ -10,24 +10,13 @@
  * @typedef {{id: string, title: string, summary: string, bytes: number}} Child
  * @typedef {{section?: ?string, search?: ?string, jq?: ?string, page?: number}} Query
  *
- * @typedef {{in: number, out: number, reads: number, toolLists: number, saved: number}} Tokens
- * @typedef {{calls: number, folds: number, reads: number, estimatedTokens: Tokens}} Figures
- * @typedef {Figures & {tool: string, readBack: ?{percent: number, place: string, line: string}}} ToolRow
- * @typedef {Figures & {server: string, tools: ToolRow[]}} ServerRow
- * @typedef {Figures & {start: string}} HourRow
- * @typedef {{since: string, bytesPerToken: number, total: Figures, servers: ServerRow[], hours: HourRow[]}} Usage
- *
- * @typedef {{name: string, state: string, running: number, starts: number, failures: number, lastError: ?string}} Server
- * @typedef {{endpoint: string, model: string, state: string, calls: number, failures: number, lastError: ?string}} Llm
- * @typedef {{location: string, fault: ?string, results: number, bytes: number, maxBytes: number}} Store
- *
  * @typedef {object} Answers
  * @property {Listed[]} results
  * @property {{outline: string, recorded: boolean, reads: Read[], places: Places}} result
  * @property {{count: number, children: Child[]}} children
  * @property {{header: string, body: string}} read
- * @property {Usage} usage
- * @property {{version: string, sessions: number, servers: Server[], llm: ?Llm, store: Store}} health
+ * @property {import("./savings.js").Usage} usage
+ * @property {import("./health.js").Health} health
  */
 
 const TOKEN = "foldout-token";
@@ -48,9 +37,10 @@ export function hasToken() {
  * @template {keyof Answers} Name
  * @param {Name} name
  * @param {Record<string, string | number | null | undefined>} parameters
+ * @param {"GET" | "POST"} method
  * @returns {Promise<Answers[Name]>}
  */
-export async function ask(name, parameters = {}) {
+export async function ask(name, parameters = {}, method = "GET") {
   const token = sessionStorage.getItem(TOKEN) ?? "";
   // No other token can be put in a header.
   if (!/^[ -~]+$/.test(token)) throw new Unauthorized();
@@ -58,6 +48,7 @@ export async function ask(name, parameters = {}) {
     Object.entries(parameters).map(([key, value]) => [key, String(value ?? "")]),
   );
   const response = await fetch(`api/${name}?${query}`, {
+    method,
     headers: { Authorization: `Bearer ${token}` },
   }).catch(() => {
     throw new Error("The daemon does not answer. Start it again with `foldout ui`.");

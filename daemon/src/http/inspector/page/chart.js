@@ -6,7 +6,7 @@ const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [960, 220, 52, 12, 26];
 const MOST_LABELS = 8;
 const HOUR = 3_600_000;
 
-/** Hours for one day, else days in the viewer's time zone. @param {import("./api.js").Usage} usage @param {number} days */
+/** Hours for one day, else days in the viewer's time zone. @param {import("./savings.js").Usage} usage @param {number} days */
 function bucketsOf(usage, days) {
   const format = new Intl.DateTimeFormat(
     "en",
@@ -33,7 +33,7 @@ function gridStep(most) {
   return power * ([1, 2, 3, 5].find((factor) => 4 * factor * power >= most) ?? 10);
 }
 
-/** @param {import("./api.js").Usage} usage @param {number} days */
+/** @param {import("./savings.js").Usage} usage @param {number} days */
 export function chart(usage, days) {
   const buckets = bucketsOf(usage, days);
   const step = gridStep(Math.max(...buckets.flatMap((bucket) => [bucket.in, bucket.out])));

@@ -3,6 +3,13 @@
 import { ask } from "./api.js";
 import { count, h, size, tableHead } from "./dom.js";
 
+/**
+ * @typedef {{name: string, state: string, running: number, starts: number, failures: number, lastError: ?string}} Server
+ * @typedef {{endpoint: string, model: string, state: string, calls: number, failures: number, lastError: ?string}} Llm
+ * @typedef {{location: string, fault: ?string, results: number, bytes: number, maxBytes: number}} Store
+ * @typedef {{version: string, sessions: number, servers: Server[], llm: ?Llm, store: Store}} Health
+ */
+
 /** @type {Record<string, string | undefined>} */
 const TONES = { running: "good", up: "good", failing: "bad", paused: "bad" };
 

@@ -1,10 +1,11 @@
 // Routing by the URL's fragment, and signing in.
 
-import { Unauthorized, hasToken, signIn } from "./api.js";
-import { h, isTyping, load } from "./dom.js";
+import { Unauthorized, signIn } from "./api.js";
+import { isTyping, load } from "./dom.js";
 import { healthView } from "./health.js";
 import { resultsView, showResult } from "./results.js";
 import { savingsView } from "./savings.js";
+import { signInForm } from "./sign-in.js";
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 /** @type {Map<string, (detail: string) => Promise<Node>>} */
@@ -31,38 +32,12 @@ async function route() {
   const focused = main.contains(document.activeElement) && document.activeElement?.getAttribute("href");
   await load(main, () =>
     (views.get(name) ?? resultsView)(detail).catch((error) => {
-      if (error instanceof Unauthorized) return signInForm();
+      if (error instanceof Unauthorized) return signInForm(route);
       throw error;
     }),
   );
   const successor = main.querySelector(focused ? `a[href="${CSS.escape(focused)}"]` : "[type=password]");
   if (successor instanceof HTMLElement) successor.focus();
-}
-
-function signInForm() {
-  const field = h("input", { type: "password", id: "token", autocomplete: "off", required: true });
-  /** @param {Event} event */
-  const submit = (event) => {
-    event.preventDefault();
-    signIn(field.value);
-    return route();
-  };
-  return h(
-    "form",
-    { class: "card sign-in", submit },
-    h("h1", {}, "Sign in"),
-    h(
-      "p",
-      {},
-      "Run ",
-      h("code", {}, "foldout ui"),
-      " for a link that signs you in, or paste one of the daemon's tokens.",
-    ),
-    hasToken() && h("p", { class: "bad", role: "alert" }, "The daemon does not accept that token."),
-    h("label", { for: "token" }, "Token"),
-    field,
-    h("button", {}, "Open the inspector"),
-  );
 }
 
 addEventListener("hashchange", route);

@@ -4,7 +4,14 @@ import { ask } from "./api.js";
 import { chart } from "./chart.js";
 import { count, h, percent, short, tableHead, whole } from "./dom.js";
 
-/** @typedef {import("./api.js").Figures} Figures */
+/**
+ * @typedef {{in: number, out: number, reads: number, toolLists: number, saved: number}} Tokens
+ * @typedef {{calls: number, folds: number, reads: number, estimatedTokens: Tokens}} Figures
+ * @typedef {Figures & {tool: string, readBack: ?{percent: number, place: string, line: string}}} ToolRow
+ * @typedef {Figures & {server: string, tools: ToolRow[]}} ServerRow
+ * @typedef {Figures & {start: string}} HourRow
+ * @typedef {{since: string, bytesPerToken: number, total: Figures, servers: ServerRow[], hours: HourRow[]}} Usage
+ */
 
 const PERIODS = new Map([
   [1, "24 hours"],
@@ -77,7 +84,7 @@ function figure(name, tokens, remark) {
   );
 }
 
-/** @param {string} server @param {import("./api.js").ToolRow} tool */
+/** @param {string} server @param {ToolRow} tool */
 function advice(server, { tool, folds, readBack }) {
   if (!readBack) return null;
   const finding = ` on ${server}: the agent read back ${readBack.percent}% of its ${count(folds, "folded result")}. `;
@@ -89,7 +96,7 @@ function advice(server, { tool, folds, readBack }) {
   );
 }
 
-/** @param {import("./api.js").ServerRow[]} servers */
+/** @param {ServerRow[]} servers */
 function byTool(servers) {
   const groups = servers.map((server) =>
     h(

@@ -1,0 +1,31 @@
+// The form that asks for a token.
+
+import { hasToken, signIn } from "./api.js";
+import { h } from "./dom.js";
+
+/** @param {() => unknown} proceed Called once there is a token to try. */
+export function signInForm(proceed) {
+  const field = h("input", { type: "password", id: "token", autocomplete: "off", required: true });
+  /** @param {Event} event */
+  const submit = (event) => {
+    event.preventDefault();
+    signIn(field.value);
+    return proceed();
+  };
+  return h(
+    "form",
+    { class: "card sign-in", submit },
+    h("h1", {}, "Sign in"),
+    h(
+      "p",
+      {},
+      "Run ",
+      h("code", {}, "foldout ui"),
+      " for a link that signs you in, or paste one of the daemon's tokens.",
+    ),
+    hasToken() && h("p", { class: "bad", role: "alert" }, "The daemon does not accept that token."),
+    h("label", { for: "token" }, "Token"),
+    field,
+    h("button", {}, "Open the inspector"),
+  );
+}
