@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use foldout_test_support::{Reply, Sandbox, repository, sandbox};
 use regex::Regex;
 
-/// The handle in the README's example. Real ones differ from store to store.
+/// The handle in the examples. Real ones differ from store to store.
 const EXAMPLE_HANDLE: &str = "k7f3q2m9xw4ad";
 
 fn pages() -> Vec<(PathBuf, String)> {
@@ -30,10 +30,25 @@ fn fenced<'a>(language: &str, text: &'a str) -> Vec<&'a str> {
 }
 
 fn in_shell(sandbox: &Sandbox, command: &str) -> String {
-    let script = format!("foldout() {{ \"$0\" \"$@\"; }}; {command}");
-    let output = sandbox.program("sh").arg("-c").arg(script).arg(sandbox.binary()).output().expect("sh runs");
+    let folder = sandbox.binary().parent().expect("the binary's folder");
+    let script = format!("PATH=$0:$PATH; {command}");
+    let output = sandbox.program("sh").arg("-c").arg(script).arg(folder).output().expect("sh runs");
     assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
+}
+
+/// Runs each command in the `console` blocks of `page`, and compares its output with what is shown.
+fn assert_real_output(sandbox: &Sandbox, page: &str) {
+    let session = format!("\n{}", fenced("console", page).concat());
+    let steps: Vec<_> = session.split("\n$ ").skip(1).filter_map(|step| step.split_once('\n')).collect();
+    assert!(steps.len() >= 3);
+
+    let mut handle = EXAMPLE_HANDLE.to_owned();
+    for (command, expected) in steps {
+        let output = in_shell(sandbox, &command.replace(EXAMPLE_HANDLE, &handle));
+        handle = Reply::from_text(&output).handle().to_owned();
+        assert_eq!(output.replace(&handle, EXAMPLE_HANDLE), expected.trim_end(), "{command}");
+    }
 }
 
 #[test]
@@ -41,18 +56,16 @@ fn the_readme_example_is_real_output() {
     let sandbox = sandbox!();
     let countries = repository().join("tests/clients/node_modules/world-countries/countries.json");
     sandbox.put("countries.json", read(&countries));
-    let readme = read(&repository().join("README.md"));
-    let session = fenced("console", &readme).concat();
-    let steps: Vec<_> =
-        session.split("$ foldout ").skip(1).filter_map(|step| step.split_once('\n')).collect();
-    assert!(steps.len() >= 3);
+    assert_real_output(&sandbox, &read(&repository().join("README.md")));
+}
 
-    let mut handle = EXAMPLE_HANDLE.to_owned();
-    for (arguments, expected) in steps {
-        let output = in_shell(&sandbox, &format!("foldout {}", arguments.replace(EXAMPLE_HANDLE, &handle)));
-        handle = Reply::from_text(&output).handle().to_owned();
-        assert_eq!(output.replace(&handle, EXAMPLE_HANDLE), expected.trim_end(), "foldout {arguments}");
-    }
+#[test]
+fn the_examples_of_reading_and_of_jq_are_real_output() {
+    let sandbox = sandbox!();
+    let helpdesk = repository().join("examples/helpdesk/.");
+    assert!(sandbox.program("cp").arg("-R").arg(helpdesk).arg(".").status().expect("cp runs").success());
+    let pages = ["docs/reading.md", "docs/jq.md"].map(|page| read(&repository().join(page)));
+    assert_real_output(&sandbox, &pages.concat());
 }
 
 #[test]

@@ -1,4 +1,14 @@
 //! The table of content types. To add one, add a row here and a module to `formats`.
+//!
+//! The module has a short `EXAMPLE`, a `sniff` function that puts the type forward, an `explains` function
+//! that gives the share of a [`Sample`] that can be of the type, and a `Detector`. That must read its lines
+//! through the `Budget`, so that a split can be stopped.
+//!
+//! The header's `type` values are fixed, so a new row is a [`StoredAs::SubType`] of one of them, and its
+//! `is_prose` and `is_data` traits must agree with that type's. The tests take up a new row by themselves:
+//! they check that its example is detected, splits without loss, and can be cancelled.
+//!
+//! Raise `DETECTORS_VERSION` in `foldout-stages` whenever some text is split differently than before.
 
 use std::borrow::Cow;
 

@@ -2,6 +2,12 @@
 //!
 //! A [`Document`] is what is known so far, and is shared between reads. One read walks it as a [`Tree`]
 //! of [`Node`]s, which asks its [`Splitter`] for each level that is missing.
+//!
+//! - A *source* is a text that sections point into: the result, or the content of an escaped string in it.
+//! - A *level* is the children of one section, and is built and stored as one.
+//! - A *run* is neighbouring children, such as `3.1-400`.
+//! - A *span* is what a `section` argument stands for: a section, a run, or lines.
+//! - To *cite* a section is to put its id in a reply, after which the id must keep its bytes.
 
 mod document;
 mod id;

@@ -136,7 +136,7 @@ fn stop(reason: Stopped) -> ! {
     resume_unwind(Box::new(reason))
 }
 
-/// `None` if `work` panics. A job that is being stopped goes on unwinding.
+/// `None` if `work` panics. A job that is being stopped goes on unwinding, unlike in `catch_unwind`.
 pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(value) => Some(value),

@@ -1,4 +1,7 @@
 //! Names the language of a text, from its file name or from its lines.
+//!
+//! Without a file name, a dialect that reads as its parent language may get the parent's name, as
+//! Starlark may get Python's.
 
 use foldout_base::lines::{head, without_bom};
 
