@@ -88,3 +88,31 @@ fn with_no_client_it_names_those_that_have_a_hook() {
         assert!(sandbox.run(args).err().contains("claude-code, gemini, opencode"));
     }
 }
+
+#[test]
+fn opencodes_rules_are_left_alone_where_they_deny_the_command() {
+    let denying = [
+        json!({"bash": {"*": "deny", "git *": "allow"}}),
+        json!({"bash": {"*": "ask", "*foldout *": "deny"}}),
+        json!({"*": "deny", "bash": {"git *": "allow"}}),
+        json!({"bash": "deny"}),
+    ];
+    for permission in denying {
+        let sandbox = sandbox!();
+        let settings = json!({"permission": permission});
+        let file = write(&sandbox, OPENCODE, &settings);
+        let report = setup(&sandbox, &["--hooks"]);
+        assert!(report.contains("your rules deny `foldout read`, and are left alone"), "{report}");
+        assert_eq!(read(file), settings.to_string());
+    }
+}
+
+#[test]
+fn a_pattern_that_setup_added_goes_once_the_user_denies_commands() {
+    let sandbox = sandbox!();
+    let file = write(&sandbox, OPENCODE, json!({"permission": {"bash": {"*": "ask"}}}));
+    setup(&sandbox, &["--hooks"]);
+    write(&sandbox, OPENCODE, read(&file).replace("ask", "deny"));
+    setup(&sandbox, &["--hooks"]);
+    assert_eq!(read_json(&file), json!({"permission": {"bash": {"*": "deny"}}}));
+}

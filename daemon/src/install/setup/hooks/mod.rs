@@ -3,6 +3,8 @@
 //! The hook gets no variables and no `--config`. It must use the store that `foldout read` finds in the
 //! agent's shell, and both inherit the client's environment.
 
+mod patterns;
+
 use std::path::PathBuf;
 
 use anyhow::ensure;
@@ -54,9 +56,8 @@ impl Hooks<'_> {
             settings.set_hook(wanted);
         }
         if let ShellPermission::Pattern = self.hook.permission {
-            for draft in drafts.iter_mut().filter(|draft| draft.place.project.is_none()) {
-                self.allow_by_pattern(draft)?;
-            }
+            let mut of_user = Vec::from_iter(drafts.iter_mut().filter(|draft| draft.place.project.is_none()));
+            patterns::allow(&mut of_user, &self.read_commands()?);
         }
         self.own_files()?.into_iter().map(|(file, text)| self.write(file, text)).collect()
     }
@@ -81,7 +82,8 @@ impl Hooks<'_> {
         let runs_hook = |entry: &&Value| {
             let commands =
                 entry["hooks"].as_array().into_iter().flatten().filter_map(|it| it["command"].as_str());
-            commands.map(|command| command.replace(['\'', '"'], "")).any(|it| it.ends_with("foldout hook"))
+            let mut commands = commands.map(|command| command.replace(['\'', '"'], ""));
+            commands.any(|it| it.ends_with("foldout hook") || it.ends_with("foldout.exe hook"))
         };
         let is_setups = |entry: &Value| settings.grants.iter().any(|grant| grant.addition.value == *entry);
         let entries = settings.settings["hooks"][self.hook.event].as_array().into_iter().flatten();
@@ -93,23 +95,6 @@ impl Hooks<'_> {
         let entry =
             json!({"matcher": self.tools().join("|"), "hooks": [{"type": "command", "command": command}]});
         Ok(Some(Addition::item(&["hooks", self.hook.event], entry)))
-    }
-
-    /// Adds to the user's patterns for commands. One action for all commands, such as "deny", is left alone.
-    fn allow_by_pattern(&self, draft: &mut Draft) -> anyhow::Result<()> {
-        let permission = &draft.settings["permission"];
-        let rules =
-            [&permission["bash"], &permission["*"], permission].into_iter().find(|rules| !rules.is_null());
-        let patterns = self.read_commands()?.into_iter().map(|command| format!("{command} *"));
-        if permission["bash"].is_object() {
-            let allow = |pattern: String| Addition::member(&["permission", "bash"], &pattern, json!("allow"));
-            draft.set_hook(patterns.map(allow).collect());
-        } else if rules.is_some_and(|action| action == "ask") {
-            draft.say(
-                r#"the hook: you will be asked about each `foldout read`, unless permission.bash is {"*": "ask", "foldout read *": "allow"}"#,
-            );
-        }
-        Ok(())
     }
 
     /// Each with its text.
