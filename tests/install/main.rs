@@ -4,6 +4,7 @@
 mod doctor;
 mod hook;
 mod manual;
+mod read_permission;
 mod service;
 mod setup;
 mod setup_access;

@@ -134,7 +134,7 @@ impl Cli {
             Command::Login(args) => block_on(login::run(load_app(config)?, args))?,
             Command::Outline(args) => block_on(outline::run(load_app(config)?, args))?,
             Command::Run(args) => return block_on(run::run(load_app(config), args)),
-            Command::Read(args) => block_on(read::run(load_app(config)?, args))?,
+            Command::Read(args) => block_on(read::run(read::load_app(config)?, args))?,
             Command::Analyze(args) => block_on(analyze::run(load_app(config)?, args))?,
             Command::Models(args) => block_on(models::run(Paths::find(config)?, args))?,
             Command::Summarize(args) => block_on(summarize::run(load_app(config)?, args))?,
