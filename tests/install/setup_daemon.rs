@@ -167,3 +167,22 @@ fn undo_leaves_a_daemon_that_the_user_runs() {
     sandbox.run(&["setup", "--undo", "--yes"]).ok();
     assert_eq!(daemon.get("/healthz", None).status, 200);
 }
+
+#[test]
+fn a_moved_server_is_looked_up_in_its_own_path() {
+    let sandbox = sandbox!();
+    sandbox.put("note", "hello");
+    let tools = sandbox.root().join("tools");
+    std::fs::create_dir(&tools).unwrap();
+    std::os::unix::fs::symlink("/bin/sh", tools.join("only-here")).unwrap();
+    let script = sandbox.put("start", format!("exec '{}'", sandbox.fake_server(&[]).join("' '")));
+    let path = format!("{}:{}", tools.display(), std::env::var("PATH").unwrap());
+    let server = json!({"command": "only-here", "args": [script], "env": {"PATH": path}});
+    let file = write(&sandbox, CURSOR, json!({"mcpServers": {"files": server}}));
+    sandbox.run(&["setup", "--daemon", "--yes"]).ok();
+
+    let _daemon = sandbox.serve();
+    let entry = &read_json(&file)["mcpServers"]["files"];
+    assert!(entry["args"][0] == "connect" && entry["env"]["PATH"].is_null(), "{entry}");
+    assert_eq!(launch(&sandbox, entry).call("get", json!({"path": "note"})).body(), "hello");
+}

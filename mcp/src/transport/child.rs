@@ -1,7 +1,7 @@
 //! A server that is a child process, in a process group of its own.
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -91,18 +91,26 @@ impl Program {
         command.wrap(KillOnDrop).spawn()
     }
 
-    /// Windows does not find `npx.cmd` under the name `npx` by itself.
+    /// Windows does not find `npx.cmd` under the name `npx` by itself. Elsewhere the system looks the command up,
+    /// in the server's own `PATH` and directory.
     fn executable(&self, inherited: Option<&Variables>) -> PathBuf {
-        let found = match inherited {
-            _ if !cfg!(windows) => None,
-            Some(inherited) => {
-                let path = inherited.iter().find(|(name, _)| name.eq_ignore_ascii_case("PATH"));
-                let directory = self.cwd.clone().unwrap_or_default();
-                which::which_in(&self.command, path.map(|(_, value)| value), directory).ok()
-            }
-            None => which::which(&self.command).ok(),
-        };
+        let found = if cfg!(windows) { self.look_up(inherited) } else { None };
         found.unwrap_or_else(|| self.command.clone().into())
+    }
+
+    /// The command's file, by the `PATH` and the directory that the server will have.
+    fn look_up(&self, inherited: Option<&Variables>) -> Option<PathBuf> {
+        let own = self.env.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("PATH"));
+        let path = match (own, inherited) {
+            (Some((_, path)), _) => Some(path.into()),
+            (None, Some(inherited)) => inherited
+                .iter()
+                .find(|(name, _)| name.eq_ignore_ascii_case("PATH"))
+                .map(|(_, path)| path.clone()),
+            (None, None) => std::env::var_os("PATH"),
+        };
+        let directory = std::path::absolute(self.cwd.as_deref().unwrap_or(Path::new("."))).ok()?;
+        which::which_in(&self.command, path, directory).ok()
     }
 
     fn explain(&self, error: &std::io::Error) -> String {
@@ -189,4 +197,33 @@ fn terminate(child: &mut dyn ChildWrapper) -> bool {
 
 fn kill(child: &mut dyn ChildWrapper) -> bool {
     child.start_kill().is_ok()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_command_is_looked_up_where_the_server_will_run() {
+        let root = tempfile::tempdir().unwrap();
+        let [own, clients] = ["own", "clients"].map(|name| {
+            let file = root.path().join(name).join("sh");
+            std::fs::create_dir(root.path().join(name)).unwrap();
+            std::fs::write(&file, "").unwrap();
+            std::fs::set_permissions(&file, std::fs::Permissions::from_mode(0o700)).unwrap();
+            root.path().join(name)
+        });
+        let inherited: Variables = [("Path".into(), clients.clone().into())].into();
+        let mut program = Program { command: "sh".to_owned(), ..Program::default() };
+        assert_eq!(program.look_up(Some(&inherited)), Some(clients.join("sh")));
+
+        program.env.push(("PATH".to_owned(), own.display().to_string()));
+        assert_eq!(program.look_up(Some(&inherited)), Some(own.join("sh")));
+        assert_eq!(program.look_up(None), Some(own.join("sh")));
+
+        let relative = Program { command: "./sh".to_owned(), cwd: Some(clients.clone()), ..program };
+        assert_eq!(relative.look_up(None), Some(clients.join("sh")));
+    }
 }

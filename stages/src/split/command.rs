@@ -1,6 +1,7 @@
 //! The `command` stage: a user's program splits a section. `docs/extending.md` has the protocol.
 
 use std::io::{Read, Write};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -50,7 +51,7 @@ impl Stage for CommandStage {
         if section.depth() >= self.levels {
             return Ok(None);
         }
-        let child = Command::new(&self.command)
+        let child = Command::new(self.executable())
             .args(&self.args)
             .env("FOLDOUT_TYPE", section.content_type())
             .env("FOLDOUT_DEPTH", section.depth().to_string())
@@ -69,6 +70,15 @@ impl Stage for CommandStage {
 }
 
 impl CommandStage {
+    /// Windows does not find `npx.cmd` under the name `npx` by itself.
+    fn executable(&self) -> PathBuf {
+        #[cfg(windows)]
+        if let Ok(found) = which::which(&self.command) {
+            return found;
+        }
+        self.command.clone().into()
+    }
+
     /// Each pipe has a thread, so that neither a full nor a silent one outlasts the deadline or the job.
     fn output_of(&self, job: &Job, mut child: KillOnDrop, input: String) -> Result<Vec<u8>, StageError> {
         let started = Instant::now();

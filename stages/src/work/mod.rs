@@ -5,6 +5,7 @@
 
 mod job;
 pub(crate) mod jq;
+mod memory;
 mod pattern;
 mod process;
 mod protocol;

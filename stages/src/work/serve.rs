@@ -7,6 +7,7 @@ use cpu_time::ProcessTime;
 use foldout_base::deadline::Cancellation;
 
 use super::job::POLL_INTERVAL;
+use super::memory;
 use super::protocol::{Request, decode, encode, receive, send};
 use super::task::Outcome;
 
@@ -19,14 +20,18 @@ pub fn serve_worker() -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     while let Ok(message) = receive(&mut stdin) {
         let request: Request<'_> = decode(&message).ok_or(io::ErrorKind::InvalidData)?;
-        cap_memory(request.memory_bytes.saturating_add(STACK_BYTES as u64));
+        memory::cap(memory_limit(&request));
         answer(&request, &mut stdout)?;
     }
     Ok(())
 }
 
-/// Runs the task on a thread, and watches its CPU time from this one. A thread cannot be stopped, so
-/// the process ends if the time runs out. That also ends a worker whose foldout is gone.
+fn memory_limit(request: &Request<'_>) -> u64 {
+    request.memory_bytes.saturating_add(STACK_BYTES as u64)
+}
+
+/// Runs the task on a thread, and watches its CPU time and memory from this one. A thread cannot be stopped,
+/// so the process ends if either runs out. That also ends a worker whose foldout is gone.
 fn answer(request: &Request<'_>, stdout: &mut impl Write) -> io::Result<()> {
     let started = ProcessTime::now();
     let (sender, receiver) = mpsc::sync_channel(1);
@@ -37,6 +42,9 @@ fn answer(request: &Request<'_>, stdout: &mut impl Write) -> io::Result<()> {
         loop {
             match receiver.recv_timeout(POLL_INTERVAL) {
                 Ok(response) => return send(stdout, &response),
+                Err(_) if memory::uncapped_use().is_some_and(|used| used > memory_limit(request)) => {
+                    std::process::exit(1)
+                }
                 Err(RecvTimeoutError::Timeout) if started.elapsed() <= request.cpu_time => {}
                 Err(RecvTimeoutError::Timeout) => {
                     _ = send(stdout, &encode(&Outcome::TimedOut));
@@ -47,16 +55,3 @@ fn answer(request: &Request<'_>, stdout: &mut impl Write) -> io::Result<()> {
         }
     })
 }
-
-#[cfg(unix)]
-fn cap_memory(bytes: u64) {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    for (resource, limit) in [(Resource::Data, bytes), (Resource::Core, 0)] {
-        let maximum = getrlimit(resource).maximum;
-        _ = setrlimit(resource, Rlimit { current: Some(limit.min(maximum.unwrap_or(u64::MAX))), maximum });
-    }
-}
-
-/// Only the time limit holds here.
-#[cfg(not(unix))]
-fn cap_memory(_bytes: u64) {}
