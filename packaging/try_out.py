@@ -43,6 +43,12 @@ def check_stdio_and_exit_code(foldout: list[str]) -> None:
     assert (ran.returncode, ran.stdout) == (7, every_byte), ran
 
 
+def check_python_is_the_users(foldout: list[str]) -> None:
+    """uvx would have a server get the one in foldout's own environment."""
+    found = subprocess.check_output([*foldout, "run", "--", "sh", "-c", "command -v python3"], text=True)
+    assert found.strip() == shutil.which("python3"), found
+
+
 def set_up(foldout: list[str], home: Path) -> Any:
     """The server's entry in a client's file, once setup has changed it."""
     file = home / ".cursor" / "mcp.json"
@@ -68,6 +74,7 @@ def main() -> None:
         os.chdir(home)
         outline_bytes = fold_and_read_back([*foldout, "wrap", "--", *SERVER])
         check_stdio_and_exit_code(foldout)
+        check_python_is_the_users(foldout)
         entry = set_up(foldout, home)
         caches = [arguments.delete] if arguments.delete else [home / name for name in CACHES]
         holders = [cache for cache in caches if any(cache.rglob("foldout"))]

@@ -12,6 +12,7 @@ mod setup_clients;
 mod setup_daemon;
 mod setup_hooks;
 mod setup_secrets;
+mod temporary;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 
 use crate::config::paths::Paths;
 use crate::config::{Config, Feature};
+use crate::platform;
 pub use analysis::model_folder;
 pub use identity::{LOCAL_OWNER, random_id, token_owner};
 
@@ -110,7 +111,7 @@ fn settings(config: &Config) -> Settings {
         parse_time: Duration::from_millis(config.limits.parse_ms),
         jq_time: Duration::from_millis(config.limits.jq_ms),
         jq_bytes: config.limits.jq_bytes,
-        worker: std::env::current_exe().ok().map(|program| (program, vec!["worker".to_owned()])),
+        worker: platform::program::running().ok().map(|program| (program, vec!["worker".to_owned()])),
     }
 }
 

@@ -58,7 +58,7 @@ fn answer(load_app: impl FnOnce() -> anyhow::Result<Arc<App>>) -> anyhow::Result
     for &field in hook.text_fields(&call.tool_name) {
         let source = call.source(&app, hook, field)?;
         if folder.would_fold(&reader, &source)? {
-            long_fields.push((field, Source { postscript: launch::location_note(&app.paths), ..source }));
+            long_fields.push((field, Source { postscript: launch::location_note(), ..source }));
         }
     }
     if long_fields.is_empty() {

@@ -122,9 +122,17 @@ impl Command {
 }
 
 impl Cli {
-    /// Runs the command to its end.
+    /// Runs the command to its end. Call it before any thread is started.
     pub fn run(self) -> anyhow::Result<ExitCode> {
         crate::platform::allocator::configure();
+        if let Some(path) = crate::install::uvx::users_path() {
+            #[allow(unsafe_code)]
+            // SAFETY: no other thread has been started yet.
+            unsafe {
+                std::env::set_var("PATH", path);
+            }
+        }
+        crate::platform::keep_stdio_from_children();
         logging::start(self.log_format, self.command.usual_logs());
         let config = self.config.as_deref();
         match self.command {
@@ -149,6 +157,7 @@ impl Cli {
             Command::Man(args) => manual::man(Self::command(), &args)?,
             Command::Worker => {
                 crate::platform::allocator::configure_worker();
+                crate::platform::program::restore_name();
                 foldout_stages::serve_worker()?;
             }
             Command::StartDaemon(args) => serve::start(&*load_app(config)?, &args)?,

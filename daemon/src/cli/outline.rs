@@ -7,6 +7,7 @@ use super::input;
 use super::output::print;
 use crate::app::App;
 use crate::folder::{Folder, Source, shell_reader};
+use crate::install::launch;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,6 +29,7 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
         Source::from_shell("outline", &arguments, input::read(file)?, input::file_name(file), model);
     source.is_requested = true;
     source.request.find = args.find;
+    source.postscript = launch::temporary_location_note();
     let folder = Folder::for_command(app);
     print(&folder.fold(&shell_reader(), source).await?.into_text())?;
     folder.close().await;

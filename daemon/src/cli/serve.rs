@@ -19,6 +19,7 @@ pub struct Args {
 }
 
 pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
+    platform::program::restore_name();
     let address = args.listen.as_deref().unwrap_or(&app.config.listen);
     let listener = match platform::activated_listener().context("cannot take the socket from systemd")? {
         Some(listener) => listener,

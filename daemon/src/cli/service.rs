@@ -9,6 +9,7 @@ use super::output::print;
 use crate::app::App;
 use crate::config::paths::{Paths, write_private};
 use crate::http::address;
+use crate::install::launch::Launch;
 use crate::install::service::{Manager, ManagerName};
 
 /// The exit code of `status` for a daemon that is not running, as the LSB has it for init scripts.
@@ -58,7 +59,12 @@ pub fn run(paths: Paths, args: &Args) -> anyhow::Result<ExitCode> {
 }
 
 fn install(manager: &dyn Manager, app: &App, no_start: bool) -> anyhow::Result<()> {
-    for (file, text) in manager.files().iter().zip(manager.render(app)?) {
+    let texts = manager.render(app)?;
+    if let Some(copy) = Launch::current(&app.paths)?.pending_copy()? {
+        print(&copy.report())?;
+        copy.make()?;
+    }
+    for (file, text) in manager.files().iter().zip(texts) {
         write_private(file, text.as_bytes())?;
         print(&format!("Wrote {}", file.display()))?;
     }

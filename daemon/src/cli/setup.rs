@@ -8,6 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use super::output::print;
 use crate::clients::{self, Client};
 use crate::config::paths::Paths;
+use crate::install::copy::{self, PendingCopy};
 use crate::install::setup::{Edit, Goal, IdleDaemon, Ledger, Lock, Plan, Scope};
 
 #[derive(clap::Args)]
@@ -63,7 +64,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
         print("foldout: the daemon\n  is stopped, since no client needs it\n\n")?;
     }
 
-    if plan.edits().next().is_none() && daemon.is_none() {
+    if plan.edits().next().is_none() && plan.copy.is_none() && daemon.is_none() {
         print("Nothing to change.")?;
     } else if args.dry_run {
         print("This was a dry run: nothing is changed.")?;
@@ -77,6 +78,9 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
 }
 
 fn show(plan: &Plan) -> anyhow::Result<()> {
+    if let Some(copy) = &plan.copy {
+        print(&format!("{}\n", copy.report()))?;
+    }
     for change in &plan.changes {
         print(&format!("{}\n", change.report))?;
     }
@@ -103,7 +107,10 @@ fn carry_out(shown: &Plan, paths: &Paths, ledger: &mut Ledger, args: &Args) -> a
     let edits: Vec<_> = plan.edits().collect();
     if args.undo {
         revert(ledger, &edits)?;
+        mention_copy(paths)?;
     } else {
+        // At no moment may a client name a program that is not there.
+        plan.copy.as_ref().map(PendingCopy::make).transpose()?;
         apply(ledger, &edits)?;
     }
     Ok(plan)
@@ -129,6 +136,15 @@ fn revert(ledger: &mut Ledger, edits: &[&Edit]) -> anyhow::Result<()> {
     }
     print("Restart your clients to see the change.")?;
     Ok(())
+}
+
+/// A service, or an entry that setup does not know of, may still start the copy.
+fn mention_copy(paths: &Paths) -> std::io::Result<()> {
+    let copy = copy::place(paths);
+    if !copy.exists() {
+        return Ok(());
+    }
+    print(&format!("The copy of foldout stays. Delete {} once nothing starts it.", copy.display()))
 }
 
 fn confirm() -> std::io::Result<bool> {

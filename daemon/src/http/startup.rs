@@ -85,7 +85,7 @@ pub fn launch(app: &App, listen: &str) -> anyhow::Result<()> {
 
 /// This program with `args` and the same config, and with neither the client's stdin nor its stdout.
 fn foldout(paths: &Paths, args: &[&str]) -> anyhow::Result<Command> {
-    let mut command = Command::new(std::env::current_exe()?);
+    let mut command = Command::new(platform::program::installed()?);
     command.args(args).stdin(Stdio::null()).stdout(Stdio::null());
     if paths.config_named {
         command.arg("--config").arg(&paths.config);

@@ -3,6 +3,7 @@
 
 pub mod allocator;
 mod command;
+pub mod program;
 pub mod runtime;
 #[cfg(unix)]
 mod unix;

@@ -1,6 +1,7 @@
 //! Linux, macOS and the BSDs.
 
-use std::fs::{DirBuilder, File, OpenOptions};
+use std::ffi::OsStr;
+use std::fs::{DirBuilder, File, OpenOptions, Permissions};
 use std::future::Future;
 use std::io;
 use std::net::TcpListener;
@@ -37,6 +38,24 @@ pub fn is_readable_by_others(file: &Path) -> bool {
     const READ_BY_OTHERS: u32 = 0o004;
     file.metadata().is_ok_and(|file| file.permissions().mode() & (READ_BY_GROUP | READ_BY_OTHERS) != 0)
 }
+
+/// Readies `file` to be moved to `place` and run from there.
+pub fn prepare_program(file: &File, _place: &Path) -> io::Result<()> {
+    file.set_permissions(Permissions::from_mode(0o700))
+}
+
+/// `path` as a shell takes it, before it is quoted.
+pub fn path_for_shell(path: &str) -> String {
+    path.to_owned()
+}
+
+/// What to start for the command `name`.
+pub fn executable(name: &OsStr) -> PathBuf {
+    name.into()
+}
+
+/// A child gets only the stdio that it is given, so there is nothing to do.
+pub fn keep_stdio_from_children() {}
 
 /// This process's stdin and stdout. Pipes and sockets are polled in place; tokio's own handles would
 /// pass every message through another thread.

@@ -17,6 +17,7 @@ use tokio::process::Command;
 use super::output::print;
 use crate::app::App;
 use crate::folder::{Fold, Folder, Reader, Source, keep_file, shell_reader};
+use crate::install::launch;
 use crate::{clients, platform};
 
 /// The name that records and the config's `tools` know it by.
@@ -36,7 +37,7 @@ pub struct Args {
 }
 
 pub async fn run(app: anyhow::Result<Arc<App>>, args: Args) -> anyhow::Result<ExitCode> {
-    let mut command = Command::new(&args.command[0]);
+    let mut command = Command::new(platform::executable(&args.command[0]));
     command.args(&args.command[1..]);
     let outcome = match app {
         Ok(app) if can_fold(&app).await => run_and_fold(app, command, &args).await,
@@ -109,6 +110,7 @@ async fn fold(
         return Ok(None);
     }
     source.is_requested = true;
+    source.postscript = launch::temporary_location_note();
     Ok(match folder.fold(&reader, source).await? {
         Fold::Folded(folded) => {
             Some(FoldedOutput { handle: folded.handle, reply: folded.answer.text, caveat })

@@ -4,7 +4,7 @@ use foldout_detectors::count;
 
 use super::finding::{Fault, Finding};
 use crate::clients::Client;
-use crate::install::setup::{ClientListing, FileListing, Listing};
+use crate::install::setup::{ClientListing, FileListing, Listing, entry};
 
 pub fn unusable(listing: &ClientListing) -> impl Iterator<Item = Finding> {
     let faults = listing.failures.iter().map(|failure| Fault::new(failure, "correct the file"));
@@ -18,7 +18,8 @@ pub fn summary(client: &Client, listing: &FileListing) -> Option<Finding> {
         return None;
     }
     let file = file.display();
-    let ours = servers.iter().filter(|server| server.is_ours).count();
+    let is_behind = |server: &&Listing| server.is_ours || entry::starts_foldout_indirectly(&server.entry);
+    let ours = servers.iter().filter(is_behind).count();
     let was_ours = |server: &Listing| server.is_backed_up && server.obstacle.is_none();
     if ours == 0 && servers.iter().any(was_ours) {
         let what = format!("setup changed {file}, but foldout is no longer in it");

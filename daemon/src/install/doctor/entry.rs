@@ -153,8 +153,8 @@ impl Trial<'_> {
     }
 
     fn note_without_original(&self) -> String {
-        let note =
-            if self.server.is_ours { "not compared, since no backup has it" } else { "not behind foldout" };
+        let is_behind = self.server.is_ours || entry::starts_foldout_indirectly(&self.server.entry);
+        let note = if is_behind { "not compared, since no backup has it" } else { "not behind foldout" };
         format!("; {note}")
     }
 

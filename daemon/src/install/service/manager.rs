@@ -34,13 +34,22 @@ pub struct Job {
 
 impl Job {
     pub fn new(paths: &Paths) -> anyhow::Result<Self> {
-        let Launch { program, flags, mut variables } = Launch::current(paths)?;
+        let Launch { program, flags, mut variables, .. } = Launch::current(paths)?;
         let mut args = vec!["serve".to_owned()];
         args.extend(flags);
         // A manager's own PATH would not find npx or uvx.
         if let Ok(path) = std::env::var("PATH") {
-            variables.push(("PATH", path));
+            variables.push(("PATH", without_npx(path)));
         }
         Ok(Self { program, args, variables })
     }
+}
+
+/// npx adds its cache to `path`, and `node_modules/.bin` in each directory from the current one up, whoever owns it.
+fn without_npx(path: String) -> String {
+    if std::env::var_os("npm_command").is_none_or(|command| command != "exec") {
+        return path;
+    }
+    let kept = std::env::split_paths(&path).filter(|directory| !directory.ends_with("node_modules/.bin"));
+    std::env::join_paths(kept).ok().and_then(|kept| kept.into_string().ok()).unwrap_or(path)
 }

@@ -1,5 +1,7 @@
 //! Decides what is to become of one server.
 
+use std::path::Path;
+
 use serde_json::json;
 
 use super::daemon_config::DaemonConfig;
@@ -51,12 +53,18 @@ impl Case<'_> {
     pub fn decide(&self, config: &mut DaemonConfig) -> anyhow::Result<Decision> {
         let current = &self.server.entry;
         Ok(match (self.goal, entry::is_ours(current, self.launch)) {
+            (Goal::Undo, false) if entry::starts_foldout_indirectly(current) => {
+                Decision::keep("left alone, since setup did not put it behind foldout")
+            }
             (Goal::Undo, false) => Decision::keep("is not behind foldout"),
             (Goal::Undo, true) => match rewrite::restored(current, self.backup) {
                 Some(restored) => Decision::change(restored, None),
                 None => Decision::keep("left alone, since no backup has it"),
             },
             (_, true) => self.revisit(config)?,
+            (_, false) if entry::starts_foldout_indirectly(current) => {
+                Decision::keep("is already behind foldout")
+            }
             (_, false) => match self.obstacle(current) {
                 Some(obstacle) => Decision::keep(format!("left alone, since {obstacle}")),
                 None => self.put_behind_foldout(current, config)?,
@@ -109,7 +117,10 @@ impl Case<'_> {
         }
         let is_remote = original.as_ref().and_then(entry::url).is_some();
         let mut mended = rewrite::mended(current, is_remote, &self.draft.place.client.start);
-        if entry::is_dangling(current) {
+        // Once foldout has a lasting place, nothing would upgrade the copy.
+        let names_copy =
+            entry::command(current).is_some_and(|command| self.launch.copy == Path::new(command));
+        if entry::is_dangling(current) || names_copy {
             mended.insert("command".to_owned(), json!(self.launch.program));
         }
         if mended == *current {

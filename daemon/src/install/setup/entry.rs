@@ -80,6 +80,17 @@ pub fn is_ours(entry: &Entry, launch: &Launch) -> bool {
     command == launch.program || Path::new(command).file_stem() == Some("foldout".as_ref())
 }
 
+/// Whether it has another program start foldout, as in `npx foldout@1 wrap` or `uvx foldout connect`.
+pub fn starts_foldout_indirectly(entry: &Entry) -> bool {
+    let is_package = |word: &str| {
+        let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+        name.split(['@', '=', '-', '.']).next() == Some("foldout")
+    };
+    args(entry)
+        .windows(2)
+        .any(|pair| pair[0].as_str().is_some_and(is_package) && (pair[1] == "wrap" || pair[1] == "connect"))
+}
+
 /// Whether it is one of ours that goes through the daemon.
 pub fn is_connected(entry: &Entry, launch: &Launch) -> bool {
     is_ours(entry, launch) && args(entry).first().is_some_and(|first| first == "connect")

@@ -14,6 +14,7 @@ use super::places::{self, Place, Role};
 use super::{access, entry, secrets};
 use crate::clients::{self, Client};
 use crate::config::paths::Paths;
+use crate::install::copy::PendingCopy;
 use crate::install::launch::Launch;
 
 /// What a run of setup is about.
@@ -27,6 +28,8 @@ pub struct Scope {
 
 #[derive(Default)]
 pub struct Plan {
+    /// The program that the changes name, if that has to be written first.
+    pub copy: Option<PendingCopy>,
     /// In the order in which to make them.
     pub changes: Vec<Change>,
     /// Why any file was left out.
@@ -43,7 +46,10 @@ impl Plan {
         for client in only.map_or(clients::ALL, std::slice::from_ref) {
             planner.client(client, &places)?;
         }
-        let Planner { config, mut plan, .. } = planner;
+        let Planner { config, launch, mut plan, .. } = planner;
+        if goal != Goal::Undo && !plan.changes.is_empty() {
+            plan.copy = launch.pending_copy()?;
+        }
         let has_found_nothing = plan.changes.is_empty() && plan.failures.is_empty() && goal != Goal::Undo;
         if !scope.servers {
             let hooked = clients::ALL.iter().filter(|client| client.hook.is_some());

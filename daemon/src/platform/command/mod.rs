@@ -16,5 +16,6 @@ const CHUNK_BYTES: usize = 64 << 10;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stream {
     Out,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "there is only one pipe"))]
     Err,
 }

@@ -4,7 +4,7 @@ use std::io::{self, PipeReader, Read};
 use std::process::{Command, ExitCode, ExitStatus};
 
 use tokio::process::Child;
-use tokio::signal::windows::{CtrlC, ctrl_c};
+use tokio::signal::windows::{CtrlBreak, CtrlC, ctrl_break, ctrl_c};
 
 use super::{CHUNK_BYTES, Stream};
 
@@ -27,14 +27,14 @@ impl OutputPipes {
     }
 }
 
-/// Keeps Ctrl+C from ending this process before the command.
+/// Keeps Ctrl+C and Ctrl+Break from ending this process before the command.
 pub struct Signals {
-    _listener: CtrlC,
+    _listeners: (CtrlC, CtrlBreak),
 }
 
 impl Signals {
     pub fn listen() -> io::Result<Self> {
-        Ok(Self { _listener: ctrl_c()? })
+        Ok(Self { _listeners: (ctrl_c()?, ctrl_break()?) })
     }
 
     pub async fn pass_on_until_exit(&mut self, child: &mut Child) -> io::Result<ExitStatus> {
