@@ -22,4 +22,7 @@ pub use client::{Caller, Client};
 pub use frame::{Capped, Frame, Lines, write_line};
 pub use message::{Kind, Message, code};
 pub use transport::{Endpoint, Login, LoginOptions, Program, Remote};
+// Internal: these may change in any release.
+#[doc(hidden)]
+pub use upstream::{Condition, ServerState, Trouble};
 pub use upstream::{Failure, Health, Server, Sharing, Upstream};

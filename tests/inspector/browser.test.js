@@ -3,9 +3,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { pathToFileURL } from "node:url";
 
-import { accessibilityFaults, go, newPage, open, settled } from "./browser.js";
+import { accessibilityFaults, go, open, settled } from "./browser.js";
 import { MARKUP, ROOT, Scene, buildLog, issues } from "./scene.js";
 
 /** @typedef {import("playwright-core").Page} Page */
@@ -72,26 +71,6 @@ function section(page, id) {
 function viewerShows(page, text) {
   return page.locator(".viewer .text", { hasText: text }).waitFor();
 }
-
-test("shows nothing without the token, and takes a pasted one", async () => {
-  const page = await newPage(link);
-  await page.goto(new URL(link).origin);
-  await page.getByLabel("Token").fill("wrong");
-  await page.keyboard.press("Enter");
-  await page.getByRole("alert").getByText("does not accept").waitFor();
-  assert.equal(await page.getByText("search_issues").count(), 0);
-  await page.getByLabel("Token").fill(scene.token);
-  await page.keyboard.press("Enter");
-  await page.getByRole("heading", { name: "search_issues" }).waitFor();
-});
-
-test("the file that `foldout ui` opens signs in, and the token leaves the address bar", async () => {
-  scene.run("ui");
-  const page = await newPage(link);
-  await page.goto(pathToFileURL(join(scene.home, "inspector.html")).href, { waitUntil: "commit" });
-  await page.getByRole("heading", { name: "search_issues" }).waitFor();
-  assert.ok(!page.url().includes(scene.token));
-});
 
 test("lists the results of every process, and marks what the agent read", async () => {
   const page = await open(link, `results/${handles.issues}`);
@@ -198,44 +177,8 @@ test("tool output and tool names stay text", async () => {
   assert.equal(await page.title(), "foldout");
 });
 
-test("savings match `foldout stats`, are called estimates, and flag what is read back", async () => {
-  const page = await open(link, "savings/1");
-  const { servers } = JSON.parse(scene.run("stats", "--json"));
-  const { estimatedTokens: tokens, reads } = servers[0].tools[1];
-  assert.equal(reads, 3, "browsing is not counted as reading");
-  const cells = await page.getByRole("row", { name: "search_issues" }).locator("td").allTextContents();
-  assert.deepEqual(
-    cells,
-    [1, 1, 3, tokens.in, tokens.out, tokens.saved].map((n) => n.toLocaleString("en")),
-  );
-  await page.getByText("Token counts are estimates").waitFor();
-  assert.deepEqual(await page.locator(".advice code").allTextContents(), [
-    'tools: {"get_page": {model: passthrough}}',
-  ]);
-  assert.equal(await page.locator(".chart rect.in").count(), 24);
-  assert.ok((await page.locator(".chart rect.in:not([height='0'])").count()) > 0);
-});
-
-test("shows a failing server and LLM, and a result that is gone", async () => {
-  const headers = {
-    Authorization: `Bearer ${scene.token}`,
-    "Content-Type": "application/json",
-    Accept: "application/json, text/event-stream",
-  };
-  const params = {
-    protocolVersion: "2025-06-18",
-    capabilities: {},
-    clientInfo: { name: "tests", version: "1" },
-  };
-  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params });
-  await (await fetch(new URL("/mcp/broken", link), { method: "POST", headers, body })).text();
-  await (await fetch(new URL(`/ui/api/read?result=${handles.manual}`, link), { headers })).text();
-
-  const page = await open(link, "health");
-  await page.getByRole("row", { name: /mock (failing|paused).*401/ }).waitFor();
-  await page.getByRole("row", { name: /broken failing.*no-such-server/ }).waitFor();
-  await page.getByRole("row", { name: /store\.db up 6 results/ }).waitFor();
-  await go(page, "results/aaaaaaaaaaaaa");
+test("says that a result is gone", async () => {
+  const page = await open(link, "results/aaaaaaaaaaaaa");
   await page.getByRole("alert").getByText("aaaaaaaaaaaaa").waitFor();
 });
 

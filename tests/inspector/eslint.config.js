@@ -10,5 +10,5 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { ignores: [PAGE], languageOptions: { globals: globals.node } },
-  { files: [PAGE, "tests/inspector/*.test.js"], languageOptions: { globals: globals.browser } },
+  { files: [PAGE, "tests/inspector/*.js"], languageOptions: { globals: globals.browser } },
 ];

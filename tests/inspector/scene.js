@@ -78,12 +78,17 @@ export class Scene {
     return execFileSync(BINARY, args, { ...this.#options, encoding: "utf8" });
   }
 
+  /** Starts foldout, with pipes for its stdin and stdout. @param {string[]} args */
+  start(...args) {
+    return spawn(BINARY, args, { ...this.#options, stdio: ["pipe", "pipe", "ignore"] });
+  }
+
   /**
    * Calls `tool` through a `foldout wrap` of its own, then makes `reads` of the result. Gives its handle.
    * With `passes`, it then makes a short call with a reference to a section.
-   * @param {{server: string, tool: string, path: string, reads?: object[], passes?: boolean}} call
+   * @param {{server: string, tool: string, path: string, reads?: object[], passes?: boolean, client?: string}} call
    */
-  async call({ server, tool, path, reads = [], passes = false }) {
+  async call({ server, tool, path, reads = [], passes = false, client = "tests" }) {
     const args = ["wrap", "--name", server, "--", ...this.server(tool)];
     const proxy = spawn(BINARY, args, { ...this.#options, stdio: ["pipe", "pipe", "inherit"] });
     const lines = createInterface(proxy.stdout)[Symbol.asyncIterator]();
@@ -99,7 +104,7 @@ export class Scene {
       await request("initialize", {
         protocolVersion: "2025-06-18",
         capabilities: {},
-        clientInfo: { name: "tests", version: "1" },
+        clientInfo: { name: client, version: "1" },
       });
       await request("tools/list", {});
       const outline = await request("tools/call", { name: tool, arguments: { path } });
@@ -123,15 +128,22 @@ export class Scene {
     return `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (this.#llm.address()).port}/v1`;
   }
 
-  /** Starts the daemon, and gives the link from `foldout ui`. @param {object} config */
+  /** Starts the daemon, and gives the link from `foldout ui`. @param {object | string} config Or its text. */
   async serve(config) {
-    this.put("config.yaml", JSON.stringify({ listen: "127.0.0.1:0", ...config }));
+    const listen = "127.0.0.1:0";
+    const isText = typeof config === "string";
+    this.put("config.yaml", isText ? `listen: ${listen}\n${config}` : JSON.stringify({ listen, ...config }));
     this.#daemon = spawn(BINARY, ["serve"], { ...this.#options, stdio: "ignore" });
     while (!existsSync(join(this.home, "daemon.json"))) {
       if (this.#daemon.exitCode !== null) throw new Error("the daemon ended");
       await sleep(20);
     }
     return this.run("ui", "--no-browser").trim();
+  }
+
+  /** @param {NodeJS.Signals} signal */
+  signalDaemon(signal) {
+    this.#daemon?.kill(signal);
   }
 
   get token() {

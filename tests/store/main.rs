@@ -3,6 +3,7 @@
 
 mod commands;
 mod faults;
+mod health;
 mod pages;
 mod valkey;
 

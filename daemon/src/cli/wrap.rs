@@ -5,11 +5,12 @@ use std::path::Path;
 use anyhow::Context;
 use foldout_mcp::{Endpoint, Program, Server, Sharing, Upstream};
 use indexmap::IndexMap;
+use serde_json::json;
 
 use crate::app::App;
 use crate::config::paths::Paths;
 use crate::config::{Config, ServerConfig, Toolset, expand_if_set, expand_value};
-use crate::install::setup::{HEADERS_VARIABLE, URL_VARIABLE};
+use crate::install::setup::{Entry, HEADERS_VARIABLE, URL_VARIABLE, summary};
 use crate::{servers, stdio};
 
 #[derive(clap::Args)]
@@ -64,11 +65,12 @@ pub async fn run(paths: Paths, args: Args) -> anyhow::Result<()> {
     if let Some(name) = args.name {
         config.servers.entry(name).or_default();
     }
+    let target = describe(&server);
     // Records mask the headers of every server in the config. No server has the empty name.
     config.servers.insert(String::new(), ServerConfig { headers: server.headers, ..ServerConfig::default() });
     let upstream =
         Upstream::new(Server::new(&name, Ok(endpoint), config.limits.message_bytes), Sharing::Direct);
-    stdio::wrap(App::new(paths, config)?, upstream).await
+    stdio::wrap(App::new(paths, config)?, upstream, target).await
 }
 
 impl Args {
@@ -135,6 +137,13 @@ fn configured_name(config: &Config, server: &ServerConfig) -> Option<String> {
         known.command == server.command && known.args == server.args && known.url == server.url
     })?;
     Some(name.clone())
+}
+
+/// The command line or the URL, with no secrets.
+fn describe(server: &ServerConfig) -> String {
+    let fields =
+        [("command", json!(server.command)), ("args", json!(server.args)), ("url", json!(server.url))];
+    summary(&Entry::from_iter(fields.map(|(key, value)| (key.to_owned(), value))))
 }
 
 /// The program or the host. Arguments and paths may hold secrets.

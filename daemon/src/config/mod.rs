@@ -352,6 +352,9 @@ fn explain(error: &serde_saphyr::Error) -> String {
             let hint = did_you_mean(field, expected.iter().copied());
             format!("line {}: unknown key `{field}`{hint}", location.line())
         }
+        serde_saphyr::Error::DuplicateMappingKey { key: Some(key), location } => {
+            format!("line {}: the key `{key}` is there twice; merge the two", location.line())
+        }
         other => other.to_string(),
     }
 }

@@ -13,7 +13,7 @@ use super::status::{ServerHealth, Status};
 use crate::app::{App, CurrentApp};
 use crate::journal::Journal;
 use crate::proxy::Admission;
-use crate::servers::{Launches, Pool};
+use crate::servers::{Launches, Pool, Trials};
 
 /// Past this many requests in flight, new ones are refused.
 const MAX_REQUESTS: usize = 16_384;
@@ -22,6 +22,9 @@ pub struct Daemon {
     pub app: CurrentApp,
     pub journal: Journal,
     pub pool: Arc<Pool>,
+    pub trials: Trials,
+    /// Why the config on disk is not the one in use.
+    pub config_error: Mutex<Option<String>>,
     pub access: Mutex<Arc<Access>>,
     pub sessions: Sessions,
     /// Whether a client started it, so that its own environment is that of whichever came first.
@@ -52,6 +55,8 @@ impl Daemon {
             app,
             journal,
             pool,
+            trials: Trials::default(),
+            config_error: Mutex::default(),
             access,
             is_on_demand,
             reloads: watch::Sender::new(()),

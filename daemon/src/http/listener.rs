@@ -59,7 +59,7 @@ pub(super) async fn stop(daemon: &Daemon) {
     if timeout(Duration::from_millis(app.config.limits.drain_ms), daemon.calls.wait()).await.is_err() {
         tracing::warn!(calls = daemon.calls.len(), "calls did not finish within limits.drainMs");
     }
-    daemon.pool.stop_all().await;
+    join(daemon.pool.stop_all(), daemon.trials.stop_all()).await;
     daemon.closing.cancel();
     daemon.connections.close();
     timeout(CLOSE_TIMEOUT, join(daemon.connections.wait(), daemon.calls.wait())).await.ok();

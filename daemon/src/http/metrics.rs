@@ -4,10 +4,11 @@ use std::fmt::{Display, Write};
 use std::sync::Arc;
 
 use bytes::Bytes;
+use foldout_mcp::ServerState;
 use http::header::CONTENT_TYPE;
 use http::{HeaderValue, Response};
 
-use super::status::{ServerHealth, ServerState, Status};
+use super::status::{ServerHealth, Status};
 use crate::app::App;
 use crate::journal::usage::Counts;
 use crate::journal::usage::totals::{self, BUCKET_SECONDS, Totals};

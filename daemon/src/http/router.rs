@@ -23,6 +23,7 @@ enum Page {
     Mcp(Option<String>),
     Metrics,
     InspectorHealth,
+    InspectorTry,
     InspectorApi,
     /// These hold no data, and so need no token.
     InspectorFiles,
@@ -40,6 +41,7 @@ impl Page {
         match path {
             "/metrics" => Self::Metrics,
             inspector::HEALTH_PATH => Self::InspectorHealth,
+            inspector::TRY_PATH => Self::InspectorTry,
             "/" | "/ui" => Self::InspectorFiles,
             _ if path.starts_with(inspector::API_PATH) => Self::InspectorApi,
             _ if path.starts_with(inspector::PATH) => Self::InspectorFiles,
@@ -74,9 +76,13 @@ pub async fn respond(daemon: &Arc<Daemon>, request: Request<Incoming>) -> Respon
         (Page::Metrics, _) => {
             with_fresh_records(daemon, metrics::respond(daemon.app.get(), daemon.status())).await
         }
-        (Page::InspectorHealth, _) => {
-            let page = inspector::respond_with_health(request.method().clone(), daemon.clone());
+        (Page::InspectorHealth, Some(owner)) => {
+            let page = inspector::respond_with_health(request.method().clone(), daemon.clone(), owner);
             with_fresh_records(daemon, page).await
+        }
+        (Page::InspectorTry, _) => {
+            let (head, _) = request.into_parts();
+            inspector::respond_to_try(&head.method, &head.uri, daemon).await.map(response::whole)
         }
         (Page::InspectorApi, Some(owner)) => {
             let app = daemon.app.get();

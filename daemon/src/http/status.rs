@@ -1,7 +1,6 @@
 //! How the daemon is doing, for the pages that show it.
 
-use foldout_mcp::{Health, Server};
-use serde::Serialize;
+use foldout_mcp::{Condition, Health, Server, ServerState, Trouble};
 
 pub struct Status {
     pub servers: Vec<ServerHealth>,
@@ -10,8 +9,6 @@ pub struct Status {
 }
 
 /// How one configured server is doing.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct ServerHealth {
     pub name: String,
     pub state: ServerState,
@@ -19,30 +16,13 @@ pub struct ServerHealth {
     pub running: usize,
     pub starts: u64,
     pub failures: u64,
-    /// It holds no secret.
-    pub last_error: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ServerState {
-    /// It starts when it is needed.
-    Idle,
-    Running,
-    /// Its last start or run failed.
-    Failing,
+    pub trouble: Option<Trouble>,
 }
 
 impl ServerHealth {
     pub fn of(server: &Server) -> Self {
-        let Health { running, starts, failures, failures_in_a_row, last_error, .. } = server.health();
-        let state = if running > 0 {
-            ServerState::Running
-        } else if failures_in_a_row > 0 {
-            ServerState::Failing
-        } else {
-            ServerState::Idle
-        };
-        Self { name: server.name.clone(), state, running, starts, failures, last_error }
+        let Health { running, starts, failures, .. } = server.health();
+        let Condition { state, trouble } = server.condition();
+        Self { name: server.name.clone(), state, running, starts, failures, trouble }
     }
 }

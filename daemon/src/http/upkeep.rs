@@ -46,8 +46,8 @@ fn stamp(path: &Path) -> Stamp {
 /// What the files say after a change.
 struct Update {
     stamps: Stamps,
-    /// Set if the config has changed, and is good.
-    reloaded: Option<Reloaded>,
+    /// Set if the config has changed.
+    reloaded: Option<anyhow::Result<Reloaded>>,
     launches: Launches,
 }
 
@@ -70,6 +70,9 @@ pub async fn run(daemon: Arc<Daemon>, loaded: Stamps) {
             read_changes(&app, &known)
         });
         if let Ok(Some(update)) = checking.await {
+            if update.stamps.config != loaded.config {
+                *daemon.config_error.lock() = None;
+            }
             loaded = Arc::new(update.stamps);
             apply(&daemon, update.reloaded, update.launches);
         }
@@ -87,15 +90,11 @@ fn read_changes(app: &App, loaded: &Stamps) -> Option<Update> {
         return None;
     }
     let has_new_config = stamps.config.is_some() && stamps.config != loaded.config;
-    let reloaded = match has_new_config.then(|| reload(app)) {
-        Some(Ok(reloaded)) => Some(reloaded),
-        Some(Err(error)) => {
-            tracing::error!("the config was not reloaded, and the old one stays: {error:#}");
-            None
-        }
-        None => None,
+    let reloaded = has_new_config.then(|| reload(app));
+    let launches = match &reloaded {
+        Some(Ok(reloaded)) => Launches::read(&reloaded.app),
+        _ => Launches::read(app),
     };
-    let launches = Launches::read(reloaded.as_ref().map_or(app, |reloaded| &reloaded.app));
     Some(Update { stamps, reloaded, launches })
 }
 
@@ -108,9 +107,13 @@ fn reload(old: &App) -> anyhow::Result<Reloaded> {
     Ok(Reloaded { app, access })
 }
 
-fn apply(daemon: &Daemon, reloaded: Option<Reloaded>, launches: Launches) {
+fn apply(daemon: &Daemon, reloaded: Option<anyhow::Result<Reloaded>>, launches: Launches) {
     let have_servers_changed = daemon.pool.configure(launches);
-    if let Some(Reloaded { app, access }) = reloaded {
+    if let Some(Err(error)) = &reloaded {
+        tracing::error!("the config was not reloaded, and the old one stays: {error:#}");
+        *daemon.config_error.lock() = Some(format!("{error:#}"));
+    }
+    if let Some(Ok(Reloaded { app, access })) = reloaded {
         let old_access = std::mem::replace(&mut *daemon.access.lock(), access.clone());
         daemon.app.replace(app);
         daemon.sessions.revoke(|owner| !access.keeps(owner, &old_access));

@@ -10,6 +10,9 @@ mod merged;
 mod origin;
 mod pool;
 mod single;
+mod trials;
+pub mod trouble;
+pub mod wrapped;
 
 pub use attachment::Attachment;
 pub use backend::{Backend, Target};
@@ -21,3 +24,4 @@ pub use merged::Merged;
 pub use origin::Origin;
 pub use pool::{Pool, PoolKey};
 pub use single::Single;
+pub use trials::Trials;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use foldout_mcp::Upstream;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 use crate::app::{App, CurrentApp, LOCAL_OWNER};
 use crate::folder::Project;
@@ -15,6 +16,7 @@ use crate::journal::Journal;
 use crate::platform;
 use crate::proxy::{Handler, Relay, Session};
 use crate::servers::Single;
+use crate::servers::wrapped::Recorder;
 pub use conversation::{Conversation, Outbox};
 
 /// How many messages may wait for the client to read them. Past that, the server waits.
@@ -24,8 +26,9 @@ const DRAIN_TIMEOUT: Duration = Duration::from_secs(3);
 /// How long the last records have to reach the store.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Folds between the client and `upstream` until the client goes.
-pub async fn wrap(app: Arc<App>, upstream: Arc<Upstream>) -> anyhow::Result<()> {
+/// Folds between the client and `upstream` until the client goes. `target` is what the server runs or
+/// reaches, with no secrets.
+pub async fn wrap(app: Arc<App>, upstream: Arc<Upstream>, target: String) -> anyhow::Result<()> {
     let journal = Journal::default();
     let backend = Box::new(Single::Wrapped(upstream.clone()));
     let session = Session::new(
@@ -36,8 +39,16 @@ pub async fn wrap(app: Arc<App>, upstream: Arc<Upstream>) -> anyhow::Result<()> 
         Project::of_process(),
         Arc::default(),
     );
+    let ended = CancellationToken::new();
+    let recorder = Recorder::new(app.clone(), upstream.server().clone(), target);
+    let recording = tokio::spawn(recorder.follow(ended.clone()));
     let outcome = serve(session, &upstream, app.config.limits.message_bytes).await;
-    timeout(CLOSE_TIMEOUT, journal.close(&app)).await.ok();
+    ended.cancel();
+    let closing = async {
+        recording.await.ok();
+        journal.close(&app).await;
+    };
+    timeout(CLOSE_TIMEOUT, closing).await.ok();
     outcome
 }
 

@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
@@ -12,7 +13,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::watchdog::Watchdog;
-use super::{Incoming, TransportEnd, Variables};
+use super::{Incoming, Stderr, TransportEnd, Variables};
 use crate::budget::Throttle;
 use crate::{Lines, Message, write_line};
 
@@ -21,6 +22,8 @@ use crate::{Lines, Message, write_line};
 const GRACE: Duration = Duration::from_millis(1500);
 /// How long what a server left behind has after SIGTERM, and may keep its stdout open.
 const DRAIN_TIME: Duration = Duration::from_millis(200);
+/// How long its last stderr has to reach ours.
+const STDERR_TIME: Duration = Duration::from_millis(500);
 #[cfg(unix)]
 const SIGTERM: i32 = 15;
 
@@ -41,11 +44,18 @@ pub struct Program {
 
 impl Program {
     /// `inherited` takes the place of this process's environment.
-    pub(super) fn start(&self, end: TransportEnd, inherited: Option<&Variables>) -> Result<(), String> {
+    pub(super) fn start(
+        &self,
+        end: TransportEnd,
+        inherited: Option<&Variables>,
+    ) -> Result<Arc<Stderr>, String> {
         let mut child = self.spawn(inherited).map_err(|error| self.explain(&error))?;
         let watchdog = child.id().and_then(Watchdog::start);
         let stdin = child.stdin().take().ok_or("its stdin could not be opened")?;
         let stdout = child.stdout().take().ok_or("its stdout could not be opened")?;
+        let pipe = child.stderr().take().ok_or("its stderr could not be opened")?;
+        let stderr = Arc::new(Stderr::new(self, inherited));
+        let copier = tokio::spawn(stderr.clone().copy(pipe));
         let TransportEnd { outgoing, incoming, stop, throttle, message_bytes } = end;
         let gone = CancellationToken::new();
         let writer = tokio::spawn(write(stdin, outgoing, stop.clone()));
@@ -62,17 +72,17 @@ impl Program {
                 watchdog.dismiss();
             }
             gone.cancel();
-            reader.await.ok();
+            let _ = tokio::join!(reader, timeout(STDERR_TIME, copier));
             let reason =
                 status.map_or("it could not be stopped".to_owned(), |status| format!("it ended ({status})"));
             incoming.send(Incoming::Ended(reason)).await.ok();
         });
-        Ok(())
+        Ok(stderr)
     }
 
     fn spawn(&self, inherited: Option<&Variables>) -> std::io::Result<Box<dyn ChildWrapper>> {
         let mut command = CommandWrap::with_new(self.executable(inherited), |command| {
-            command.args(&self.args).stdin(Stdio::piped()).stdout(Stdio::piped());
+            command.args(&self.args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
             if let Some(inherited) = inherited {
                 command.env_clear().envs(inherited.iter().cloned());
             }

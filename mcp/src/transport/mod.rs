@@ -2,6 +2,7 @@
 
 mod child;
 mod remote;
+mod stderr;
 pub(crate) mod stream;
 mod watchdog;
 
@@ -13,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use child::Program;
 pub use remote::{Login, LoginOptions, Remote};
+pub(crate) use stderr::Stderr;
 
 use crate::budget::Throttle;
 use crate::{Failure, Frame, Message};
@@ -57,6 +59,8 @@ pub(crate) struct Link {
     /// Cancel it to end the connection in good order.
     pub stop: CancellationToken,
     pub throttle: Throttle,
+    /// Set for a program.
+    pub stderr: Option<Arc<Stderr>>,
 }
 
 /// The transport's side of a [`Link`].
@@ -81,13 +85,14 @@ impl Destination {
             throttle: throttle.clone(),
             message_bytes,
         };
+        let mut stderr = None;
         match self {
             Self::Endpoint(endpoint, inherited) => match &**endpoint {
-                Endpoint::Program(program) => program.start(end, inherited.as_ref())?,
+                Endpoint::Program(program) => stderr = Some(program.start(end, inherited.as_ref())?),
                 Endpoint::Remote(remote) => remote.start(end, inherited.as_ref())?,
             },
             Self::Stream(dial) => stream::start(dial.clone(), end),
         }
-        Ok(Link { outgoing, incoming, stop, throttle })
+        Ok(Link { outgoing, incoming, stop, throttle, stderr })
     }
 }

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use super::Failure;
 use super::audience::is_change;
-use super::peer::{Peer, Pending};
+use super::peer::{Peer, Pending, Purpose};
 use crate::message::id_key;
 use crate::revision::SUBSCRIPTION;
 use crate::transport::Incoming;
@@ -41,7 +41,7 @@ pub async fn dispatch(peer: Arc<Peer>, mut incoming: Receiver<Incoming>) {
     let is_dismissed = peer.state.lock().is_dismissed;
     peer.server.stopped();
     if !is_dismissed {
-        peer.server.failed(&reason);
+        peer.server.failed(&reason, Some(&peer));
     }
     for request in pending.into_values() {
         request.reply.send(Err(Failure::NoReply(reason.clone()))).ok();
@@ -55,9 +55,36 @@ impl Peer {
         let mut state = self.state.lock();
         let Some(request) = state.pending.remove(id_key(id).as_ref()) else { return false };
         state.has_replied |= outcome.is_ok();
+        state.heard();
+        let is_reported_elsewhere = state.is_dismissed;
         drop(state);
+        match (&outcome, request.purpose) {
+            (Ok(reply), Purpose::Handshake) if reply.kind() == Kind::Error && !is_reported_elsewhere => {
+                self.server.note_failure(&Failure::Refused(Box::new(reply.clone())).to_string(), Some(self));
+            }
+            (Ok(reply), Purpose::Handshake | Purpose::Probe) if reply.kind() == Kind::Error => {}
+            (Ok(_), _) => self.server.answered(),
+            (
+                Err(Failure::Unavailable(reason) | Failure::NoReply(reason)),
+                Purpose::Handshake | Purpose::Other,
+            ) if !is_reported_elsewhere => {
+                self.server.note_failure(reason, Some(self));
+            }
+            (Err(_), _) => {}
+        }
         request.reply.send(outcome.map(|reply| reply.with_id(&request.id))).ok();
         true
+    }
+
+    /// Notes that the server is alive. One that has only ever logged is not working yet.
+    fn heard(&self, message: &Message) {
+        let mut state = self.state.lock();
+        match message.kind() {
+            // Now it is the server that waits, perhaps for a person.
+            Kind::Request => state.silent_since = None,
+            Kind::Notification if state.has_replied => state.heard(),
+            _ => {}
+        }
     }
 
     /// Looks at the request that the server knows as `id`, if it is pending.
@@ -71,7 +98,7 @@ impl Peer {
             return self.with_pending(parent, |request| request.caller.clone());
         }
         let state = self.state.lock();
-        let mut requests = state.pending.values().filter(|request| !request.is_subscription);
+        let mut requests = state.pending.values().filter(|request| !request.is_subscription());
         let listening = requests.clone().filter(|request| !request.caller.outlet.is_closed());
         let latest = listening.max_by_key(|request| request.number)?;
         if !self.audience.is_shared {
@@ -144,6 +171,9 @@ impl Dispatcher {
         if follows_reply && !message.is_reply() {
             // Lets the reply before it reach the client first.
             tokio::task::yield_now().await;
+        }
+        if !message.is_reply() {
+            self.peer.heard(&message);
         }
         match message.kind() {
             Kind::Request => self.request(message, parent).await,
@@ -243,7 +273,7 @@ impl Dispatcher {
             }
         }
         match peer.with_pending(&id, |request| {
-            (request.is_subscription, request.caller.clone(), request.id.clone())
+            (request.is_subscription(), request.caller.clone(), request.id.clone())
         }) {
             Some((true, caller, known_as)) => {
                 peer.pass(notice.with(&["requestId"], &known_as), Some(&caller)).await;

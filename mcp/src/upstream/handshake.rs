@@ -115,6 +115,7 @@ impl Connection {
     }
 
     /// Starts the server and shakes hands. Each process is put in `latest`, so that it can be stopped.
+    /// A failure goes on the server's record.
     pub async fn open(
         server: &Arc<Server>,
         audience: &Arc<Audience>,
@@ -122,13 +123,14 @@ impl Connection {
         latest: &Mutex<Option<Arc<Peer>>>,
     ) -> Result<Self, Failure> {
         loop {
-            let mut connection = Self::start(server, audience)?;
+            let started = Self::start(server, audience);
+            let mut connection = started.inspect_err(|failure| server.failed(&failure.to_string(), None))?;
             *latest.lock() = Some(connection.peer.clone());
-            // Until the handshake is over, it is the caller who reports a failure.
+            // Until the handshake is over, a failure is reported here.
             connection.peer.state.lock().is_dismissed = true;
             let silent = Failure::Unavailable(format!("it did not answer within {} s", START_TIME.as_secs()));
             let era = timeout(START_TIME, greet(&connection.peer, &opening)).await.unwrap_or(Err(silent));
-            match (era, opening) {
+            let failure = match (era, opening) {
                 (Ok(era), _) => {
                     connection.peer.state.lock().is_dismissed = false;
                     connection.era = era;
@@ -137,13 +139,14 @@ impl Connection {
                 // Some servers exit on any request that comes before `initialize`.
                 (Err(Failure::NoReply(_) | Failure::NotSent), Opening::Discover(initialize)) => {
                     opening = Opening::Initialize(initialize);
+                    continue;
                 }
-                (Err(Failure::NoReply(reason)), _) => return Err(Failure::Unavailable(reason)),
-                (Err(Failure::NotSent), _) => {
-                    return Err(Failure::Unavailable("it ended at once".to_owned()));
-                }
-                (Err(failure), _) => return Err(failure),
-            }
+                (Err(Failure::NoReply(reason)), _) => Failure::Unavailable(reason),
+                (Err(Failure::NotSent), _) => Failure::Unavailable("it ended at once".to_owned()),
+                (Err(failure), _) => failure,
+            };
+            server.failed(&failure.to_string(), Some(&connection.peer));
+            return Err(failure);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod audience;
 mod bridge;
+mod condition;
 mod dispatch;
 mod follow;
 mod handshake;
@@ -20,6 +21,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::{Caller, Client, Kind, Message, code, json, revision};
 use audience::Audience;
+pub use condition::{Condition, ServerState, Trouble};
 use handshake::{Connection, Era, Opening};
 use peer::Peer;
 pub use server::{Health, Server};
@@ -124,7 +126,9 @@ impl Upstream {
 
     /// Starts the server of a [`Sharing::Direct`] upstream now.
     pub fn start(&self) -> Result<(), Failure> {
-        let connection = Arc::new(Connection::start(&self.server, &self.audience)?);
+        let started = Connection::start(&self.server, &self.audience);
+        let connection =
+            Arc::new(started.inspect_err(|failure| self.server.note_failure(&failure.to_string(), None))?);
         *self.peer.lock() = Some(connection.peer.clone());
         self.state.lock().connection = Some(std::future::ready(Ok(connection)).boxed().shared());
         Ok(())
@@ -369,8 +373,7 @@ impl Upstream {
                 connection
             } else {
                 server.back_off().await?;
-                let connection = Connection::open(&server, &audience, opening, &latest).await;
-                connection.inspect_err(|failure| server.failed(&failure.to_string()))?
+                Connection::open(&server, &audience, opening, &latest).await?
             };
             for setting in settings.into_iter().filter(|_| matches!(connection.era, Era::Sessions(_))) {
                 let peer = connection.peer.clone();

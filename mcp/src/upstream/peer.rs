@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
@@ -10,10 +10,12 @@ use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::audience::Audience;
+use super::condition::is_long_ago;
 use super::dispatch::dispatch;
 use super::{Failure, Server};
 use crate::budget::Throttle;
 use crate::message::id_key;
+use crate::transport::Stderr;
 use crate::{Caller, Message, json};
 
 /// A server may answer a request that was cancelled. This long, the answer is still passed on.
@@ -29,6 +31,7 @@ pub struct Peer {
     pub audience: Arc<Audience>,
     pub outgoing: mpsc::Sender<Message>,
     pub state: Mutex<State>,
+    pub stderr: Option<Arc<Stderr>>,
     stop: CancellationToken,
     throttle: Throttle,
     /// Cancelled once the connection, and all that it started, is gone.
@@ -45,6 +48,41 @@ pub struct State {
     /// Whether it was we who ended the connection, or found it at fault.
     pub is_dismissed: bool,
     pub has_replied: bool,
+    /// Since when the server has owed a reply and sent nothing.
+    pub silent_since: Option<SystemTime>,
+}
+
+impl State {
+    /// The server has sent something, so any silence begins anew.
+    pub fn heard(&mut self) {
+        self.silent_since = self.owes_reply().then(SystemTime::now);
+    }
+
+    fn owes_reply(&self) -> bool {
+        self.pending.values().any(|request| matches!(request.purpose, Purpose::Handshake | Purpose::Other))
+    }
+}
+
+/// What a request is for, where that changes what its reply or the lack of one means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Many a server that works refuses or ignores it.
+    Probe,
+    Handshake,
+    /// It stays open, and is owed no reply.
+    Subscription,
+    Other,
+}
+
+impl Purpose {
+    fn of(request: &Message) -> Self {
+        match request.method() {
+            "server/discover" => Self::Probe,
+            "initialize" => Self::Handshake,
+            "subscriptions/listen" => Self::Subscription,
+            _ => Self::Other,
+        }
+    }
 }
 
 pub struct Pending {
@@ -53,9 +91,15 @@ pub struct Pending {
     /// The id and progress token that the client chose.
     pub id: String,
     pub progress_token: Option<String>,
-    pub is_subscription: bool,
+    pub purpose: Purpose,
     /// Its place among all requests sent.
     pub number: u64,
+}
+
+impl Pending {
+    pub fn is_subscription(&self) -> bool {
+        self.purpose == Purpose::Subscription
+    }
 }
 
 impl Peer {
@@ -63,16 +107,17 @@ impl Peer {
         let destination = server.destination.as_ref().map_err(String::clone);
         let link = destination.and_then(|destination| destination.open(server.message_bytes));
         let link = link.map_err(Failure::Unavailable)?;
-        server.started();
         let peer = Arc::new(Self {
             server: server.clone(),
             audience: audience.clone(),
             outgoing: link.outgoing,
             state: Mutex::default(),
+            stderr: link.stderr,
             stop: link.stop,
             throttle: link.throttle,
             gone: CancellationToken::new(),
         });
+        server.started(&peer);
         tokio::spawn(dispatch(peer.clone(), link.incoming));
         Ok(peer)
     }
@@ -83,7 +128,14 @@ impl Peer {
 
     /// Begins to end the connection in good order.
     pub fn dismiss(&self) {
-        self.state.lock().is_dismissed = true;
+        let is_open = self.is_open();
+        if is_open {
+            self.server.gave_up_on(self);
+        }
+        let mut state = self.state.lock();
+        // One that has ended by itself before any reply has failed, though that is yet to be reported.
+        state.is_dismissed |= is_open || state.has_replied;
+        drop(state);
         self.stop.cancel();
     }
 
@@ -137,10 +189,13 @@ impl Peer {
             request = request.with_id(&json::quote(&format!("foldout:{number}")));
         }
         let (reply, receiver) = oneshot::channel();
-        let is_subscription = request.method() == "subscriptions/listen";
-        let pending = Pending { reply, caller: caller.clone(), id, progress_token, is_subscription, number };
+        let purpose = Purpose::of(&request);
+        if purpose != Purpose::Subscription {
+            state.silent_since.get_or_insert_with(SystemTime::now);
+        }
+        let pending = Pending { reply, caller: caller.clone(), id, progress_token, purpose, number };
         state.pending.insert(id_key(request.id()).into_owned(), pending);
-        let can_cancel = !matches!(request.method(), "initialize" | "server/discover");
+        let can_cancel = !matches!(purpose, Purpose::Handshake | Purpose::Probe);
         let waiting = Waiting { peer: self, caller, id: request.id().to_owned(), number, can_cancel };
         (request, waiting, receiver)
     }
@@ -183,8 +238,12 @@ impl Drop for Waiting<'_> {
         let key = id_key(&self.id).into_owned();
         let mut state = self.peer.state.lock();
         if state.pending.get(&key).is_some_and(|pending| pending.number == self.number) {
-            if state.pending.remove(&key).is_some_and(|pending| !pending.is_subscription) {
+            if state.pending.remove(&key).is_some_and(|pending| !pending.is_subscription()) {
                 state.lingering = Some(Instant::now() + LINGER);
+            }
+            // A cancelled request is owed no reply. If it had waited long, the server stays in doubt.
+            if state.has_replied && !state.owes_reply() {
+                state.silent_since.take_if(|since| !is_long_ago(*since));
             }
             drop(state);
             self.cancel();

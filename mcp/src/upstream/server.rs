@@ -9,6 +9,8 @@ use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::Instant;
 
+use super::condition::{Condition, Evidence, ServerState, Trouble};
+use super::peer::Peer;
 use crate::transport::Destination;
 use crate::transport::stream::{Dial, Duplex};
 use crate::{Endpoint, Failure};
@@ -40,17 +42,18 @@ pub struct Health {
     pub running: usize,
     /// How many were ever opened.
     pub starts: u64,
-    /// How many failed to open, or ended unasked.
+    /// How many times one failed to open, ended unasked, or could not carry a request.
     pub failures: u64,
-    /// How many of those came since its last reply.
+    /// How many failed to open, or ended unasked, since its last reply.
     pub failures_in_a_row: u32,
-    /// The latest of them.
+    /// The latest failure.
     pub last_error: Option<String>,
 }
 
 #[derive(Default)]
 struct Record {
     health: Health,
+    evidence: Evidence,
     next_start: Option<Instant>,
 }
 
@@ -107,24 +110,38 @@ impl Server {
         self.record.lock().health.clone()
     }
 
-    pub(super) fn started(&self) {
-        self.update_health(|health| {
-            health.running += 1;
-            health.starts += 1;
+    /// Whether it works. Internal: it may change in any release.
+    #[doc(hidden)]
+    pub fn condition(&self) -> Condition {
+        let evidence = self.record.lock().evidence.clone();
+        evidence.judge()
+    }
+
+    pub(super) fn started(&self, peer: &Arc<Peer>) {
+        self.update(|record| {
+            record.health.running += 1;
+            record.health.starts += 1;
+            record.evidence.opened(peer);
         });
     }
 
     pub(super) fn stopped(&self) {
-        self.update_health(|health| health.running -= 1);
+        self.update(|record| record.health.running -= 1);
     }
 
+    /// It has answered a request, which may be only a handshake.
+    pub(super) fn answered(&self) {
+        self.update(|record| record.evidence.answered());
+    }
+
+    /// It has answered more than a handshake, which ends its back-off.
     pub(super) fn replied(&self) {
         self.record.lock().next_start = None;
-        self.update_health(|health| health.failures_in_a_row = 0);
+        self.update(|record| record.health.failures_in_a_row = 0);
     }
 
     /// The first failure allows a new start at once. Each further one doubles the pause before it.
-    pub(super) fn failed(&self, reason: &str) {
+    pub(super) fn failed(&self, reason: &str, peer: Option<&Peer>) {
         tracing::warn!(server = self.name, "the server failed: {reason}");
         let mut record = self.record.lock();
         let earlier = record.health.failures_in_a_row;
@@ -132,16 +149,37 @@ impl Server {
             earlier.checked_sub(1).map(|doublings| FIRST_BACKOFF * (1 << doublings.min(MAX_DOUBLINGS)));
         record.next_start = pause.map(|pause| Instant::now() + pause.min(MAX_BACKOFF));
         drop(record);
-        self.update_health(|health| {
-            health.failures += 1;
-            health.failures_in_a_row = earlier.saturating_add(1);
-            health.last_error = Some(reason.to_owned());
+        self.update(|record| record.health.failures_in_a_row = earlier.saturating_add(1));
+        self.note_failure(reason, peer);
+    }
+
+    /// Records a failure that is no reason to put off the next start.
+    pub(super) fn note_failure(&self, reason: &str, peer: Option<&Peer>) {
+        if let Some(peer) = peer {
+            peer.state.lock().silent_since = None;
+        }
+        let trouble = Trouble::new(reason, peer);
+        self.update(|record| {
+            record.health.failures += 1;
+            record.health.last_error = Some(reason.to_owned());
+            record.evidence.troubled(ServerState::Failing, trouble.clone());
         });
     }
 
-    fn update_health(&self, change: impl Fn(&mut Health)) {
+    /// `peer` is being ended. If it has long owed a reply, that must not be forgotten with it.
+    pub(super) fn gave_up_on(&self, peer: &Peer) {
+        match Trouble::of_silence(peer) {
+            Some(silence) if silence.had_answered => {
+                self.update(|record| record.evidence.troubled(ServerState::NotAnswering, silence.clone()));
+            }
+            Some(_) => self.note_failure("it had never answered when it was stopped", Some(peer)),
+            None => {}
+        }
+    }
+
+    fn update(&self, change: impl Fn(&mut Record)) {
         for server in std::iter::once(self).chain(self.original.as_deref()) {
-            change(&mut server.record.lock().health);
+            change(&mut server.record.lock());
         }
     }
 

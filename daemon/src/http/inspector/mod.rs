@@ -17,6 +17,7 @@ use api::ApiError;
 pub const PATH: &str = "/ui/";
 pub const API_PATH: &str = "/ui/api/";
 pub const HEALTH_PATH: &str = "/ui/api/health";
+pub const TRY_PATH: &str = "/ui/api/try";
 const TEXT: &str = "text/plain; charset=utf-8";
 
 macro_rules! files {
@@ -80,12 +81,30 @@ pub async fn respond_with_data(method: Method, uri: Uri, api: Api) -> Response<B
 }
 
 /// Answers a request for [`HEALTH_PATH`].
-pub async fn respond_with_health(method: Method, daemon: Arc<Daemon>) -> Response<Bytes> {
+pub async fn respond_with_health(method: Method, daemon: Arc<Daemon>, owner: String) -> Response<Bytes> {
     if !only_reads(&method) {
         return method_not_allowed();
     }
-    let report = health::report(&daemon.app.get(), &daemon.status()).await;
+    let report = health::report(&daemon, &owner).await;
     response(StatusCode::OK, "application/json", report.to_string())
+}
+
+/// Answers a request for [`TRY_PATH`]. The trial may take minutes, so its outcome is left to the health.
+pub async fn respond_to_try(method: &Method, uri: &Uri, daemon: &Daemon) -> Response<Bytes> {
+    if method != Method::POST {
+        let refusal =
+            response(StatusCode::METHOD_NOT_ALLOWED, TEXT, "this starts a server, so it takes a POST");
+        return with(refusal, header::ALLOW, "POST");
+    }
+    let mut query = url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+    let Some((_, name)) = query.find(|(key, _)| key == "server") else {
+        return response(StatusCode::BAD_REQUEST, TEXT, "`server` is required");
+    };
+    if health::try_server(daemon, name.to_string()).await {
+        response(StatusCode::ACCEPTED, "application/json", "null")
+    } else {
+        response(StatusCode::NOT_FOUND, TEXT, format!("the config has no enabled server `{name}`"))
+    }
 }
 
 fn only_reads(method: &Method) -> bool {
@@ -93,7 +112,7 @@ fn only_reads(method: &Method) -> bool {
 }
 
 fn method_not_allowed() -> Response<Bytes> {
-    let refusal = response(StatusCode::METHOD_NOT_ALLOWED, TEXT, "the inspector only reads");
+    let refusal = response(StatusCode::METHOD_NOT_ALLOWED, TEXT, "this page only reads");
     with(refusal, header::ALLOW, "GET, HEAD")
 }
 

@@ -32,4 +32,4 @@ pub use listing::{ClientListing, FileListing, Listing, Settings, listings};
 pub use lock::Lock;
 pub use plan::{Plan, Scope};
 pub use rewrite::{HEADERS_VARIABLE, PROXY_VARIABLES, URL_VARIABLE, command_line};
-pub use secrets::is_public;
+pub use secrets::{is_public, summary};

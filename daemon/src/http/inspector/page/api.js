@@ -17,6 +17,7 @@
  * @property {{header: string, body: string}} read
  * @property {import("./savings.js").Usage} usage
  * @property {import("./health.js").Health} health
+ * @property {null} try
  */
 
 const TOKEN = "foldout-token";
