@@ -9,7 +9,7 @@ export function signInForm(proceed) {
   /** @param {Event} event */
   const submit = (event) => {
     event.preventDefault();
-    signIn(field.value);
+    signIn(tokenIn(field.value));
     return proceed();
   };
   return h(
@@ -21,11 +21,17 @@ export function signInForm(proceed) {
       {},
       "Run ",
       h("code", {}, "foldout ui"),
-      " for a link that signs you in, or paste one of the daemon's tokens.",
+      " for a link that signs you in. You can paste it here, or one of the daemon's tokens.",
     ),
     hasToken() && h("p", { class: "bad", role: "alert" }, "The daemon does not accept that token."),
-    h("label", { for: "token" }, "Token"),
+    h("label", { for: "token" }, "Token or link"),
     field,
     h("button", {}, "Open the inspector"),
   );
+}
+
+/** The token of a link from `foldout ui`. Any other text is a token itself. @param {string} text */
+function tokenIn(text) {
+  const fragment = /^\s*https?:\/\/[^#]*#(\S*)/.exec(text)?.[1];
+  return new URLSearchParams(fragment).get("token") ?? text;
 }
