@@ -5,6 +5,7 @@ mod commands;
 mod faults;
 mod health;
 mod pages;
+mod savings;
 mod valkey;
 
 use foldout_test_support::{Client, Sandbox};

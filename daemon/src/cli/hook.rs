@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::output::print;
 use crate::app::App;
-use crate::clients::{self, Frame, Hook, Replacement};
+use crate::clients::{self, Cut, Frame, Hook, Replacement};
 use crate::folder::{Folder, Reader, Source, shell_reader};
 use crate::install::launch;
 use crate::platform::runtime::block_on;
@@ -44,7 +44,7 @@ pub fn run(load_app: impl FnOnce() -> anyhow::Result<Arc<App>>) -> anyhow::Resul
 
 fn answer(load_app: impl FnOnce() -> anyhow::Result<Arc<App>>) -> anyhow::Result<Option<Value>> {
     let call: ToolUse = serde_json::from_reader(std::io::stdin().lock()).context("stdin is no hook event")?;
-    let Some(hook) = clients::hook(call.hook_event_name.as_deref()) else { return Ok(None) };
+    let Some((client, hook)) = clients::hook(call.hook_event_name.as_deref()) else { return Ok(None) };
     // The client may have to act on an error, as by asking to widen its sandbox.
     let has_error = !call.tool_response["error"].is_null();
     if call.tool_response["isImage"] == true || has_error || call.is_unfolding() {
@@ -56,7 +56,7 @@ fn answer(load_app: impl FnOnce() -> anyhow::Result<Arc<App>>) -> anyhow::Result
     // Most output is short, and for that no worker is started.
     let mut long_fields = Vec::new();
     for &field in hook.text_fields(&call.tool_name) {
-        let source = call.source(&app, hook, field)?;
+        let source = call.source(&app, hook, field, client.quirks.command_cut(false))?;
         if folder.would_fold(&reader, &source)? {
             long_fields.push((field, Source { postscript: launch::location_note(), ..source }));
         }
@@ -98,23 +98,26 @@ fn denial(frame: &Frame, response: &Value, (field, outline): &(&str, String)) ->
 }
 
 impl ToolUse {
-    fn source(&self, app: &App, hook: &Hook, field: &str) -> anyhow::Result<Source> {
+    fn source(&self, app: &App, hook: &Hook, field: &str, cut: Cut) -> anyhow::Result<Source> {
         let saved = hook.saved_output.as_ref().filter(|saved| saved.text_field == field);
         let shown = self.tool_response[field].as_str().unwrap_or_default();
-        let text = match (
-            saved.and_then(|saved| self.tool_response[saved.path_field].as_str()),
-            &hook.replacement,
-        ) {
+        let file = saved.and_then(|saved| self.tool_response[saved.path_field].as_str());
+        let text = match (file, &hook.replacement) {
             (Some(file), _) => read_saved(file, app.config.limits.message_bytes)?,
             (None, Replacement::Denial(frame)) => {
                 shown[frame.output_in(shown).unwrap_or_default()].to_owned()
             }
             (None, Replacement::Response) => shown.to_owned(),
         };
+        // The client has cut this one already, which it may do by lines too.
+        let cut = match file {
+            Some(_) => Cut { whole_bytes: 0, kept_bytes: cut.kept_bytes.min(shown.len()), ..cut },
+            None => cut,
+        };
         // These tools have no server, so only the config's top-level rules apply.
         let model = app.config.model_for("", &self.tool_name);
         let file_name = self.file_shown().map(str::to_owned);
-        Ok(Source::from_shell(&self.tool_name, &self.tool_input, text, file_name, model))
+        Ok(Source::from_shell(&self.tool_name, &self.tool_input, text, file_name, model).cut_by(cut))
     }
 
     fn words(&self) -> Vec<&str> {

@@ -3,6 +3,7 @@
 //! Each client is one row of [`ALL`]. The rest of the program asks the row, and names no client.
 
 mod access;
+mod cut;
 mod files;
 mod hook;
 mod quirks;
@@ -11,6 +12,7 @@ mod start;
 mod table;
 
 pub use access::{NameLists, Naming, ServerLists, Switch, ToolRules};
+pub use cut::Cut;
 pub use files::{ConfigFiles, EntryForm, Syntax, UserFile};
 pub use hook::{Frame, Hook, Registration, Replacement, ShellPermission};
 pub use quirks::Quirks;
@@ -41,12 +43,20 @@ pub fn session_variables() -> impl Iterator<Item = &'static str> {
 
 /// How much of a failed command's output is safe, if this process runs in the shell of a client that cuts it early.
 pub fn failed_command_bytes() -> Option<usize> {
-    let is_running = |client: &&Client| client.quirks.session_variable.and_then(std::env::var_os).is_some();
-    ALL.iter().filter(is_running).find_map(|client| client.quirks.failed_command_bytes)
+    running().find_map(|client| client.quirks.failed_command_bytes)
 }
 
-/// The hook that answers `event`. An event with no name goes to the first hook in the table.
-pub fn hook(event: Option<&str>) -> Option<&'static Hook> {
-    let mut hooks = ALL.iter().filter_map(|client| client.hook.as_ref());
-    hooks.find(|hook| event.is_none_or(|event| event == hook.event))
+/// What would be shown of a command's output by the client in whose shell this process runs.
+pub fn shell_cut(has_failed: bool) -> Cut {
+    running().next().map_or(Cut::ASSUMED, |client| client.quirks.command_cut(has_failed))
+}
+
+fn running() -> impl Iterator<Item = &'static Client> {
+    ALL.iter().filter(|client| client.quirks.session_variable.and_then(std::env::var_os).is_some())
+}
+
+/// The hook that answers `event`, and its client. An event with no name goes to the first in the table.
+pub fn hook(event: Option<&str>) -> Option<(&'static Client, &'static Hook)> {
+    let mut hooks = ALL.iter().filter_map(|client| Some((client, client.hook.as_ref()?)));
+    hooks.find(|(_, hook)| event.is_none_or(|event| event == hook.event))
 }

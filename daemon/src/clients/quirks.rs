@@ -2,9 +2,15 @@
 
 use foldout_mcp::Message;
 
+use super::cut::Cut;
+
 pub struct Quirks {
     /// How much of a result its model gets to see.
     pub shown_bytes: Option<usize>,
+    /// Set if it shows only this much of a longer result, which it saves in a file.
+    pub preview_bytes: Option<usize>,
+    /// How much of a shell command's output its model gets to see, if not as much as of a result.
+    pub command_bytes: Option<usize>,
     /// Set if it shows less to some models.
     pub other_models: Option<OtherModels>,
     /// Set if it calls tools from scripts, which parse their results.
@@ -35,6 +41,8 @@ pub struct Scripts {
 impl Quirks {
     pub const NONE: Self = Self {
         shown_bytes: None,
+        preview_bytes: None,
+        command_bytes: None,
         other_models: None,
         scripts: None,
         added_arguments: &[],
@@ -52,6 +60,30 @@ impl Quirks {
         if self.is_script(request) == Some(true) {
             return None;
         }
+        self.shown_to_model_of(request)
+    }
+
+    /// What it would show its model of the result of `request`, without foldout.
+    pub fn cut(&self, request: &Message) -> Cut {
+        self.cut_at(self.shown_to_model_of(request))
+    }
+
+    /// What it would show its model of the output of a built-in tool, without foldout.
+    pub fn command_cut(&self, has_failed: bool) -> Cut {
+        match self.failed_command_bytes.filter(|_| has_failed) {
+            Some(bytes) => Cut::at(bytes),
+            None => self.cut_at(self.command_bytes.or(self.shown_bytes)),
+        }
+    }
+
+    fn cut_at(&self, limit: Option<usize>) -> Cut {
+        limit.map_or(Cut::ASSUMED, |limit| Cut {
+            kept_bytes: self.preview_bytes.unwrap_or(limit),
+            ..Cut::at(limit)
+        })
+    }
+
+    fn shown_to_model_of(&self, request: &Message) -> Option<usize> {
         match &self.other_models {
             Some(others) if others.include_model_of(request) => Some(others.shown_bytes),
             _ => self.shown_bytes,

@@ -71,6 +71,8 @@ pub static ALL: &[Client] = &[
         mcp_names: &["claude-code"],
         quirks: Quirks {
             shown_bytes: Some(43_000),
+            preview_bytes: Some(2_000),
+            command_bytes: Some(30_000),
             session_variable: Some("CLAUDE_CODE_SESSION_ID"),
             // It cuts at 10,000 characters.
             failed_command_bytes: Some(8_000),
@@ -161,7 +163,8 @@ pub static ALL: &[Client] = &[
         aliases: &["vs-code", "code"],
         title: "VS Code",
         mcp_names: &["visual studio code", "vscode", "vs code", "vscodium", "code - oss"],
-        quirks: Quirks { shown_bytes: Some(8_000), ..Quirks::NONE },
+        // Of a longer result it shows only a note with the path of a file.
+        quirks: Quirks { shown_bytes: Some(8_000), preview_bytes: Some(300), ..Quirks::NONE },
         files: ConfigFiles {
             servers_key: "servers",
             user: &[

@@ -17,6 +17,7 @@ use recent::{Recent, names_several};
 use serde_json::Value;
 
 use crate::app::{App, LOCAL_OWNER};
+use crate::clients::{self, Cut};
 use crate::journal::{
     CallDetails, Delivered, Destination, Event, Journal, OpenCall, Outcome, SHELL_SERVER, SectionRead,
 };
@@ -59,8 +60,20 @@ impl Source {
     ) -> Self {
         let block = Block { range: 0..text.len(), title: None, hints: Hints { mime: None, file_name } };
         let details = CallDetails::local(LOCAL_OWNER, SHELL_SERVER, tool);
-        let call = OpenCall::new(CallDetails { arguments: arguments.to_string(), ..details });
+        let call = OpenCall::new(CallDetails {
+            arguments: arguments.to_string(),
+            cut: clients::shell_cut(false),
+            ..details
+        });
         Self { text, blocks: vec![block], model: model.to_owned(), call: Some(call), ..Self::default() }
+    }
+
+    /// The same, for a client that would have shown `cut` of it.
+    pub fn cut_by(self, cut: Cut) -> Self {
+        if let Some(call) = &self.call {
+            call.set_cut(cut);
+        }
+        self
     }
 }
 

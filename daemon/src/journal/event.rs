@@ -8,6 +8,8 @@ use foldout_stages::internal::{Request, Shown};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
+use crate::clients::Cut;
+
 /// The server that results from a shell are listed under.
 pub const SHELL_SERVER: &str = "(shell)";
 /// The server that foldout's own tools are listed under.
@@ -81,6 +83,8 @@ pub struct CallDetails {
     pub started: Started,
     /// The session, as 32 hex digits, if it has the `narrative` toolset on.
     pub narrative_context: Option<String>,
+    /// What the client would have shown of the result without foldout.
+    pub cut: Cut,
 }
 
 impl CallDetails {
@@ -93,6 +97,8 @@ impl CallDetails {
             arguments: String::new(),
             started: Started::now(),
             narrative_context: None,
+            // Without foldout there would be no such call.
+            cut: Cut::at(0),
         }
     }
 }
@@ -104,6 +110,12 @@ pub struct OpenCall(Arc<Mutex<Option<CallDetails>>>);
 impl OpenCall {
     pub fn new(details: CallDetails) -> Self {
         Self(Arc::new(Mutex::new(Some(details))))
+    }
+
+    pub fn set_cut(&self, cut: Cut) {
+        if let Some(details) = self.0.lock().as_mut() {
+            details.cut = cut;
+        }
     }
 
     pub fn has_ended(&self) -> bool {

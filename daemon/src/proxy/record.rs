@@ -20,6 +20,7 @@ pub fn open(context: &Context, call: &Call, started: Started) -> OpenCall {
         arguments: call.short_arguments(),
         started,
         narrative_context: context.has_toolset(Toolset::Narrative).then(|| session.context_id.clone()),
+        cut: context.quirks(&call.asked).cut(&call.asked),
     })
 }
 

@@ -103,7 +103,8 @@ async fn fold(
     let words: Vec<_> = args.command.iter().map(|word| word.to_string_lossy()).collect();
     let arguments = json!({"command": words.join(" ")});
     let (text, caveat) = capture.text();
-    let mut source = Source::from_shell(TOOL, &arguments, text, None, app.config.model_for("", TOOL));
+    let mut source = Source::from_shell(TOOL, &arguments, text, None, app.config.model_for("", TOOL))
+        .cut_by(clients::shell_cut(!status.success()));
     source.request.find.clone_from(&args.find);
     // Bytes that are no UTF-8 grow in the text, and must not make short output count as long.
     if capture.bytes() <= folder.longest_whole(&reader, &source) {

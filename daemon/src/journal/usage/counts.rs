@@ -49,19 +49,36 @@ pub struct Counts {
     pub read_bytes: u64,
     /// What foldout added to tool lists.
     pub tool_list_bytes: u64,
+    /// The calls that the next three cover. Older versions recorded none of the four, so their hours are
+    /// on neither side of the comparison.
+    pub compared_calls: u64,
+    /// Those from a client whose limit is not known.
+    pub assumed_calls: u64,
+    /// What clients would have shown without foldout.
+    pub without_bytes: u64,
+    /// What they showed with it: replies as far as they cut them, reads and tool descriptions.
+    pub with_bytes: u64,
 }
 
 impl Counts {
     pub fn of_call(call: &FinishedCall) -> Self {
         let folds = u64::from(call.delivered.handle.is_some());
         let result_bytes = call.delivered.result_bytes as u64;
+        let cut = call.details.cut;
+        let without_bytes = cut.apply(call.delivered.result_bytes) as u64;
+        let shown_bytes = call.delivered.shown_bytes as u64;
         Self {
             calls: 1,
             errors: matches!(call.outcome, Outcome::ToolError | Outcome::Failed).into(),
             folds,
             result_bytes,
             folded_bytes: folds * result_bytes,
-            shown_bytes: call.delivered.shown_bytes as u64,
+            shown_bytes,
+            compared_calls: 1,
+            assumed_calls: cut.is_assumed.into(),
+            without_bytes,
+            // The client cuts a result that is passed on just as it would have.
+            with_bytes: if folds == 0 { without_bytes } else { shown_bytes },
             ..Self::default()
         }
     }
@@ -69,11 +86,12 @@ impl Counts {
     pub fn of_read(read: &SectionRead) -> Self {
         // `--all` feeds a pipe, not the agent's context.
         let read_bytes = if read.request.all { 0 } else { read.shown_bytes as u64 };
-        Self { reads: read.passed_to.is_none().into(), read_bytes, ..Self::default() }
+        Self { reads: read.passed_to.is_none().into(), read_bytes, with_bytes: read_bytes, ..Self::default() }
     }
 
     pub fn of_tool_list(added_bytes: usize) -> Self {
-        Self { tool_list_bytes: added_bytes as u64, ..Self::default() }
+        let bytes = added_bytes as u64;
+        Self { tool_list_bytes: bytes, with_bytes: bytes, ..Self::default() }
     }
 
     /// All that reached the agent.
@@ -93,6 +111,10 @@ impl AddAssign for Counts {
         self.shown_bytes += more.shown_bytes;
         self.read_bytes += more.read_bytes;
         self.tool_list_bytes += more.tool_list_bytes;
+        self.compared_calls += more.compared_calls;
+        self.assumed_calls += more.assumed_calls;
+        self.without_bytes += more.without_bytes;
+        self.with_bytes += more.with_bytes;
     }
 }
 

@@ -1,6 +1,7 @@
 //! What foldout saved. Every process writes its records to the store, where `foldout stats` and the
 //! inspector add them up.
 
+mod advice;
 mod counts;
 pub mod folds;
 mod ledger;

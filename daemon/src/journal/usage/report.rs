@@ -6,15 +6,14 @@ use foldout_cache::StoreError;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::advice::{self, Advice, ReadBack};
 use super::counts::{Counts, Tool};
 use super::ledger::{self, HOUR};
 use crate::app::App;
-use crate::journal::event::{OWN_SERVER, SHELL_SERVER};
+use crate::clients::Cut;
 
 /// Tokenizers differ and foldout cannot know the agent's, so tokens are estimated from bytes.
 pub const BYTES_PER_TOKEN: u64 = 4;
-/// An agent that reads back more of a tool's results than this would be better served without folding.
-const MAX_READ_BACK_PERCENT: u64 = 50;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -23,11 +22,15 @@ pub struct Report {
     /// The start of the first hour that is counted, in RFC 3339.
     since: String,
     bytes_per_token: u64,
+    /// How much of a result a client is taken to show if its limit is not known.
+    pub assumed_limit_bytes: usize,
     pub total: Figures,
     /// The largest first.
     pub servers: Vec<ServerRow>,
     /// Those in which anything happened, oldest first.
     hours: Vec<HourRow>,
+    /// The edits that stop the folding of all tools that are read back. Each is to be made once.
+    pub advice: Vec<Advice>,
 }
 
 #[derive(Serialize)]
@@ -36,6 +39,19 @@ pub struct Figures {
     #[serde(flatten)]
     pub counts: Counts,
     pub estimated_tokens: Tokens,
+    /// `None` if only older versions recorded any of this.
+    pub against_client: Option<Comparison>,
+    /// Reads for each folded result. `None` if there is none.
+    pub follow_ups_per_fold: Option<f64>,
+}
+
+/// Tokens that reached the model, against those that its client would have shown anyway.
+#[derive(Serialize)]
+pub struct Comparison {
+    pub without: u64,
+    pub with: u64,
+    /// Below zero if the client alone would have shown less.
+    pub saved: i64,
 }
 
 #[derive(Serialize)]
@@ -73,15 +89,6 @@ pub struct ToolRow {
 }
 
 #[derive(Serialize)]
-pub struct ReadBack {
-    pub percent: u64,
-    /// Where `line` goes.
-    pub place: String,
-    /// What stops the folding.
-    pub line: String,
-}
-
-#[derive(Serialize)]
 struct HourRow {
     start: String,
     #[serde(flatten)]
@@ -99,7 +106,11 @@ impl From<Counts> for Figures {
             tool_lists: tokens(counts.tool_list_bytes),
             saved: from_servers as i64 - to_agent as i64,
         };
-        Self { counts, estimated_tokens }
+        let (without, with) = (tokens(counts.without_bytes), tokens(counts.with_bytes));
+        let comparison = Comparison { without, with, saved: without as i64 - with as i64 };
+        let against_client = (counts.compared_calls > 0 || with > 0).then_some(comparison);
+        let follow_ups_per_fold = (counts.folds > 0).then(|| counts.reads as f64 / counts.folds as f64);
+        Self { counts, estimated_tokens, against_client, follow_ups_per_fold }
     }
 }
 
@@ -117,8 +128,9 @@ impl Report {
                 *servers.entry(server).or_default().entry(name).or_default() += counts;
             }
         }
+        let advice = advice::for_tools(&app.config, &servers);
         let mut servers: Vec<_> =
-            servers.into_iter().map(|(name, tools)| server_row(app, name, tools)).collect();
+            servers.into_iter().map(|(name, tools)| server_row(name, tools, &advice)).collect();
         servers.sort_by_key(|row| std::cmp::Reverse(row.figures.counts.result_bytes));
         let hours = hours
             .into_iter()
@@ -127,9 +139,11 @@ impl Report {
             version: 1,
             since: rfc3339(since),
             bytes_per_token: BYTES_PER_TOKEN,
+            assumed_limit_bytes: Cut::ASSUMED.whole_bytes,
             total: total.into(),
             servers,
             hours: hours.collect(),
+            advice,
         })
     }
 }
@@ -142,34 +156,16 @@ fn rfc3339(second: i64) -> String {
     Timestamp::from_second(second).unwrap_or_default().to_string()
 }
 
-fn server_row(app: &App, server: String, counts_by_tool: BTreeMap<String, Counts>) -> ServerRow {
+fn server_row(server: String, counts_by_tool: BTreeMap<String, Counts>, advice: &[Advice]) -> ServerRow {
     let mut total = Counts::default();
     let mut tools = Vec::new();
     for (tool, counts) in counts_by_tool {
         total += counts;
         if !tool.is_empty() {
-            let read_back = read_back(app, &server, &tool, &counts);
+            let read_back = advice.iter().find_map(|advice| advice.for_tool(&server, &tool));
             tools.push(ToolRow { tool, figures: counts.into(), read_back });
         }
     }
     tools.sort_by_key(|row| std::cmp::Reverse(row.figures.counts.result_bytes));
     ServerRow { server, figures: total.into(), tools }
-}
-
-fn read_back(app: &App, server: &str, tool: &str, counts: &Counts) -> Option<ReadBack> {
-    let percent = (100 * counts.read_bytes).checked_div(counts.folded_bytes)?;
-    let has_no_setting = [SHELL_SERVER, OWN_SERVER].contains(&server);
-    if percent <= MAX_READ_BACK_PERCENT
-        || has_no_setting
-        || app.config.model_for(server, tool) == "passthrough"
-    {
-        return None;
-    }
-    // A JSON string is a YAML string too, whatever the name holds.
-    let pattern = serde_json::Value::from(globset::escape(tool));
-    let place = match app.config.servers.get(server) {
-        Some(_) => format!("under servers.{server} in config.yaml"),
-        None => "at the top level of config.yaml".to_owned(),
-    };
-    Some(ReadBack { percent, place, line: format!("tools: {{{pattern}: {{model: passthrough}}}}") })
 }

@@ -1,28 +1,37 @@
-// Tokens in and out over time, as pairs of bars.
+// Two figures of tokens over time, as pairs of bars.
 
 import { short, svg, whole } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [960, 220, 52, 12, 26];
-const MOST_LABELS = 8;
+/**
+ * @typedef {object} Series
+ * @property {number} since The first hour.
+ * @property {number} days
+ * @property {string[]} names Of the two figures.
+ * @property {Map<number, number[]>} pairs The two figures, by the hour.
+ */
+
+const [MOST_WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [960, 200, 52, 12, 26];
+/** What the page and the card take of the window's width. */
+const MARGINS = 70;
+const LABEL_WIDTH = 110;
 const HOUR = 3_600_000;
 
-/** Hours for one day, else days in the viewer's time zone. @param {import("./savings.js").Usage} usage @param {number} days */
-function bucketsOf(usage, days) {
+/** Hours for one day, else days in the viewer's time zone. @param {Series} series */
+function bucketsOf({ since, days, pairs }) {
   const format = new Intl.DateTimeFormat(
     "en",
     days === 1
       ? { hour: "2-digit", minute: "2-digit", hourCycle: "h23" }
       : { month: "short", day: "numeric" },
   );
-  const tokensAt = new Map(usage.hours.map((hour) => [Date.parse(hour.start), hour.estimatedTokens]));
   /** @type {{label: string, in: number, out: number}[]} */
   const buckets = [];
   for (let hour = 0; hour < 24 * days; hour++) {
-    const time = Date.parse(usage.since) + hour * HOUR;
+    const time = since + hour * HOUR;
     const label = format.format(time);
     if (buckets.at(-1)?.label !== label) buckets.push({ label, in: 0, out: 0 });
-    buckets[buckets.length - 1].in += tokensAt.get(time)?.in ?? 0;
-    buckets[buckets.length - 1].out += tokensAt.get(time)?.out ?? 0;
+    buckets[buckets.length - 1].in += pairs.get(time)?.[0] ?? 0;
+    buckets[buckets.length - 1].out += pairs.get(time)?.[1] ?? 0;
   }
   return buckets;
 }
@@ -33,9 +42,12 @@ function gridStep(most) {
   return power * ([1, 2, 3, 5].find((factor) => 4 * factor * power >= most) ?? 10);
 }
 
-/** @param {import("./savings.js").Usage} usage @param {number} days */
-export function chart(usage, days) {
-  const buckets = bucketsOf(usage, days);
+/** @param {Series} series */
+export function chart(series) {
+  const buckets = bucketsOf(series);
+  const [first, second] = series.names;
+  // Drawn at about the size that it is shown at, since its text is scaled with it.
+  const right = Math.max(2 * LABEL_WIDTH, Math.min(MOST_WIDTH, innerWidth - MARGINS));
   const step = gridStep(Math.max(...buckets.flatMap((bucket) => [bucket.in, bucket.out])));
   const floor = HEIGHT - BOTTOM;
   /** @param {number} tokens */
@@ -44,11 +56,12 @@ export function chart(usage, days) {
   const grid = [0, 1, 2, 3, 4].flatMap((line) => {
     const y = floor - heightOf(line * step);
     const label = svg("text", { x: LEFT - 8, y: y + 4, "text-anchor": "end" }, short(line * step));
-    return [svg("line", { x1: LEFT, x2: WIDTH, y1: y, y2: y }), label];
+    return [svg("line", { x1: LEFT, x2: right, y1: y, y2: y }), label];
   });
-  const slot = (WIDTH - LEFT) / buckets.length;
+  const slot = (right - LEFT) / buckets.length;
   const width = Math.min(slot * 0.36, 30);
-  const labelEvery = Math.ceil(buckets.length / MOST_LABELS);
+  const gap = Math.min(slot * 0.04, 1);
+  const labelEvery = Math.ceil((buckets.length * LABEL_WIDTH) / right);
   const bars = buckets.map((bucket, at) => {
     const middle = LEFT + (at + 0.5) * slot;
     /** @param {"in" | "out"} side @param {number} x */
@@ -60,16 +73,16 @@ export function chart(usage, days) {
     return svg(
       "g",
       { role: "listitem" },
-      svg("title", {}, `${bucket.label}: about ${whole(bucket.in)} in, ${whole(bucket.out)} out`),
+      svg("title", {}, `${bucket.label}: about ${whole(bucket.in)} ${first}, ${whole(bucket.out)} ${second}`),
       svg("rect", { class: "slot", x: middle - slot / 2, y: TOP, width: slot, height: floor - TOP }),
-      bar("in", middle - width - 1),
-      bar("out", middle + 1),
+      bar("in", middle - width - gap),
+      bar("out", middle + gap),
       isLabelled && svg("text", { x: middle, y: HEIGHT - 6, "text-anchor": "middle" }, bucket.label),
     );
   });
   const attributes = {
     class: "chart",
-    viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
+    viewBox: `0 0 ${right} ${HEIGHT}`,
     role: "list",
     "aria-label": "Tokens over time",
   };
