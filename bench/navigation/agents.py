@@ -1,6 +1,7 @@
 """Scripted agents. Each sees a question and the replies so far, and chooses its next call by fixed rules.
 
-None of them knows the answer. The benchmark stops an agent once a reply holds it.
+None of them knows the answer. The benchmark stops an agent once a reply holds it. All are told a question's
+kind and field names, which a model would have to guess or look up.
 """
 
 import json
@@ -69,13 +70,23 @@ def _extreme(question: Question) -> str:
     return f"map(select(.{field} != null)) | {question.subject}_by(.{field}) | {{{key}, {field}}}"
 
 
+def literal_terms(question: Question) -> list[str]:
+    """What to ask of a search that has no stemming: the words that matter, the longest first."""
+    words = question.subject.removeprefix("what exactly is the ").split()
+    if question.kind == "reworded":
+        words = [word.removesuffix("ed") for word in words]
+    return sorted(words, key=len, reverse=True)
+
+
 def jmunch(question: Question, first_reply: str) -> Script:
+    """Uses SQL on a table, JSONPath on other JSON, and regexes on text."""
     first = json.loads(first_reply)["result"]
 
     def call(verb: str, **arguments: Any) -> tuple[str, dict[str, Any]]:
         return f"jmunch_{verb}", {"handle": first["handle"], **arguments}
 
     subject, key, field = question.subject, question.key, question.field
+    terms, literal = literal_terms(question), re.escape(subject)
     if first["kind"] == "tabular" and question.kind == "count":
         yield call("aggregate", op="count", group_by=key)
     elif first["kind"] == "tabular" and question.kind == "extreme":
@@ -83,26 +94,31 @@ def jmunch(question: Question, first_reply: str) -> Script:
     elif first["kind"] == "tabular" and key:
         quoted = subject.replace("'", "''")
         return not _found((yield call("slice", selector=f"\"{key}\" = '{quoted}'")))
+    elif first["kind"] == "tabular":
+        yield call("search", query=terms[0])
     elif first["kind"] == "json":
-        yield call("slice", selector=f"$['{subject}']")
-        yield call("slice", selector=f"$..{subject}")
+        yield call("slice", selector=f"$..{subject}" if subject.isidentifier() else f"$['{subject}']")
+    elif question.kind == "extreme":
+        # It takes YAML, CSV and JSON Lines for text, in which it cannot compare numbers.
+        return False
     elif question.kind == "count":
-        yield call("search", query=subject, max_results=1000)
+        # It counts only the lines that it returns, and a slice may return more of them than a search.
+        pattern = rf"\b{key}\W+{literal}\b|,{literal}," if key else literal
+        yield call("slice", selector=f"re:{pattern}", max_rows=2000)
+    elif question.kind == "reworded":
+        yield call("slice", selector=f"re:{_all_of(terms)}")
+        yield call("slice", selector=f"re:{re.escape(terms[0])}", max_rows=10)
     else:
-        # Its search is literal, so a question in other words is asked by its longest ones.
-        words = sorted(subject.replace("what exactly", "").split(), key=len, reverse=True)
-        hits = _found((yield call("search", query=words[0] if question.kind == "reworded" else subject)))
-        if not hits and len(words) > 1:
-            yield call("search", query=words[1] if question.kind == "reworded" else words[0])
-        elif not hits:
+        pattern = rf"(def|interface) {literal}\b" if question.kind == "definition" else _all_of(terms)
+        hits = _found((yield call("search", query=f"re:{pattern}")))
+        if not hits:
             return True
-        elif "line" in hits[0]:
-            declared = [
-                hit for hit in hits if re.search(rf"(def|interface) {re.escape(subject)}\b", hit["preview"])
-            ]
-            line = (declared or hits)[0]["line"]
-            yield call("slice", selector=f"{line}-{line + 6}")
+        yield call("slice", selector=f"{hits[0]['line']}-{hits[0]['line'] + 6}")
     return False
+
+
+def _all_of(terms: list[str]) -> str:
+    return "^" + "".join(f"(?=.*{re.escape(term)})" for term in terms)
 
 
 def _found(reply: str) -> Any:

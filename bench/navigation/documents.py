@@ -1,4 +1,7 @@
-"""The documents, from 50 KB to 20 MB, each with its questions."""
+"""The documents, from 50 KB to 20 MB, each with its questions.
+
+Ten are generated from the seed, and seven are real files from published packages.
+"""
 
 import ast
 import csv

@@ -65,7 +65,10 @@ def about_records(
 
 
 def reworded(rng: Random, sentence: str, answer: str) -> Question:
-    """Asks with some of the sentence's words, shuffled and inflected, and with a word that it lacks."""
+    """Asks with some of the sentence's words, shuffled and inflected, and with a word that it lacks.
+
+    It uses no synonyms, which none of the searches that are compared would find.
+    """
     words = [word for word in re.findall(r"\b[A-Za-z]{5,}\b", sentence) if word not in answer]
     chosen = rng.sample(words, min(len(words), 5))
     inflected = [

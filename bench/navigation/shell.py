@@ -1,4 +1,8 @@
-"""What a client with a shell does by itself: it saves the result, and the agent runs jq and grep on it."""
+"""What a client with a shell does by itself: it saves the result, and the agent runs jq and grep on it.
+
+This is the shell at its best. The preview is Claude Code's, the shortest of any client's. The agent knows the
+format, never gets a command wrong, and prints only the field or the sentence that it wants.
+"""
 
 import json
 import shlex
@@ -6,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from .agents import Script, over_any_records
+from .agents import Script, literal_terms, over_any_records
 from .questions import Question
 
 PREVIEW_CHARACTERS = 2000
@@ -22,6 +26,7 @@ AS_JSON = {
     ".yaml": f'{PYTHON} -c "{FROM_YAML}" <"$F"',
     ".csv": f"""{PYTHON} -c "{FROM_CSV}" <"$F" | jq '{WITH_NUMBERS}'""",
 }
+AS_SENTENCES = r"""tr '\n' ' ' <"$F" | sed 's/[.] /.\n/g'"""
 
 
 class SavedFile:
@@ -35,21 +40,19 @@ class SavedFile:
 
     def call(self, _tool: str, /, command: str) -> str:
         script = f"F={shlex.quote(str(self.path))}; {command}"
-        return subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout[
-            :OUTPUT_CHARACTERS
-        ]
+        done = subprocess.run(["bash", "-c", script], capture_output=True, text=True)
+        # A broken command prints nothing, which must not pass for "there is none".
+        assert not done.stderr, f"{command}: {done.stderr}"
+        return done.stdout[:OUTPUT_CHARACTERS]
 
 
 def agent(suffix: str, question: Question, _preview: str) -> Script:
-    subject = question.subject
+    subject, terms = question.subject, literal_terms(question)
     source = AS_JSON.get(suffix)
     if question.kind == "reworded":
-        # grep is literal, so it is given the stems of the longest words, one at a time.
-        words = sorted(subject.replace("what exactly", "").split(), key=len, reverse=True)
-        lines = f"{source} | jq -c '.. | arrays | .[] | objects'" if source else 'cat "$F"'
-        for word in words:
-            stem = shlex.quote(word.removesuffix("ed"))
-            yield "sh", {"command": f"{lines} | grep -n -i -F -m 10 {'' if source else '-A2'} {stem}"}
+        lines = f"{source} | jq -c '.. | arrays | .[] | objects'" if source else AS_SENTENCES
+        yield "sh", {"command": lines + _with_all(terms)}
+        yield "sh", {"command": f"{lines}{_with_all(terms[:1])} | sed -n 1,10p"}
         return False
     if source:
         command = f"{source} | jq -c {shlex.quote(_program(question))}"
@@ -58,9 +61,13 @@ def agent(suffix: str, question: Question, _preview: str) -> Script:
     elif question.kind == "definition":
         command = f"""grep -n -E -A6 {shlex.quote(f"(def|interface) {subject}[^A-Za-z0-9_]")} "$F" """
     else:
-        # Every word, in any order.
-        command = 'cat -n "$F"' + "".join(f" | grep -i -F {shlex.quote(word)}" for word in subject.split())
+        command = 'cat -n "$F"' + _with_all(terms)
     return not (yield "sh", {"command": command})
+
+
+def _with_all(terms: list[str]) -> str:
+    """The end of a pipeline that keeps the lines with every term, in any order."""
+    return "".join(f" | grep -i -F {shlex.quote(term)}" for term in terms)
 
 
 def _program(question: Question) -> str:
@@ -68,5 +75,6 @@ def _program(question: Question) -> str:
     if question.kind in ("count", "extreme"):
         return over_any_records(question)
     if question.key:
-        return f".. | objects | select((.{question.key} | tostring) == {subject})"
+        fields = ", ".join(filter(None, [question.key, question.field]))
+        return f".. | objects | select((.{question.key} | tostring) == {subject}) | {{{fields}}}"
     return f".. | objects | select(has({subject})) | {{{subject}: .[{subject}]}}"

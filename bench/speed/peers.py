@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ..common import commands
 from ..common.client import Client, Session
-from ..common.commands import FOLDOUT, INSTALLED, ROOT, SERVER
+from ..common.commands import FOLDOUT, INSTALLED, ROOT, SERVER, from_pypi
 from ..common.http_client import LOOPBACK, TOKEN, HttpClient
 
 FASTMCP_PROXY = """
@@ -56,10 +56,9 @@ def on_stdio(with_peers: bool) -> dict[str, Way]:
     if (sys.platform, platform.machine()) == ("linux", "x86_64"):
         tooner = from_npm("@chaindead/tooner_linux_amd64", "0.2.6") / "tooner_linux_amd64"
         ways["tooner"] = Way(partial(Client, [str(tooner), *SERVER]))
-    compressor = from_pypi("mcp-compressor", "0.38.2") / "mcp-compressor"
     fastmcp = from_pypi("fastmcp", "4.2.10") / "python"
     return ways | {
-        "mcp-compressor": Way(partial(Client, [str(compressor), "--", *SERVER]), invoke_echo),
+        "mcp-compressor": Way(partial(Client, commands.compressor()), invoke_echo),
         "jmunch-mcp": Way(lambda home: Client(commands.jmunch(home), home)),
         "FastMCP": Way(partial(Client, [str(fastmcp), "-c", FASTMCP_PROXY, *SERVER])),
     }
@@ -94,15 +93,6 @@ def serve(home: Path) -> Session:
     config.write_text(json.dumps({"servers": {"bench": server}, "tokens": {"bench": TOKEN}}))
     command = [FOLDOUT, "serve", "--config", str(config), "--listen"]
     return HttpClient(lambda port: [*command, f"{LOOPBACK}:{port}"], home, "/mcp/bench")
-
-
-def from_pypi(package: str, version: str) -> Path:
-    """The folder of its programs."""
-    folder = INSTALLED / "peers" / f"{package}-{version}"
-    if not (folder / "bin" / package).exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin" / "pip", "install", "--quiet", f"{package}=={version}"], check=True)
-    return folder / "bin"
 
 
 def from_npm(package: str, version: str) -> Path:
