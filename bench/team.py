@@ -1,4 +1,6 @@
-"""What a daemon and its Valkey spend on 1,000 users: the figures in docs/team.md.
+"""What a daemon and its Valkey spend on 1,000 users: the figures in docs/benchmarks.md.
+
+Each user has a token and a session. They share one server, call one at a time, and use no LLM.
 
 Needs Linux, and `valkey-server` on the PATH. Run it with `bench/run team`.
 """

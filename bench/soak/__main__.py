@@ -1,4 +1,8 @@
-"""Makes mixed calls, and fails unless memory, file descriptors and the store stay flat. Linux only."""
+"""Makes mixed calls, and fails unless memory, file descriptors and the store stay flat. Linux only.
+
+The run has five parts, and each figure is the median of a part's samples. The last part may exceed the first
+warm one by 5%. Memory is resident size, workers included.
+"""
 
 import argparse
 import json

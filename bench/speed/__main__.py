@@ -1,4 +1,8 @@
-"""Runs the speed benchmark, and prints its tables as Markdown."""
+"""Runs the speed benchmark, and prints its tables as Markdown. Needs Linux, and about 10 minutes.
+
+The client and the server are Python with no libraries, on pipes or loopback. The peers' telemetry and update
+checks are off. Times drift from one table to the next, so compare within a table.
+"""
 
 import argparse
 import os

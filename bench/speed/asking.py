@@ -1,4 +1,9 @@
-"""`find` beside a direct call, and jq and regexes beside the programs that a shell has."""
+"""`find` beside a direct call, and jq and regexes beside the programs that a shell has.
+
+The times of jq and grep include starting them. The word is a rare one, and the regexes match few lines, so
+foldout cuts only the text around the matches into units. A regex with thousands of matches, or with `^`, `$`
+or `\\s` over JSON that is one line, is slower: all of the text is cut first.
+"""
 
 import re
 import subprocess

@@ -1,4 +1,10 @@
-"""From a large result to its outline."""
+"""From a large result to its outline.
+
+Each result is new to the store, which is on disk. It differs from the one before only at its end, so its
+outline is also compared with that. A call includes the server's reading and encoding of the result. A direct
+call also parses the envelope, but not the JSON inside. Delivery is timed apart from the call, so at 100 MB
+their difference is rough.
+"""
 
 import json
 import subprocess
@@ -47,6 +53,8 @@ def large_json(folder: Path, with_peers: bool) -> None:
 
 
 def parsers(folder: Path, _with_peers: bool) -> None:
+    """Beside the bare parsers of bench/floors: tree-sitter, granit-parser and pulldown-cmark."""
+
     def floor(name: str, turn: int) -> tuple[float, float]:
         output = subprocess.check_output([FLOORS, documents.write(folder, name, 1, turn), folder / "floors"])
         parser, store = map(float, output.split())
@@ -72,6 +80,8 @@ def parsers(folder: Path, _with_peers: bool) -> None:
 
 
 def growth(folder: Path, _with_peers: bool) -> None:
+    """Code up to 2 MB is parsed whole for its outline, which is why 1 MB of it costs more than 10 MB."""
+
     def row(name: str, megabytes: int) -> list[str | float]:
         with proxy.direct(folder) as server, proxy.foldout(folder) as ours:
             ways = {

@@ -40,6 +40,8 @@ def sections(folder: Path, _with_peers: bool) -> None:
 
 
 def searches(folder: Path, _with_peers: bool) -> None:
+    """Each search is for up to four words from a random line or record."""
+
     def row(name: str) -> list[str | float]:
         rng, lines = Random(1), documents.text(name, 10).replace('"title"', "\n").splitlines()
         first, second, later = [], [], []
