@@ -1,6 +1,7 @@
 //! `foldout doctor`.
 
 mod entries;
+mod hooks;
 mod rules;
 mod secrets;
 

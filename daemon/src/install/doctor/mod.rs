@@ -10,6 +10,7 @@ mod defects;
 mod entry;
 mod exposure;
 mod finding;
+mod hooks;
 mod invocation;
 mod parts;
 mod probe;
@@ -93,7 +94,7 @@ fn own_checks<'a>(app: &'a App, trials: &'a Trials, llm_timeout: Duration) -> Ve
 }
 
 fn client_checks<'a>(client: &'a ClientListing, examiner: &'a entry::Examiner) -> Vec<Check<'a>> {
-    let mut checks = vec![done(client_file::unusable(client))];
+    let mut checks = vec![done(client_file::unusable(client)), done(hooks::check(client.client))];
     for file in &client.files {
         checks.push(done(client_file::summary(client.client, file)));
         checks.extend(file.servers.iter().map(|server| examiner.check(server).boxed_local()));
