@@ -12,7 +12,7 @@ conda_version=1.96.0
 conda_rust=$PWD/target/platforms/rust-$conda_version
 
 use_conda_rust() {
-  if [ ! -d "$conda_rust" ]; then
+  if [ ! -x "$conda_rust/bin/rustc" ]; then
     local packages=(rust "rust-std-$(rustc --print host-tuple)" "${all_targets[@]/#/rust-std-}")
     # Their dependencies are a C compiler, and the target's own operating system.
     micromamba create --quiet --yes --no-deps --prefix "$conda_rust" --channel conda-forge \

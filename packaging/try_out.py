@@ -63,6 +63,7 @@ def main() -> None:
     parser.add_argument(
         "--delete", type=Path, help="where the package is, unless that is a cache in the home"
     )
+    parser.add_argument("way", help="what to call it in the report")
     parser.add_argument("foldout", nargs=argparse.REMAINDER, help="the command that starts foldout")
     arguments = parser.parse_args()
     foldout = arguments.foldout
@@ -83,7 +84,7 @@ def main() -> None:
             shutil.rmtree(cache)
         fold_and_read_back([entry["command"], *entry["args"]])
     print(
-        f"ok: {Path(foldout[0]).name} folded {DATA.stat().st_size} bytes into {outline_bytes}, and gave them "
+        f"ok: {arguments.way} folded {DATA.stat().st_size} bytes into {outline_bytes}, and gave them "
         "all back; so did setup's entry once the package was deleted"
     )
 
