@@ -50,6 +50,7 @@ export async function open(link, view, options = {}) {
 
 /** @param {Page} page @param {string} view */
 export async function go(page, view) {
+  if (new URL(page.url()).hash === `#${view}`) return;
   await page.evaluate(
     (hash) =>
       new Promise((changed) => {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 
 import { accessibilityFaults, go, open, settled } from "./browser.js";
-import { MARKUP, ROOT, Scene, buildLog, issues } from "./scene.js";
+import { MARKUP, ROOT, Scene, buildLog, handleOf, issues } from "./scene.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -19,7 +19,7 @@ before(async () => {
     (_, n) => `## Step ${n + 1}\n\n${"Check the gauge, then open the valve. ".repeat(60)}\n\n`,
   );
   const rows = Object.fromEntries(Array.from({ length: 400 }, (_, n) => [`${MARKUP} ${n}`, MARKUP]));
-  handles.shell = /result=(\w+)/.exec(scene.run("outline", scene.put("old.log", buildLog(900))))?.[1] ?? "";
+  handles.shell = handleOf(scene.run("outline", scene.put("old.log", buildLog(900))));
   handles.markup = await scene.call({
     server: "web",
     tool: MARKUP,
@@ -83,13 +83,14 @@ test("lists the results of every process, and marks what the agent read", async 
   const marks = ["1", "3", "3.2", "3.3", "3.4", "3.5"].map((id) =>
     section(page, id).getAttribute("data-mark"),
   );
-  assert.deepEqual(await Promise.all(marks), [null, "partly read", null, "read", "read", null]);
+  assert.deepEqual(await Promise.all(marks), ["quoted", "partly read", null, "read", "read", null]);
   assert.equal(await page.locator(".reads li").count(), 3);
 
   await page.getByRole("button", { name: /jq/ }).click();
-  await viewerShows(page, /^105\s*$/);
+  await viewerShows(page, /view=values]\s105\s*$/);
   await page.getByLabel("Filter results").fill("tracker json");
-  assert.equal(await page.locator(".results > nav a").count(), 2);
+  await page.locator(".results > nav a").nth(2).waitFor({ state: "detached" });
+  assert.deepEqual(await page.locator(".results > nav strong").allTextContents(), ["search_issues", "export_all"]);
 });
 
 test("marks the section that lines were read from", async () => {
@@ -189,7 +190,7 @@ for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
       await go(page, view);
       if (view.startsWith("results")) {
         await page.getByRole("button", { name: /section 3\.3-4/ }).click();
-        await viewerShows(page, /^\s*\{\s*"number": 5510/);
+        await viewerShows(page, /\]\s*\{\s*"number": 5510/);
         // This picture goes in the manual.
         await page.locator(".results > nav li", { hasText: MARKUP }).evaluate((item) => item.remove());
       }

@@ -1,5 +1,6 @@
 // A daemon with some history, made the way that users make it: by calling tools through foldout.
 
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -44,6 +45,11 @@ export function buildLog(lines) {
   return Array.from({ length: lines }, (_, n) => line(n)).join("");
 }
 
+/** The handle in the header of `reply`. @param {string} reply */
+export function handleOf(reply) {
+  return /result=(\w+)/.exec(reply)?.[1] ?? "";
+}
+
 export class Scene {
   home = mkdtempSync(join(tmpdir(), "foldout-inspector-"));
   #options = {
@@ -56,7 +62,7 @@ export class Scene {
 
   /** The command line of a server whose `tools` each give the file at `path`. @param {string[]} tools */
   server(...tools) {
-    const definitions = tools.map((name) => ({ name, inputSchema: { type: "object" } }));
+    const definitions = tools.map((name) => ({ name, inputSchema: { type: "object" }, annotations: { readOnlyHint: true } }));
     return [
       "python3",
       "-B",
@@ -83,12 +89,8 @@ export class Scene {
     return spawn(BINARY, args, { ...this.#options, stdio: ["pipe", "pipe", "ignore"] });
   }
 
-  /**
-   * Calls `tool` through a `foldout wrap` of its own, then makes `reads` of the result. Gives its handle.
-   * With `passes`, it then makes a short call with a reference to a section.
-   * @param {{server: string, tool: string, path: string, reads?: object[], passes?: boolean, client?: string}} call
-   */
-  async call({ server, tool, path, reads = [], passes = false, client = "tests" }) {
+  /** An agent with a `foldout wrap` of its own, in front of `tool`. @param {string} server @param {string} tool */
+  async agent(server, tool, client = "tests") {
     const args = ["wrap", "--name", server, "--", ...this.server(tool)];
     const proxy = spawn(BINARY, args, { ...this.#options, stdio: ["pipe", "pipe", "inherit"] });
     const lines = createInterface(proxy.stdout)[Symbol.asyncIterator]();
@@ -97,28 +99,41 @@ export class Scene {
     const request = async (method, params) => {
       proxy.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: ++id, method, params })}\n`);
       const reply = JSON.parse((await lines.next()).value);
-      if (!reply.result || reply.result.isError) throw new Error(JSON.stringify(reply));
+      if (!reply.result) throw new Error(JSON.stringify(reply));
       return reply.result;
     };
+    const clientInfo = { name: client, version: "1" };
+    await request("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
+    await request("tools/list", {});
+    /** @param {string} name @param {object} given @returns {Promise<string>} */
+    const text = async (name, given) => (await request("tools/call", { name, arguments: given })).content[0].text;
+    return {
+      /** @param {object} given */
+      call: (given) => text(tool, given),
+      /** @param {object} given */
+      read: (given) => text("read_section", given),
+      /** Once it has ended, all that it did is on record. */
+      async close() {
+        proxy.stdin.end();
+        await once(proxy, "exit");
+      },
+    };
+  }
+
+  /**
+   * Calls `tool` as an agent, then makes `reads` of the result. Gives its handle.
+   * With `passes`, it then makes a short call with a reference to a section.
+   * @param {{server: string, tool: string, path: string, reads?: object[], passes?: boolean, client?: string}} call
+   */
+  async call({ server, tool, path, reads = [], passes = false, client }) {
+    const agent = await this.agent(server, tool, client);
     try {
-      await request("initialize", {
-        protocolVersion: "2025-06-18",
-        capabilities: {},
-        clientInfo: { name: client, version: "1" },
-      });
-      await request("tools/list", {});
-      const outline = await request("tools/call", { name: tool, arguments: { path } });
-      const result = /result=(\w+)/.exec(outline.content[0].text)?.[1] ?? "";
-      for (const read of reads)
-        await request("tools/call", { name: "read_section", arguments: { result, ...read } });
-      if (passes) {
-        const short = { path: this.put("short.txt", "ok"), note: `{{foldout ${result} 2}}` };
-        await request("tools/call", { name: tool, arguments: short });
-      }
+      const result = handleOf(await agent.call({ path }));
+      for (const read of reads) assert.match(await agent.read({ result, ...read }), /^\[foldout /);
+      if (passes) await agent.call({ path: this.put("short.txt", "ok"), note: `{{foldout ${result} 2}}` });
       return result;
     } finally {
-      proxy.stdin.end();
-      await once(proxy, "exit");
+      await agent.close();
     }
   }
 
@@ -150,8 +165,12 @@ export class Scene {
     return readFileSync(join(this.home, "token"), "utf8").trim();
   }
 
-  async close() {
+  async stop() {
     if (this.#daemon?.kill()) await once(this.#daemon, "exit");
+  }
+
+  async close() {
+    await this.stop();
     this.#llm.close();
     rmSync(this.home, { recursive: true, force: true });
   }

@@ -9,7 +9,7 @@
 //! | Find where something ends | [`value_end`], [`string_end`], [`skip_blank`] |
 //! | Walk an object or array | [`Entries`] |
 //! | Read a string | [`unquote`], or for its content alone [`unescape`] and [`push_unescaped`] |
-//! | Decode the escapes in any stretch of JSON | [`unescape_where`] |
+//! | Decode the escapes in any stretch of JSON | [`unescape_where`], or one alone with [`leading_escape`] |
 //! | Write | [`quote`], [`push_quoted`], [`array()`] |
 //!
 //! ```
@@ -32,5 +32,5 @@ mod write;
 pub use dialect::{Dialect, Lenient, Standard};
 pub use entries::{Entries, Entry, Stop};
 pub use scan::{skip_blank, string_end, value_end};
-pub use unescape::{push_unescaped, unescape, unescape_where, unquote};
+pub use unescape::{leading_escape, push_unescaped, unescape, unescape_where, unquote};
 pub use write::{array, push_quoted, quote};

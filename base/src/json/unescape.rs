@@ -60,6 +60,12 @@ pub fn unescape_where(text: &str, is_wanted: impl Fn(char) -> bool) -> Cow<'_, s
     Cow::Owned(decoded)
 }
 
+/// The character and the length of the escape that `text` starts with, in lenient JSON.
+pub fn leading_escape(text: &str) -> Option<(char, usize)> {
+    let escape = Escape::read::<Lenient>(text.as_bytes()).filter(|_| text.starts_with('\\'))?;
+    Some((escape.character.unwrap_or(char::REPLACEMENT_CHARACTER), escape.length))
+}
+
 /// `choose` gets the character of each escape, and gives what to put in its place, if anything.
 fn push_decoded<D: Dialect>(
     mut rest: &str,

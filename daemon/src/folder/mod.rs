@@ -176,18 +176,21 @@ impl Folder {
         let (tool, arguments) =
             source.call.as_ref().and_then(OpenCall::tool_and_arguments).unwrap_or_default();
         self.remember(reader, &handle, &tool, &arguments).await;
-        let mut answer = match shown {
-            Ok(shown) => Answer::from(shown),
+        let (mut read, mut answer) = match shown {
+            Ok(shown) => (SectionRead::of_one(&reader.owner, &handle, &source.request, &shown), shown.into()),
             Err(Error::BadQuery(problem)) if source.request.section.is_some() => {
                 if let Some(whole) = whole {
                     return Ok(Fold::Whole(whole));
                 }
-                self.error(reader, &format!("The call ran, and its result is kept as {handle}.\n{problem}"))
+                let error = self
+                    .error(reader, &format!("The call ran, and its result is kept as {handle}.\n{problem}"));
+                (SectionRead::failed(&reader.owner, &handle, &source.request, &error.text), error)
             }
             Err(error) => return Err(error),
         };
         if let Some(postscript) = &source.postscript {
             answer.text.extend(["\n", postscript]);
+            read.set_text(&answer.text);
         }
         if let Some(call) = &source.call {
             let delivered = Delivered {
@@ -195,6 +198,7 @@ impl Folder {
                 shown_bytes: answer.text.len(),
                 text: answer.text.clone(),
                 handle: Some(handle.clone()),
+                read: Some(Box::new(read)),
             };
             self.journal.end_call(&self.app, call, Outcome::of_result(source.is_error), delivered);
         }
@@ -208,7 +212,17 @@ impl Folder {
             let arguments = serde_json::json!({"result": result, "jq": request.jq});
             self.remember(reader, handle, "jq", &arguments.to_string()).await;
         }
-        self.record(SectionRead::new(&reader.owner, result, request, shown.as_ref().ok()));
+        match &shown {
+            Ok(shown) => self.record_shown(reader, result, request, shown),
+            // That reply may be another's to give: a foldout behind this one, or the tool when it is run again.
+            Err(Error::UnknownResult(_)) => {
+                self.record(SectionRead::failed(&reader.owner, result, request, ""))
+            }
+            Err(error) => {
+                let text = self.error(reader, &error.to_string()).text;
+                self.record(SectionRead::failed(&reader.owner, result, request, &text));
+            }
+        }
         shown
     }
 
@@ -240,7 +254,7 @@ impl Folder {
         let whole = self.preview(reader, result, &whole_request).await?;
         let (whole, path) = files::write(&self.app, first, whole).await?;
         let shown = in_file(whole, &path.to_string_lossy());
-        self.record(SectionRead::new(&reader.owner, result, request, Some(&shown)));
+        self.record_shown(reader, result, request, &shown);
         Ok(shown)
     }
 
@@ -249,6 +263,13 @@ impl Folder {
         for handle in result.split(',') {
             self.record(SectionRead::passed(&reader.owner, handle, request, destination.clone()));
         }
+    }
+
+    fn record_shown(&self, reader: &Reader, result: &str, request: &Request, shown: &Shown) {
+        self.record(match names_several(result.trim()) {
+            true => SectionRead::of_several(&reader.owner, request, shown),
+            false => SectionRead::of_one(&reader.owner, result, request, shown),
+        });
     }
 
     fn record(&self, read: SectionRead) {

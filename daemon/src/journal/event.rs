@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use foldout_base::mask::Mask;
-use foldout_stages::internal::{Request, Shown};
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
+
+use super::read::SectionRead;
 
 use crate::clients::Cut;
 
@@ -31,20 +31,24 @@ impl Event {
         }
     }
 
+    /// The reply about a stored result that the agent got, if it got one.
+    pub fn reply(&self) -> Option<&SectionRead> {
+        match self {
+            Self::Call(call) => call.delivered.read.as_deref(),
+            Self::Read(read) => Some(read),
+            Self::Tools(_) => None,
+        }
+    }
+
     /// Hides the secrets in what the agent wrote and was shown.
     pub(super) fn mask(&mut self, mask: &Mask) {
         match self {
             Self::Call(FinishedCall { details, delivered, .. }) => {
                 details.arguments = mask.json(&details.arguments);
                 delivered.text = mask.text(&delivered.text);
+                delivered.read.iter_mut().for_each(|read| read.mask(mask));
             }
-            Self::Read(SectionRead { request, .. }) => {
-                for query in
-                    [&mut request.section, &mut request.search, &mut request.jq].into_iter().flatten()
-                {
-                    *query = mask.text(query);
-                }
-            }
+            Self::Read(read) => read.mask(mask),
             Self::Tools(_) => {}
         }
     }
@@ -172,49 +176,6 @@ pub struct Delivered {
     pub text: String,
     /// Set if the result was folded.
     pub handle: Option<String>,
-}
-
-/// A read of a stored result, by `read_section`, the `section` parameter, `foldout read` or a reference.
-pub struct SectionRead {
-    pub owner: String,
-    pub handle: String,
-    pub request: Request,
-    /// The reply's header line.
-    pub header: String,
-    /// The ids of the sections whose text was shown.
-    pub sections: Vec<String>,
-    pub shown_bytes: usize,
-    pub failed: bool,
-    /// Set if it was a reference, whose text went to a tool and not to the agent.
-    pub passed_to: Option<Destination>,
-}
-
-/// Where a reference sent its text.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Destination {
-    pub server: String,
-    pub tool: String,
-    pub argument: String,
-    pub bytes: usize,
-}
-
-impl SectionRead {
-    /// A read that has just given `shown`, or has failed.
-    pub fn new(owner: &str, handle: &str, request: &Request, shown: Option<&Shown>) -> Self {
-        let reply = shown.map(|shown| &shown.reply);
-        Self {
-            owner: owner.to_owned(),
-            handle: handle.trim().to_owned(),
-            request: request.clone(),
-            header: reply.map(|reply| reply.header.clone()).unwrap_or_default(),
-            sections: reply.map(|reply| reply.sections.clone()).unwrap_or_default(),
-            shown_bytes: reply.map_or(0, |reply| reply.header.len() + "\n".len() + reply.body.len()),
-            failed: reply.is_none(),
-            passed_to: None,
-        }
-    }
-
-    pub fn passed(owner: &str, handle: &str, request: &Request, destination: Destination) -> Self {
-        Self { failed: false, passed_to: Some(destination), ..Self::new(owner, handle, request, None) }
-    }
+    /// Likewise. The first reply is the first read.
+    pub read: Option<Box<SectionRead>>,
 }

@@ -3,6 +3,7 @@
 
 mod event;
 mod narrative;
+mod read;
 mod secrets;
 mod sink;
 pub mod usage;
@@ -16,9 +17,9 @@ use parking_lot::Mutex;
 use crate::app::App;
 use crate::platform::runtime;
 pub use event::{
-    CallDetails, Delivered, Destination, Event, OWN_SERVER, OpenCall, Outcome, SHELL_SERVER, SectionRead,
-    Started, ToolsListed,
+    CallDetails, Delivered, Event, OWN_SERVER, OpenCall, Outcome, SHELL_SERVER, Started, ToolsListed,
 };
+pub use read::{Destination, SectionRead};
 pub use secrets::mask;
 use sink::Sink;
 

@@ -79,5 +79,5 @@ fn of_result(result: &str) -> (Outcome, Delivered) {
 
 fn of_text(text: &str) -> Delivered {
     let start = clip(text, RECORDED_BYTES).into_owned();
-    Delivered { result_bytes: text.len(), shown_bytes: text.len(), text: start, handle: None }
+    Delivered { result_bytes: text.len(), shown_bytes: text.len(), text: start, ..Delivered::default() }
 }

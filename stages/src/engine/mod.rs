@@ -3,6 +3,7 @@
 mod handle;
 mod open;
 mod results;
+mod seen;
 mod several;
 
 use std::collections::BTreeMap;

@@ -37,7 +37,9 @@ impl Engine {
             self.search_several(reader, selection, request, budget).await
         } else if request.jq.is_some() {
             let render = |request| self.jq_over_several(reader, selection, request, budget);
-            self.answer(render, reader, request, budget).await
+            let inputs = selection.results.iter().map(|result| (result.handle.clone(), Vec::new()));
+            let answer = self.answer(render, reader, request, budget).await;
+            answer.map(|shown| Shown { ranges_by_result: inputs.collect(), ..shown })
         } else if request.section.is_some() {
             Err(Error::BadQuery(
                 "Several results take search or jq. To read a section, give one handle.".into(),

@@ -21,5 +21,6 @@ pub fn in_file(whole: Shown, path: &str) -> Shown {
     let notes: String = [facts].iter().chain(&whole.caveat).flat_map(|note| ["\n# ", note]).collect();
     let mut shown = Shown::new(&header, format!("{path}{notes}"));
     shown.extend_header(&kept.into_iter().flatten().collect::<String>());
-    Shown { caveat: whole.caveat, ..shown }
+    let inputs = whole.ranges_by_result.into_iter().map(|(handle, _)| (handle, Vec::new()));
+    Shown { caveat: whole.caveat, ranges_by_result: inputs.collect(), ..shown }
 }

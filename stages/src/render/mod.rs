@@ -6,6 +6,7 @@ mod find;
 mod footer;
 mod header;
 mod list;
+pub(crate) mod marked;
 mod matches;
 mod outline;
 mod pages;
@@ -27,7 +28,7 @@ use tracing::warn;
 pub(crate) use writer::Writer;
 
 use crate::error::Error;
-use crate::tree::RAW;
+use crate::tree::{Place, RAW};
 use crate::views::{self, View};
 use crate::work::catch_panic;
 use header::Header;
@@ -62,7 +63,8 @@ fn render_or_page(writer: &Writer<'_, '_>) -> Result<Rendered, Error> {
         warn!("the outline failed, so the result is given in plain pages");
         let document = writer.context.tree.document;
         let header = Header::new(&document.handle, "text");
-        let page = pages::of_body(header, &document.original.text, request.page, writer.budget.reply)?;
+        let mut page = pages::of_body(header, &document.original.text, request.page, writer.budget.reply)?;
+        page.shown.add_text(&Place::new(&document.original, page.range));
         Ok(Rendered::Shown(page.shown))
     })
 }

@@ -42,7 +42,7 @@ pub(super) fn render<'d>(writer: &Writer<'_, 'd>, span: &Span<'d>) -> Option<Sho
     }
     let mut shown = Shown::new(&header, body);
     for value in outline.lines.iter().filter_map(|line| line.whole_value()) {
-        shown.add_range(&value.place());
+        shown.add_quote(&value.place());
     }
     (shown.bytes() <= writer.budget.reply).then_some(shown)
 }

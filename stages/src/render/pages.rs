@@ -62,7 +62,7 @@ impl PageCache {
         let in_source = whole.start + page.start..whole.start + page.end;
         header.set_lines(source, &in_source);
         let mut shown = Shown::new(&header, text[page].into());
-        shown.add_range(&Place::new(source, in_source));
+        shown.add_text(&Place::new(source, in_source));
         Ok(shown)
     }
 }
@@ -109,7 +109,7 @@ fn select(ends: &[usize], page: Option<usize>, header: &mut Header) -> Result<Ra
     Ok(start..end)
 }
 
-fn page_ends(text: &str, page_bytes: usize) -> Vec<usize> {
+pub(super) fn page_ends(text: &str, page_bytes: usize) -> Vec<usize> {
     let ending = LineEnding::of(text).byte();
     let mut ends = Vec::new();
     let mut start = 0;

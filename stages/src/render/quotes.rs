@@ -31,7 +31,7 @@ pub(super) fn render(writer: &Writer<'_, '_>, list: &Quotes<'_>) -> Result<Shown
     let mut page = pages::of_body(header, &body, writer.request.page, writer.budget.page)?;
     for (quote, start) in list.quotes.iter().zip(line_starts) {
         if page.range.contains(&start) {
-            page.shown.add_range(&quote.place);
+            page.shown.add_quote(&quote.place);
         }
     }
     Ok(page.shown)

@@ -3,6 +3,8 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::header::Header;
 use crate::error::Error;
 use crate::tree::{Id, Manifest, Place};
@@ -33,25 +35,31 @@ pub struct Shown {
     pub reply: Reply,
     /// The bytes of the result that the reply quotes. Titles, summaries and jq values are not counted.
     pub ranges: Vec<ShownRange>,
+    /// For a reply about several results: the handle of each that it tells of, and what it quotes of that.
+    pub ranges_by_result: Vec<(String, Vec<ShownRange>)>,
     /// What jq did not get, of data with a flaw. The body ends with it too, unless all of that was asked for.
     pub caveat: Option<String>,
     /// The handle under which a long answer was stored, as a result of its own.
     pub new_result: Option<String>,
 }
 
-/// Bytes that a reply quotes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Bytes that a reply quotes. Records of reads are stored in this form.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct ShownRange {
     /// The id of the escaped string in whose content they are. `None` for the stored text itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub string: Option<String>,
     /// Where they are.
     pub range: Range<usize>,
+    /// They came as the text of a section or of lines, and not in a hit or an outline.
+    pub is_text: bool,
 }
 
 impl Shown {
     pub(super) fn new(header: &Header, body: String) -> Self {
         let reply = Reply { header: header.to_string(), body, image: None, sections: Vec::new() };
-        Self { reply, ranges: Vec::new(), caveat: None, new_result: None }
+        Self { reply, ranges: Vec::new(), ranges_by_result: Vec::new(), caveat: None, new_result: None }
     }
 
     /// The value of `key` in the header, as it is written there.
@@ -66,10 +74,19 @@ impl Shown {
         self.reply.header.insert_str(closing_bracket, pairs);
     }
 
-    /// Notes that the reply quotes `place`.
-    pub(super) fn add_range(&mut self, place: &Place) {
+    /// Notes that the reply is the text of `place`.
+    pub(super) fn add_text(&mut self, place: &Place) {
+        self.add_range(place, true);
+    }
+
+    /// Notes that a hit or a line of an outline quotes `place`.
+    pub(super) fn add_quote(&mut self, place: &Place) {
+        self.add_range(place, false);
+    }
+
+    fn add_range(&mut self, place: &Place, is_text: bool) {
         let string = place.source.string.as_ref().map(Id::to_string);
-        self.ranges.push(ShownRange { string, range: place.range.clone() });
+        self.ranges.push(ShownRange { string, range: place.range.clone(), is_text });
     }
 
     /// Whether the reply quotes the start of `place`.

@@ -32,7 +32,7 @@ pub(super) fn render<'d>(writer: &Writer<'_, 'd>, span: &Span<'d>) -> Result<Sho
 
 fn whole(header: &Header, span: &Span<'_>) -> Shown {
     let mut shown = Shown::new(header, span.text().into());
-    shown.add_range(&span.place());
+    shown.add_text(&span.place());
     shown
 }
 
@@ -52,6 +52,6 @@ fn image(header: &Header, span: &Span<'_>) -> Option<Shown> {
     let body = format!("{mime} image, {} as base64. Give page=1 for that text.", size(span.text().len()));
     let mut shown = Shown::new(header, body);
     shown.reply.image = Some((mime.into(), data));
-    shown.add_range(&span.place());
+    shown.add_text(&span.place());
     Some(shown)
 }

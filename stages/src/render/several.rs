@@ -121,7 +121,10 @@ impl Survey<'_> {
         }
         let room = header.room_within(budget.reply).saturating_sub(body.len());
         body += &names(&self.matching[hits.len()..], room.min(NAMES_BYTES));
-        Shown::new(&header, clip(&body, header.room_within(budget.reply)).into_owned())
+        let quoted =
+            self.matching.iter().zip(hits).map(|(result, hits)| (result.handle.clone(), hits.ranges.clone()));
+        let body = clip(&body, header.room_within(budget.reply)).into_owned();
+        Shown { ranges_by_result: quoted.collect(), ..Shown::new(&header, body) }
     }
 
     fn counts(&self) -> String {

@@ -8,6 +8,12 @@ use std::ops::Range;
 pub(crate) struct Id(Vec<usize>);
 
 impl Id {
+    /// The reverse of `to_string`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let steps = text.split_terminator('.').map(|step| step.parse::<usize>().ok()?.checked_sub(1));
+        steps.collect::<Option<_>>().map(Self)
+    }
+
     pub fn steps(&self) -> &[usize] {
         &self.0
     }

@@ -9,6 +9,7 @@
 //! - A *span* is what a `section` argument stands for: a section, a run, or lines.
 //! - To *cite* a section is to put its id in a reply, after which the id must keep its bytes.
 
+mod alignment;
 mod document;
 mod id;
 mod level;
@@ -20,6 +21,7 @@ mod source;
 mod span;
 mod stored;
 
+pub(crate) use alignment::Alignment;
 pub(crate) use document::{Document, TreeOptions};
 pub(crate) use id::Id;
 pub(crate) use level::{Level, are_in_order};

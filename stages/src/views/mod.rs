@@ -4,6 +4,7 @@
 
 pub(crate) mod browse;
 mod context;
+pub(crate) mod coverage;
 mod data;
 pub(crate) mod jq;
 pub(crate) mod outline;

@@ -12,6 +12,7 @@ mod outlines;
 mod promises;
 mod readers;
 mod search;
+mod seen;
 mod sieve;
 mod sources;
 mod stability;

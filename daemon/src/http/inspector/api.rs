@@ -1,22 +1,22 @@
 //! What the page asks for; `page/api.js` has the shapes. Nothing here counts as a read by the agent.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use foldout_cache::StoreError;
+use foldout_stages::internal::TextQuery;
 use http::StatusCode;
 use serde_json::{Map, Value, json};
 
+use super::history::History;
 use crate::app::App;
-use crate::folder::{Folder, FollowUp, Reader, Request};
+use crate::folder::{Folder, FollowUp, Reader};
+use crate::journal::usage::folds::Fold;
 use crate::journal::usage::report::Report;
-use crate::journal::usage::{KEEP_DAYS, folds};
+use crate::journal::usage::{KEEP_DAYS, folds, reads};
 use crate::tools::read_section;
 
-/// How many results the page lists.
+/// How many results the page lists at first.
 const RECENT_RESULTS: usize = 200;
-/// How many reads by line number are traced to their sections.
-const PLACED_READS: usize = 200;
 /// How many rows of the tree the page gets at once.
 const CHILDREN_AT_ONCE: usize = 100;
 /// The size of a page in the viewer, whatever limit the agent has.
@@ -66,8 +66,12 @@ impl Query {
         number.map_err(|_| ApiError::bad_request(format!("`{name}` must be a whole number")))
     }
 
+    fn required(&self, name: &str) -> Result<&str, ApiError> {
+        self.text(name).ok_or_else(|| ApiError::bad_request(format!("`{name}` is required")))
+    }
+
     fn handle(&self) -> Result<&str, ApiError> {
-        self.text("result").ok_or_else(|| ApiError::bad_request("`result` is required"))
+        self.required("result")
     }
 }
 
@@ -82,8 +86,11 @@ impl Api {
     pub async fn answer(&self, name: &str, query: &str) -> Result<Value, ApiError> {
         let query = Query::parse(query);
         match name {
-            "results" => self.results().await,
-            "result" => self.result(query.handle()?).await,
+            "results" => self.results(&query).await,
+            "result" => self.result(&query).await,
+            "reply" => self.reply(&query).await,
+            "marks" => self.marks(&query).await,
+            "text" => self.text(&query).await,
             "children" => self.children(&query).await,
             "read" => self.read(&query).await,
             "usage" => self.usage(&query).await,
@@ -91,26 +98,55 @@ impl Api {
         }
     }
 
-    async fn results(&self) -> Result<Value, ApiError> {
-        let results = folds::recent(&*self.app.store, &self.owner, RECENT_RESULTS).await?;
+    /// The most recently used results that have every word of `filter`.
+    async fn results(&self, query: &Query) -> Result<Value, ApiError> {
+        let limit = query.number("limit")?.map_or(RECENT_RESULTS, |limit| limit as usize);
+        let filter = query.text("filter").unwrap_or_default().to_lowercase();
+        let is_wanted = |result: &folds::Listed| {
+            let description = description(result);
+            filter.split_whitespace().all(|word| description.contains(word))
+        };
+        let results = folds::recent(&*self.app.store, &self.owner, limit, is_wanted).await?;
         Ok(results.iter().map(result_row).collect())
     }
 
-    async fn result(&self, handle: &str) -> Result<Value, ApiError> {
-        let fold = folds::fold(&*self.app.store, &self.owner, handle).await?;
-        let outline = match &fold {
-            Some(fold) => fold.outline.clone(),
-            None => {
-                self.folder.preview(&self.reader(None), handle, &Request::default()).await?.reply.to_string()
-            }
-        };
-        let reads = folds::reads(&*self.app.store, &self.owner, handle).await?;
-        let mut places = HashMap::new();
-        let by_line = reads.iter().flat_map(|read| &read.shown).filter(|name| name.contains('L'));
-        for lines in by_line.take(PLACED_READS) {
-            places.insert(lines, self.app.engine.overlapping(&self.owner, handle, lines).await?);
+    /// Null if nothing has been recorded since the version that the page has as `known`.
+    async fn result(&self, query: &Query) -> Result<Value, ApiError> {
+        let handle = query.handle()?;
+        let history = History::load(self, handle).await?;
+        if query.number("known")?.is_some_and(|known| known as usize == history.version()) {
+            return Ok(Value::Null);
         }
-        Ok(json!({"outline": outline, "recorded": fold.is_some(), "reads": reads, "places": places}))
+        let fold = folds::fold(&*self.app.store, &self.owner, handle).await?;
+        let mut report = history.report(fold.as_ref()).await?;
+        report["call"] = fold.map_or(Value::Null, |Fold { server, tool, arguments, time, source, .. }| {
+            json!({"server": server, "tool": tool, "arguments": arguments, "time": time, "source": source})
+        });
+        Ok(report)
+    }
+
+    async fn reply(&self, query: &Query) -> Result<Value, ApiError> {
+        let text = reads::reply(&*self.app.store, &self.owner, query.required("key")?).await?;
+        let gone =
+            || ApiError(StatusCode::NOT_FOUND, "The store's limits have removed this reply.".to_owned());
+        Ok(json!({"text": text.ok_or_else(gone)?}))
+    }
+
+    async fn marks(&self, query: &Query) -> Result<Value, ApiError> {
+        let (handle, ids) = (query.handle()?, query.required("ids")?.to_owned());
+        let seen = History::load(self, handle).await?.seen().await;
+        Ok(json!(self.app.engine.marks(&self.owner, handle, ids, seen).await?))
+    }
+
+    async fn text(&self, query: &Query) -> Result<Value, ApiError> {
+        let handle = query.handle()?;
+        let wanted = TextQuery {
+            section: query.text("section").map(str::to_owned),
+            page: query.number("page")?.map(|page| page as usize),
+            search: query.text("match").map(str::to_owned),
+        };
+        let seen = History::load(self, handle).await?.seen().await;
+        Ok(json!(self.app.engine.marked_text(&self.owner, handle, wanted, seen).await?))
     }
 
     async fn children(&self, query: &Query) -> Result<Value, ApiError> {
@@ -134,9 +170,17 @@ impl Api {
     }
 
     /// The page shows replies as an agent with `read_section` would get them.
-    fn reader(&self, limit: Option<usize>) -> Reader {
+    pub(super) fn reader(&self, limit: Option<usize>) -> Reader {
         Reader { limit, ..Reader::new(&self.owner, FollowUp::Tool(read_section::NAME.to_owned())) }
     }
+}
+
+/// What a filter looks in: the handle, the call and the type, in lower case.
+fn description(result: &folds::Listed) -> String {
+    let Some(fold) = &result.fold else { return result.handle.clone() };
+    let header = fold.outline.lines().next().unwrap_or_default();
+    let kind = header.split([' ', ']']).find_map(|pair| pair.strip_prefix("type=")).unwrap_or_default();
+    [&result.handle, &fold.server, &fold.tool, &fold.arguments, kind].join(" ").to_lowercase()
 }
 
 fn result_row(result: &folds::Listed) -> Value {
@@ -148,6 +192,7 @@ fn result_row(result: &folds::Listed) -> Value {
         "server": fold.map(|fold| &fold.server),
         "tool": fold.map(|fold| &fold.tool),
         "arguments": fold.map(|fold| &fold.arguments),
+        "source": fold.and_then(|fold| fold.source.as_ref()),
         "header": fold.and_then(|fold| fold.outline.lines().next()),
     })
 }

@@ -3,6 +3,7 @@
 
 mod api;
 mod health;
+mod history;
 
 use std::sync::Arc;
 
@@ -34,7 +35,10 @@ const FILES: &[(&str, &str)] = files![
     "results.js",
     "result.js",
     "tree.js",
-    "marks.js",
+    "ids.js",
+    "place.js",
+    "reads.js",
+    "reply.js",
     "viewer.js",
     "sign-in.js",
     "sign-in.css",

@@ -6,7 +6,8 @@ use std::ops::AddAssign;
 use foldout_detectors::clip;
 use serde::{Deserialize, Serialize};
 
-use crate::journal::event::{FinishedCall, Outcome, SectionRead};
+use crate::journal::event::{FinishedCall, Outcome};
+use crate::journal::read::SectionRead;
 
 const MAX_NAME_BYTES: usize = 128;
 /// A client may call any name, so without a cap a tally could grow for ever.

@@ -1,24 +1,25 @@
-//! For each folded result: where it came from, the outline that the agent saw, and what it then read.
+//! For each folded result: where it came from, and the outline that the agent saw.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use foldout_cache::{Entry, Keep, Shelf, Store, StoreError};
+use foldout_cache::{Keep, Shelf, Store, StoreError};
 use foldout_detectors::clip;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::counts::Tool;
 use crate::app::App;
-use crate::journal::event::{Destination, Event, FinishedCall, SectionRead};
+use crate::journal::event::{Event, FinishedCall};
+use crate::journal::read::SectionRead;
 use crate::journal::secrets;
 
 const FOLDS_SHELF: &str = "usage/1/folds";
 /// Enough for a person to tell one call from another.
 const MAX_ARGUMENT_BYTES: usize = 2000;
-/// Enough to tell apart the reads of one result.
-const READ_KEY_DIGITS: usize = 16;
+/// How many records are loaded at once, when looking for some.
+const LOADED_AT_ONCE: usize = 200;
 
 /// The latest call that gave a result.
 #[derive(Clone, Serialize, Deserialize)]
@@ -29,18 +30,37 @@ pub struct Fold {
     pub arguments: String,
     /// Milliseconds since 1970.
     pub time: i64,
+    /// The latest outline. If every call asked for a part, the reply to the first.
     pub outline: String,
+    /// Set for a jq answer: the result that the program ran over, whose server and tool it goes by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
 }
 
 impl Fold {
-    fn new(call: &FinishedCall, masked_arguments: &str) -> Self {
+    fn of_call(call: &FinishedCall, reply: &SectionRead, arguments: &str, earlier: Option<&Self>) -> Self {
         let Tool { server, name: tool } = Tool::new(&call.details.server, &call.details.tool);
+        let asks_for_part = reply.request.find.is_some() || reply.request.section.is_some();
+        let kept = earlier.filter(|_| asks_for_part).map(|earlier| earlier.outline.clone());
         Self {
             server,
             tool,
-            arguments: shortened(masked_arguments),
+            arguments: clip(arguments, MAX_ARGUMENT_BYTES).into_owned(),
             time: milliseconds(call.details.started.time),
-            outline: call.delivered.text.clone(),
+            outline: kept.or_else(|| reply.text.clone()).unwrap_or_default(),
+            source: None,
+        }
+    }
+
+    fn of_answer(read: &SectionRead, arguments: &str, source: Option<&Self>) -> Self {
+        let Tool { server, name: tool } = source.map_or_else(Tool::other, Self::tool);
+        Self {
+            server,
+            tool,
+            arguments: clip(arguments, MAX_ARGUMENT_BYTES).into_owned(),
+            time: milliseconds(SystemTime::now()),
+            outline: read.text.clone().unwrap_or_default(),
+            source: Some(read.handle.clone()),
         }
     }
 
@@ -49,24 +69,7 @@ impl Fold {
     }
 }
 
-/// One of the agent's reads.
-#[derive(Serialize, Deserialize)]
-pub struct Read {
-    section: Option<String>,
-    search: Option<String>,
-    jq: Option<String>,
-    /// The header of the reply, which has its page and lines.
-    header: String,
-    /// The ids or lines whose text it showed.
-    pub shown: Vec<String>,
-    bytes: usize,
-    /// Set for a reference.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    passed: Option<Destination>,
-}
-
 /// A stored result, and the call that gave it if that is on record.
-#[derive(Serialize)]
 pub struct Listed {
     pub handle: String,
     pub bytes: u64,
@@ -75,68 +78,44 @@ pub struct Listed {
     pub fold: Option<Fold>,
 }
 
-fn reads_shelf(handle: &str) -> String {
-    format!("usage/1/reads/{handle}")
-}
-
 fn milliseconds(time: SystemTime) -> i64 {
     Timestamp::try_from(time).unwrap_or_default().as_millisecond()
 }
 
-fn encode(value: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(value).unwrap_or_default()
-}
-
-/// Stores the folds and reads among `events`. Gives the folds of the results that were read.
+/// Stores the folds among `events`. Gives them, with those of the results that were read.
 pub(super) async fn record(
     app: &App,
     owner: &str,
     events: &[&Event],
 ) -> Result<HashMap<String, Fold>, StoreError> {
-    let store = &*app.store;
+    let replies = || events.iter().filter_map(|event| Some((event, event.reply()?)));
+    let answers = replies().filter_map(|(_, reply)| Some(reply.answer.as_ref()?.handle.clone()));
+    let handles: BTreeSet<_> = replies().map(|(_, reply)| reply.handle.clone()).chain(answers).collect();
+    let mut folds = find(&*app.store, owner, handles.into_iter().collect()).await?;
+
     let mask = LazyLock::new(|| secrets::mask(&app.config));
-    let mut folds = Vec::new();
-    let mut reads = BTreeMap::<&str, Vec<Entry>>::new();
-    for event in events {
-        match event {
-            Event::Call(call) => {
-                let Some(handle) = &call.delivered.handle else { continue };
-                let arguments = &call.details.arguments;
-                let masked = if arguments.is_empty() { String::new() } else { mask.json(arguments) };
-                folds.push((handle.clone(), encode(&Fold::new(call, &masked))));
+    let masked = |arguments: &str| if arguments.is_empty() { String::new() } else { mask.json(arguments) };
+    let mut entries = HashMap::new();
+    for (event, reply) in replies() {
+        let of_result = folds.get(&reply.handle);
+        let (handle, fold) = match (event, &reply.answer) {
+            (Event::Call(call), _) => {
+                (&reply.handle, Fold::of_call(call, reply, &masked(&call.details.arguments), of_result))
             }
-            Event::Read(read) if !read.failed => {
-                reads.entry(&read.handle).or_default().push(read_entry(read))
+            // A program such as `.` can give a result that is there already.
+            (_, Some(answer)) if !folds.contains_key(&answer.handle) => {
+                let arguments = serde_json::json!({"jq": reply.request.jq}).to_string();
+                (&answer.handle, Fold::of_answer(reply, &masked(&arguments), of_result))
             }
-            Event::Read(_) | Event::Tools(_) => {}
-        }
+            _ => continue,
+        };
+        entries.insert(handle.clone(), serde_json::to_vec(&fold).unwrap_or_default());
+        folds.insert(handle.clone(), fold);
     }
-    if !folds.is_empty() {
-        store.set(Shelf { owner, name: FOLDS_SHELF }, folds, Keep::Usual).await?;
+    if !entries.is_empty() {
+        app.store.set(Shelf { owner, name: FOLDS_SHELF }, entries.into_iter().collect(), Keep::Usual).await?;
     }
-    let handles = reads.keys().map(|handle| handle.to_string()).collect();
-    for (handle, entries) in reads {
-        store.set(Shelf { owner, name: &reads_shelf(handle) }, entries, Keep::Usual).await?;
-    }
-    find(store, owner, handles).await
-}
-
-fn read_entry(read: &SectionRead) -> Entry {
-    let value = encode(&Read {
-        section: read.request.section.as_deref().map(shortened),
-        search: read.request.search.as_deref().map(shortened),
-        jq: read.request.jq.as_deref().map(shortened),
-        header: read.header.clone(),
-        shown: read.sections.clone(),
-        bytes: read.shown_bytes,
-        passed: read.passed_to.clone(),
-    });
-    // Keyed by content, so a read that is made again is kept once.
-    (blake3::hash(&value).to_hex()[..READ_KEY_DIGITS].to_owned(), value)
-}
-
-fn shortened(argument: &str) -> String {
-    clip(argument, MAX_ARGUMENT_BYTES).into_owned()
+    Ok(folds)
 }
 
 async fn find(
@@ -156,21 +135,28 @@ pub async fn fold(store: &dyn Store, owner: &str, handle: &str) -> Result<Option
     Ok(find(store, owner, vec![handle.to_owned()]).await?.remove(handle))
 }
 
-/// The reads of a result, in the order in which they were first made.
-pub async fn reads(store: &dyn Store, owner: &str, handle: &str) -> Result<Vec<Read>, StoreError> {
-    let entries = store.list(Shelf { owner, name: &reads_shelf(handle) }).await?;
-    Ok(entries.iter().filter_map(|(_, value)| serde_json::from_slice(value).ok()).collect())
-}
-
-/// The owner's results, the most recently used first.
-pub async fn recent(store: &dyn Store, owner: &str, limit: usize) -> Result<Vec<Listed>, StoreError> {
-    let results = store.results(owner, limit).await?;
-    let mut folds = find(store, owner, results.iter().map(|result| result.handle.clone()).collect()).await?;
-    let listed = results.into_iter().map(|result| Listed {
-        fold: folds.remove(&result.handle),
-        handle: result.handle,
-        bytes: result.bytes,
-        used: milliseconds(result.used),
-    });
-    Ok(listed.collect())
+/// Up to `limit` of the owner's results that are wanted, the most recently used first.
+pub async fn recent(
+    store: &dyn Store,
+    owner: &str,
+    limit: usize,
+    is_wanted: impl Fn(&Listed) -> bool,
+) -> Result<Vec<Listed>, StoreError> {
+    let mut wanted = Vec::new();
+    for results in store.results(owner, usize::MAX).await?.chunks(LOADED_AT_ONCE) {
+        if wanted.len() >= limit {
+            break;
+        }
+        let mut folds =
+            find(store, owner, results.iter().map(|result| result.handle.clone()).collect()).await?;
+        let listed = results.iter().map(|result| Listed {
+            fold: folds.remove(&result.handle),
+            handle: result.handle.clone(),
+            bytes: result.bytes,
+            used: milliseconds(result.used),
+        });
+        wanted.extend(listed.filter(&is_wanted));
+    }
+    wanted.truncate(limit);
+    Ok(wanted)
 }

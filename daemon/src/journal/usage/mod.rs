@@ -5,6 +5,7 @@ mod advice;
 mod counts;
 pub mod folds;
 mod ledger;
+pub mod reads;
 pub mod report;
 pub mod totals;
 
@@ -41,6 +42,7 @@ impl Sink for Usage {
 
 async fn record_for(app: &App, owner: &str, events: &[&Event]) -> Result<(), StoreError> {
     let folds = folds::record(app, owner, events).await?;
+    reads::record(&*app.store, owner, events, &folds).await?;
     for event in events {
         if let Event::Call(call) = event {
             totals::add_duration(&call.details.server, call.elapsed);

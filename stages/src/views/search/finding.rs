@@ -9,7 +9,7 @@ use super::cutter;
 use super::matcher::Matcher;
 use super::rank::{self, Scored};
 use super::sieve::Sieve;
-use super::terms::{Query, Term};
+use super::terms::{self, Query, Term};
 use super::uses::{self, Uses};
 use crate::error::Error;
 use crate::tree::{Span, Tree};
@@ -55,7 +55,14 @@ pub(super) struct Searcher<'a, 'd> {
 }
 
 impl Searcher<'_, '_> {
-    pub fn find(&self, text: &str, query: Query) -> Result<Finding, Error> {
+    /// `query` has one search a line. None is run unless all are right.
+    pub fn find_each(&self, query: &str) -> Result<Vec<Finding>, Error> {
+        let parse = |text| Ok((text, Query::parse(text)?));
+        let queries = terms::searches(query)?.into_iter().map(parse).collect::<Result<Vec<_>, Error>>()?;
+        queries.into_iter().map(|(text, query)| self.find(text, query)).collect()
+    }
+
+    fn find(&self, text: &str, query: Query) -> Result<Finding, Error> {
         let (pattern, words) = match query {
             Query::Words(terms) => return Ok(self.words(text, &terms)),
             Query::Regex(pattern) => (pattern, Vec::new()),

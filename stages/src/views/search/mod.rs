@@ -17,6 +17,7 @@ mod locator;
 mod matcher;
 mod names;
 mod passages;
+mod places;
 mod rank;
 mod scope;
 mod scorer;
@@ -35,7 +36,7 @@ pub(crate) use finding::{Finding, Order};
 use foldout_detectors::to_json;
 pub(crate) use hit::{Hit, Hits, Room, Row, Seen};
 use locator::Locator;
-use terms::Query;
+pub(crate) use places::Places;
 pub(crate) use terms::in_any_case;
 
 use crate::error::Error;
@@ -60,11 +61,7 @@ pub(super) fn matches<'d>(
     max_hits: usize,
 ) -> Result<Matches<'d>, Error> {
     let tree = scope.first().ok_or_else(|| Error::BadQuery("section lists nothing.".into()))?.node().tree();
-    let parse = |text| Ok((text, Query::parse(text)?));
-    let queries = terms::searches(query)?.into_iter().map(parse).collect::<Result<Vec<_>, Error>>()?;
-    let searcher = Searcher { tree, workers, cache, scope: &scope, max_hits };
-    let findings = queries.into_iter().map(|(text, query)| searcher.find(text, query));
-    let findings = findings.collect::<Result<Vec<_>, Error>>()?;
+    let findings = Searcher { tree, workers, cache, scope: &scope, max_hits }.find_each(query)?;
     let total = findings.iter().map(|finding| finding.total).sum();
     Ok(Matches { scope, findings, total, tree })
 }

@@ -1,19 +1,53 @@
 // The daemon's API, and the token that opens it.
 
 /**
- * @typedef {{server: ?string, tool: ?string, arguments: ?string, header: ?string}} Call
- * @typedef {Call & {handle: string, bytes: number, time: number}} Listed
- * @typedef {{server: string, tool: string, argument: string, bytes: number}} Destination Of a reference.
- * @typedef {{section: ?string, search: ?string, jq: ?string}} Asked
- * @typedef {Asked & {header: string, shown: string[], bytes: number, passed?: Destination}} Read
- * @typedef {Record<string, string | undefined>} Places The sections that lines, such as `L10-50`, lie in.
+ * @typedef {object} Call
+ * @property {?string} server
+ * @property {?string} tool
+ * @property {?string} arguments
+ * @property {number} time
+ * @property {?string} source Set for a jq answer: the result that the program ran over.
+ * @typedef {Call & {handle: string, bytes: number}} Listed
+ *
+ * @typedef {object} Read
+ * @property {?string} section
+ * @property {?string} search
+ * @property {?string} jq
+ * @property {?string} find
+ * @property {string} header
+ * @property {string[]} shown The ids or lines that it showed.
+ * @property {number} bytes
+ * @property {number} times
+ * @property {boolean} isOfCall
+ * @property {boolean} isPiped
+ * @property {boolean} isError
+ * @property {?string} reply The key of its text.
+ * @property {?string} answer The handle of a long jq answer.
+ * @property {{server: string, tool: string, argument: string, bytes: number}} [passed] Set for a reference.
+ *
+ * @typedef {object} Report
+ * @property {number} version
+ * @property {?Call} call
+ * @property {string} outline
+ * @property {?string} outlineReply
+ * @property {Read[]} reads
+ * @property {Record<string, string | undefined>} places The sections that lines, such as `L10-50`, lie in.
+ * @property {number} bytes
+ * @property {number} seenBytes
+ * @property {number} replies
+ * @property {number} replyBytes
+ *
  * @typedef {{id: string, title: string, summary: string, bytes: number}} Child
- * @typedef {{section?: ?string, search?: ?string, jq?: ?string, page?: number}} Query
+ * @typedef {{text: string, isSeen: boolean, isMatch: boolean, isBestMatch: boolean}} Piece
+ * @typedef {{bytes: number, lines: number[], isDecoded: boolean, page: number, pages: number, pieces: Piece[]}} Text
  *
  * @typedef {object} Answers
  * @property {Listed[]} results
- * @property {{outline: string, recorded: boolean, reads: Read[], places: Places}} result
+ * @property {?Report} result
+ * @property {{text: string}} reply
  * @property {{count: number, children: Child[]}} children
+ * @property {(?string)[]} marks
+ * @property {Text} text
  * @property {{header: string, body: string}} read
  * @property {import("./savings.js").Usage} usage
  * @property {import("./health.js").Health} health
@@ -24,6 +58,9 @@ const TOKEN = "foldout-token";
 
 /** The daemon did not accept the token. */
 export class Unauthorized extends Error {}
+
+/** The daemon is not running. */
+export class Unreachable extends Error {}
 
 /** Keeps the token until this tab closes. @param {string} token */
 export function signIn(token) {
@@ -52,7 +89,7 @@ export async function ask(name, parameters = {}, method = "GET") {
     method,
     headers: { Authorization: `Bearer ${token}` },
   }).catch(() => {
-    throw new Error("The daemon does not answer. Start it again with `foldout ui`.");
+    throw new Unreachable("The daemon does not answer. Start it again with `foldout ui`.");
   });
   if (response.status === 401) throw new Unauthorized("The daemon does not accept this token.");
   if (!response.ok) throw new Error(await response.text());

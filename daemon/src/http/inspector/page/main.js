@@ -21,7 +21,7 @@ async function route() {
     signIn(token);
     history.replaceState(null, "", "#results");
   }
-  const [asked, detail = ""] = location.hash.slice(1).split("/");
+  const [asked, detail = ""] = location.hash.slice(1).split("?")[0].split("/");
   const name = views.has(asked) ? asked : "results";
   for (const link of document.querySelectorAll("header nav a")) {
     link.ariaCurrent = link.getAttribute("href") === `#${name}` ? "page" : null;

@@ -1,120 +1,151 @@
 // One result: what the agent saw, beside the original.
 
-import { ask, headerOf, pageOf } from "./api.js";
+import { ask, headerOf } from "./api.js";
 import { count, h, percent, size, when } from "./dom.js";
-import { Marks } from "./marks.js";
+import { goTo } from "./place.js";
+import { dim, readItem } from "./reads.js";
+import { replyLines } from "./reply.js";
 import { Tree } from "./tree.js";
-import { Viewer, withLinks } from "./viewer.js";
+import { Viewer } from "./viewer.js";
 
-/** @typedef {import("./api.js").Read} Read */
+/**
+ * @typedef {import("./api.js").Report} Report
+ * @typedef {import("./place.js").Place} Place
+ */
 
-/** @param {string} handle @param {import("./api.js").Listed | undefined} listed */
-export async function resultView(handle, listed) {
-  const { outline, recorded, reads, places } = await ask("result", { result: handle });
-  /** @param {string} section */
-  const showText = (section) => viewer.show({ section, page: 1 });
-  /** @param {string} section */
-  const follow = (section) => Promise.all([showText(section), tree.reveal(section)]);
-  const viewer = new Viewer(handle, follow);
-  const tree = new Tree(handle, new Marks(reads, places), showText);
-  await Promise.all([tree.start(), showText("raw")]);
-
-  const field = h("input", {
+export class ResultView {
+  #header = h("header");
+  #outlineHeader = h("header");
+  #outline = h("pre", { class: "outline", tabindex: 0, "aria-label": "Outline" });
+  #readsHeader = h("header");
+  #reads = h("ol", { class: "reads" });
+  #noReads = h("p", { class: "note none-yet" }, "Nothing so far.");
+  #search = h("input", {
     type: "search",
     id: "search",
     "aria-label": "Search the original",
     placeholder: 'Search: words, "a phrase" or /regex/',
   });
-  /** @param {Event} event */
-  const submit = (event) => {
-    event.preventDefault();
-    return field.value.trim() ? viewer.show({ search: field.value }) : showText("raw");
-  };
-  /** @param {Read} read */
-  const replay = ({ section, search, jq, header, shown }) => {
-    const page = headerOf(header).page ? pageOf(header).page : undefined;
-    const [name = ""] = shown;
-    return Promise.all([viewer.show({ section, search, jq, page }), tree.reveal(places[name] ?? name)]);
-  };
+  element = h("article", { class: "result" });
 
-  const outlineBytes = new TextEncoder().encode(outline).length;
-  const seen = reads.reduce((sum, read) => sum + read.bytes, outlineBytes);
-  const given = listed?.arguments ?? "";
-  const facts = [listed?.server, headerOf(outline).type, listed && when(listed.time), handle];
+  handle;
+  #report;
+  #tree;
+  #viewer;
+  /** @type {Place} */
+  #place = {};
+
+  /** @param {string} handle */
+  static async load(handle) {
+    const report = /** @type {Report} */ (await ask("result", { result: handle }));
+    const view = new ResultView(handle, report);
+    await view.#tree.start();
+    return view;
+  }
+
+  /** @param {string} handle @param {Report} report */
+  constructor(handle, report) {
+    this.handle = handle;
+    this.#report = report;
+    this.#tree = new Tree(handle, (section) => goTo(handle, { section }));
+    this.#viewer = new Viewer(handle);
+    /** @param {Event} event */
+    const submit = (event) => {
+      event.preventDefault();
+      goTo(handle, { search: this.#search.value.trim() });
+    };
+    this.element.append(
+      this.#header,
+      h("section", { class: "card seen" }, this.#outlineHeader, this.#outline, this.#readsHeader, this.#reads, this.#noReads),
+      h(
+        "section",
+        { class: "card original" },
+        h("header", {}, h("h2", {}, "The original"), h("form", { role: "search", submit }, this.#search)),
+        this.#tree.element,
+        this.#viewer.element,
+      ),
+    );
+    this.#draw();
+  }
+
+  /** Shows `place` in the viewer and the tree. @param {Place} place */
+  async show(place) {
+    this.#place = place;
+    if (place.search) this.#search.value = place.search;
+    const read = this.#report.reads[Number(place.read) - 1];
+    const name = place.section ?? read?.shown[0] ?? "";
+    await Promise.all([this.#viewer.show(place, read), this.#tree.reveal(this.#report.places[name] ?? name)]);
+  }
+
+  /** Brings what is shown into sight. In a narrow window, the viewer is below the outline. */
+  scroll() {
+    this.#viewer.scroll();
+    if (Object.keys(this.#place).length) this.#viewer.element.scrollIntoView({ block: "nearest" });
+  }
+
+  /** Takes in new reads, and fetches what was missed while the daemon was away. */
+  async refresh() {
+    const report = await ask("result", { result: this.handle, known: this.#report.version });
+    if (report) await this.#tree.refreshMarks();
+    await this.#tree.retry();
+    if (report) {
+      this.#report = report;
+      this.#draw();
+    }
+    const showsText = !this.#place.read && !this.#place.search;
+    if (this.#viewer.isCutOff || (report && showsText)) {
+      await this.#viewer.show(this.#place, this.#report.reads[Number(this.#place.read) - 1]);
+      this.#viewer.scroll();
+    }
+  }
+
+  #draw() {
+    const { call, outline, outlineReply, reads } = this.#report;
+    this.#header.replaceChildren(origin(this.handle, this.#report), share(this.#report));
+    const title = call ? "What the agent saw" : "Its outline now; no call is on record";
+    this.#outlineHeader.replaceChildren(h("h2", {}, title), dim(size(new Blob([outline]).size)));
+    if (this.#outline.textContent !== outline) {
+      const find = reads.find((read) => read.reply === outlineReply)?.find;
+      this.#outline.replaceChildren(...replyLines(outline, find));
+    }
+
+    const total = reads.reduce((sum, read) => sum + read.times, 0);
+    this.#readsHeader.replaceChildren(h("h2", {}, "What it asked for"), dim(count(total, "read")));
+    const focused = [...this.#reads.children].findIndex((item) => item.contains(document.activeElement));
+    const items = reads.map((read, at) => readItem(read, () => goTo(this.handle, { read: String(at + 1) })));
+    this.#reads.replaceChildren(...items);
+    items[focused]?.querySelector("button")?.focus();
+    this.#reads.hidden = reads.length === 0;
+    this.#noReads.hidden = reads.length > 0;
+  }
+}
+
+/** The call that gave the result. @param {string} handle @param {Report} report */
+function origin(handle, { call, outline }) {
+  const given = call?.arguments ?? "";
+  const facts = [call?.server, headerOf(outline).type, call && when(call.time), handle];
+  const source = call?.source && h("a", { href: `#results/${call.source}` }, call.source);
   return h(
-    "article",
-    { class: "result" },
-    h(
-      "header",
-      {},
-      h(
-        "div",
-        {},
-        h(
-          "div",
-          { class: "call" },
-          h("h1", {}, listed?.tool ?? "Result"),
-          h("code", { title: given }, given),
-        ),
-        h("p", { class: "dim" }, facts.filter(Boolean).join(" · ")),
-      ),
-      listed && recorded && share(seen, listed.bytes),
-    ),
-    h(
-      "section",
-      { class: "card seen" },
-      h(
-        "header",
-        {},
-        h("h2", {}, recorded ? "What the agent saw" : "Its outline now"),
-        dim(size(outlineBytes)),
-      ),
-      h("pre", { class: "outline", tabindex: 0, "aria-label": "Outline" }, ...withLinks(outline, follow)),
-      h("header", {}, h("h2", {}, "What it read next"), dim(count(reads.length, "read"))),
-      reads.length
-        ? h("ol", { class: "reads" }, ...reads.map((read) => readItem(read, () => replay(read))))
-        : h("p", { class: "note" }, "Nothing so far."),
-    ),
-    h(
-      "section",
-      { class: "card original" },
-      h("header", {}, h("h2", {}, "The original"), h("form", { role: "search", submit }, field)),
-      tree.element,
-      viewer.element,
-    ),
+    "div",
+    {},
+    h("div", { class: "call" }, h("h1", {}, call?.tool ?? "Result"), h("code", { title: given }, given)),
+    h("p", { class: "dim" }, facts.filter(Boolean).join(" · "), source && " · a jq answer from ", source),
   );
 }
 
-/** @param {string} text */
-function dim(text) {
-  return h("span", { class: "dim" }, text);
-}
-
-/** @param {number} seen @param {number} bytes */
-function share(seen, bytes) {
+/** @param {Report} report */
+function share({ bytes, seenBytes, replies, replyBytes }) {
   return h(
     "div",
     { class: "share" },
     h(
       "p",
       {},
-      h("strong", {}, size(seen)),
-      ` of ${size(bytes)} reached the agent `,
-      dim(`(${percent(seen, bytes)})`),
+      h("strong", {}, size(seenBytes)),
+      ` of ${size(bytes)} read or quoted `,
+      dim(`(${percent(seenBytes, bytes || 1)})`),
     ),
-    h("progress", { value: seen, max: bytes, "aria-label": "Share that reached the agent" }),
+    h("progress", { value: seenBytes, max: bytes, "aria-label": "Share that was read or quoted" }),
+    h("p", { class: "dim" }, `${size(replyBytes)} reached the agent, in ${replies === 1 ? "1 reply" : `${replies} replies`}`),
   );
-}
-
-/** @param {Read} read @param {() => unknown} click */
-function readItem({ section, search, jq, header, bytes, passed }, click) {
-  const { page, pages } = pageOf(header);
-  const parts = Object.entries({ section, search, jq, page: pages > 1 && `${page} of ${pages}` });
-  const terms = parts.flatMap(([name, value]) => (value ? [dim(`${name} `), `${value} `] : []));
-  const isFile = headerOf(header).view === "file";
-  if (!terms.length) terms.push(passed || isFile ? "all of it " : "the outline again");
-  if (isFile) terms.push(dim("saved to a file"));
-  if (passed) terms.push(dim("passed to "), `${passed.server} ${passed.tool} `, dim("as "), passed.argument);
-  const amount = passed ? `${size(passed.bytes)}, not seen by the agent` : size(bytes);
-  return h("li", {}, h("button", { click }, h("code", {}, ...terms), dim(amount)));
 }

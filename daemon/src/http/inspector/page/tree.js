@@ -1,48 +1,61 @@
 // The original as a collapsible tree. Only open branches are fetched, and a long run of siblings is
 // shown as groups, so a result of any size costs the page a few hundred rows.
 
-import { ask } from "./api.js";
+import { Unreachable, ask } from "./api.js";
 import { count, h, problem, size } from "./dom.js";
-import { contains, parseId, reachesInto } from "./marks.js";
+import { contains, parseId, reachesInto } from "./ids.js";
 
-/** @typedef {import("./marks.js").Run} Run */
+/** @typedef {import("./ids.js").Run} Run */
 
 /** As many as the daemon sends at once. */
 const MOST_ROWS = 100;
-/** A shorter section is taken in at a glance, and opens only if the agent read a part of it. */
+/** A shorter section is taken in at a glance, and opens only if the agent saw a part of it. */
 const WORTH_OPENING = 120;
+/** @type {Record<string, string | undefined>} */
+const MEANINGS = {
+  read: "The agent got all of this text.",
+  "partly read": "The agent read a part of this text.",
+  quoted: "Hits or outlines quoted all of this.",
+  "partly quoted": "Hits or outlines quoted a part of this.",
+};
 
 export class Tree {
   element = h("ul", { class: "tree", role: "tree", "aria-label": "Sections of the original" });
   #handle;
-  #marks;
   #onSelect;
-  /** @type {WeakMap<Element, {run: Run, loading?: Promise<void>}>} */
+  /** @type {WeakMap<Element, {run: Run, loading?: Promise<void>, isCutOff?: boolean}>} */
   #items = new WeakMap();
 
-  /**
-   * @param {string} handle
-   * @param {import("./marks.js").Marks} marks
-   * @param {(id: string) => unknown} onSelect
-   */
-  constructor(handle, marks, onSelect) {
+  /** @param {string} handle @param {(id: string) => unknown} onSelect */
+  constructor(handle, onSelect) {
     this.#handle = handle;
-    this.#marks = marks;
     this.#onSelect = onSelect;
     this.element.addEventListener("keydown", (event) => this.#press(event));
     this.element.addEventListener("click", (event) => this.#click(event));
   }
 
-  /** Shows the top level, and opens the way to the first thing that the agent read. */
+  /** Shows the top level, and opens the way to the first thing that the agent read, or else was quoted. */
   async start() {
-    this.element.append(...(await this.#rowsUnder([])));
+    this.element.append(...(await this.#marked(await this.#rowsUnder([]))));
     this.element.firstElementChild?.setAttribute("tabindex", "0");
+    const mark = this.element.querySelector("[data-mark$='read']") ? "partly read" : "partly quoted";
     let level = /** @type {Element | null} */ (this.element);
     while (level) {
-      const item = level.querySelector(":scope > [data-mark='partly read']");
+      const item = level.querySelector(`:scope > [data-mark='${mark}']`);
       if (item) await this.#open(item);
       level = item?.querySelector("ul") ?? null;
     }
+  }
+
+  /** Marks every row anew. */
+  async refreshMarks() {
+    await this.#marked([...this.element.querySelectorAll("[role=treeitem]")]);
+  }
+
+  /** Fetches the open branches for which the daemon could not be reached. */
+  async retry() {
+    const open = [...this.element.querySelectorAll("[aria-expanded=true]")];
+    await Promise.all(open.filter((item) => this.#items.get(item)?.isCutOff).map((item) => this.#open(item)));
   }
 
   /** Opens the way to a section or range, and selects it. @param {string} id */
@@ -107,18 +120,17 @@ export class Tree {
   /** @param {Run} run @param {{title?: string, summary: string, bytes?: number}} section */
   #row(run, { title, summary, bytes }) {
     const id = [...run.parent, run.first].join(".") + (run.last > run.first ? `-${run.last}` : "");
-    const mark = this.#marks.of(run);
-    const opens = bytes === undefined || bytes >= WORTH_OPENING || mark === "partly read";
+    const opens = bytes === undefined || bytes >= WORTH_OPENING;
     const item = h(
       "li",
-      { role: "treeitem", tabindex: -1, "data-id": id, "data-mark": mark, "aria-expanded": opens && "false" },
+      { role: "treeitem", tabindex: -1, "data-id": id, "aria-expanded": opens && "false" },
       h(
         "div",
         { class: "row" },
         h("span", { class: "twisty" }),
         h("code", {}, id),
         h("span", { class: "label", title: summary }, title && h("b", {}, `${title} `), summary),
-        mark && h("span", { class: "mark" }, mark),
+        h("span", { class: "mark" }),
         bytes !== undefined && h("small", {}, size(bytes)),
       ),
     );
@@ -126,14 +138,44 @@ export class Tree {
     return item;
   }
 
+  /** Gives `items` back, each with its mark. @param {Element[]} items */
+  async #marked(items) {
+    for (let from = 0; from < items.length; from += MOST_ROWS) {
+      const some = items.slice(from, from + MOST_ROWS);
+      const ids = some.map((item) => item.getAttribute("data-id")).join(",");
+      const marks = await ask("marks", { result: this.#handle, ids });
+      some.forEach((item, at) => this.#setMark(item, marks[at]));
+    }
+    return items;
+  }
+
+  /** @param {Element} item @param {?string} mark */
+  #setMark(item, mark) {
+    if (mark) item.setAttribute("data-mark", mark);
+    else item.removeAttribute("data-mark");
+    item.querySelector(".mark")?.replaceWith(h("span", { class: "mark", title: MEANINGS[mark ?? ""] }, mark));
+    if (mark?.startsWith("partly") && !this.#items.get(item)?.loading) item.ariaExpanded ??= "false";
+  }
+
   /** @param {Element} item */
   async #open(item) {
     const state = this.#items.get(item);
     if (!state) return;
-    state.loading ??= this.#rowsIn(state.run).then(
-      (rows) => void (rows.length && item.append(h("ul", { role: "group" }, ...rows))),
-      (error) => item.append(h("ul", { role: "none" }, h("li", { role: "none" }, problem(error)))),
-    );
+    /** @param {Element} content */
+    const show = (content) => {
+      item.querySelector("ul")?.remove();
+      if (content.childElementCount) item.append(content);
+    };
+    state.isCutOff = false;
+    state.loading ??= this.#rowsIn(state.run)
+      .then((rows) => this.#marked(rows))
+      .then(
+        (rows) => show(h("ul", { role: "group" }, ...rows)),
+        (error) => {
+          Object.assign(state, { loading: undefined, isCutOff: error instanceof Unreachable });
+          show(h("ul", { role: "none" }, h("li", { role: "none" }, problem(error))));
+        },
+      );
     await state.loading;
     item.ariaExpanded = item.querySelector("ul") ? "true" : null;
   }

@@ -1,29 +1,16 @@
-// The text of a section, or the hits of a search, a page at a time.
+// The text of a section, the hits of a search or a reply that the agent got, a page at a time.
 
-import { ask, headerOf, pageOf } from "./api.js";
+import { Unreachable, ask, pageOf } from "./api.js";
 import { h, load, size, whole } from "./dom.js";
-
-/** @typedef {(id: string) => unknown} Follow */
+import { goTo } from "./place.js";
+import { dim } from "./reads.js";
+import { replyLines } from "./reply.js";
 
 /**
- * `text` with the `[id]` that starts a line made into a button. Only for outlines and hits, in which
- * content cannot start a line.
- * @param {string} text
- * @param {Follow} follow
+ * @typedef {import("./place.js").Place} Place
+ * @typedef {import("./api.js").Read} Read
+ * @typedef {{facts?: string, page?: number, pages?: number, content: (Node | string)[]}} Sheet
  */
-export function withLinks(text, follow) {
-  return text.split(/(?<=\n)/).map((line) => {
-    const [, indent = "", id, rest] = /^( *)\[(\d[\d.-]*)\](.*)$/s.exec(line) ?? [];
-    if (!id) return h("span", { class: line.startsWith("[foldout ") ? "line dim" : "line" }, line);
-    return h(
-      "span",
-      { class: "line" },
-      indent,
-      h("button", { class: "link", click: () => follow(id) }, `[${id}]`),
-      rest,
-    );
-  });
-}
 
 export class Viewer {
   #title = h("span", { class: "title", role: "status" });
@@ -35,53 +22,75 @@ export class Viewer {
   element = h("div", { class: "viewer" }, h("header", {}, this.#title, this.#pager), this.#body);
 
   #handle;
-  #follow;
-  /** @type {import("./api.js").Query} */
-  #query = {};
+  /** @type {Place} */
+  #place = {};
   #paging = { page: 1, pages: 1 };
+  /** How far each list of hits was scrolled, for the way back to it. @type {Map<string, number>} */
+  #scrolled = new Map();
+  /** The daemon could not be reached for what is to be shown. */
+  isCutOff = false;
 
-  /** @param {string} handle @param {Follow} follow */
-  constructor(handle, follow) {
+  /** @param {string} handle */
+  constructor(handle) {
     this.#handle = handle;
-    this.#follow = follow;
   }
 
-  /** @param {import("./api.js").Query} query */
-  async show(query) {
-    this.#query = query;
+  /** @param {Place} place @param {Read} [read] The one that `place` names. */
+  async show(place, read) {
+    if (this.#body.querySelector("pre")) this.#scrolled.set(JSON.stringify(this.#place), this.#body.scrollTop);
+    this.#place = place;
+    this.isCutOff = false;
     const hadFocus = this.#body.contains(document.activeElement);
     await load(this.#body, async () => {
-      const reply = await ask("read", { result: this.#handle, ...query }).catch((error) => {
-        this.#describe(query, "");
+      const sheet = await this.#fetch(place, read).catch((error) => {
+        this.#describe(place, { content: [] });
+        this.isCutOff = error instanceof Unreachable;
         throw error;
       });
-      this.#describe(query, reply.header);
-      const { view } = headerOf(reply.header);
-      const hasIds = view === "matches" || view === "outline";
-      return h("pre", {}, ...(hasIds ? withLinks(reply.body, this.#follow) : [reply.body]));
+      this.#describe(place, sheet);
+      return h("pre", {}, ...sheet.content);
     });
-    this.#body.scrollTop = 0;
-    if (hadFocus) this.#body.focus();
+    if (place === this.#place && hadFocus) this.#body.focus({ preventScroll: true });
   }
 
-  /** @param {import("./api.js").Query} query @param {string} header */
-  #describe(query, header) {
-    if (query !== this.#query) return;
-    const { section, search, jq } = query;
-    const { bytes, lines, decoded } = headerOf(header);
-    const place = !section || section === "raw" ? "Whole text" : `Section ${section}`;
-    const name = (search && `Search: ${search}`) || (jq && `jq: ${jq}`) || place;
-    const facts = [
-      bytes && size(Number(bytes)),
-      lines && `lines ${lines.replace("/", " of ")}`,
-      decoded && "unescaped",
-    ];
-    this.#title.replaceChildren(
-      h("b", {}, name),
-      h("span", { class: "dim" }, facts.filter(Boolean).join(" · ")),
-    );
+  /** Goes to where the reader was in this text, or else to its best match. It needs the page's layout. */
+  scroll() {
+    const best = this.#body.querySelector("mark.best");
+    const toBest = best instanceof HTMLElement ? best.offsetTop - this.#body.clientHeight / 3 : 0;
+    this.#body.scrollTop = this.#scrolled.get(JSON.stringify(this.#place)) ?? toBest;
+  }
 
-    const { page, pages } = (this.#paging = pageOf(header));
+  /** @param {Place} place @param {Read} [read] @returns {Promise<Sheet>} */
+  async #fetch({ section, match, search, page, read: number }, read) {
+    if (number && !read) throw new Error(`No read ${number} is on record.`);
+    if (read?.reply) {
+      const { text } = await ask("reply", { key: read.reply });
+      return { facts: size(read.bytes), content: replyLines(text, read.search ?? read.find) };
+    }
+    if (read) {
+      // Without a page, a long text would come as its outline, and a long jq answer be stored.
+      const sheet = await this.#reply({ section: read.section, search: read.search, jq: read.jq, page: page ?? "1" });
+      return { ...sheet, facts: "made again, since its text is not on record" };
+    }
+    if (search) return this.#reply({ search, page });
+
+    const text = await ask("text", { result: this.#handle, section, match, page });
+    const [first, last, total] = text.lines;
+    const facts = [size(text.bytes), `lines ${first}-${last} of ${total}`, text.isDecoded && "unescaped"];
+    return { ...text, facts: facts.filter(Boolean).join(" · "), content: text.pieces.map(marked) };
+  }
+
+  /** @param {{section?: ?string, search: ?string, jq?: ?string, page?: string}} query @returns {Promise<Sheet>} */
+  async #reply(query) {
+    const { header, body } = await ask("read", { result: this.#handle, ...query });
+    return { ...pageOf(header), content: replyLines(`${header}\n${body}`, query.search).slice(1) };
+  }
+
+  /** @param {Place} place @param {Sheet} sheet */
+  #describe(place, { facts = "", page = 1, pages = 1 }) {
+    if (place !== this.#place) return;
+    this.#title.replaceChildren(h("b", {}, nameOf(place)), dim(facts));
+    this.#paging = { page, pages };
     this.#pager.hidden = pages === 1;
     this.#position.textContent = `page ${whole(page)} of ${whole(pages)}`;
     // A button that is really disabled would drop the focus.
@@ -90,8 +99,21 @@ export class Viewer {
   }
 
   /** @param {number} step */
-  async #turn(step) {
+  #turn(step) {
     const page = this.#paging.page + step;
-    if (page >= 1 && page <= this.#paging.pages) await this.show({ ...this.#query, page });
+    if (page >= 1 && page <= this.#paging.pages) goTo(this.#handle, { ...this.#place, page: String(page) });
   }
+}
+
+/** @param {Place} place */
+function nameOf({ section, search, read }) {
+  if (read) return `Read ${read}`;
+  if (search) return `Search: ${search}`;
+  return !section || section === "raw" ? "Whole text" : `Section ${section}`;
+}
+
+/** @param {import("./api.js").Piece} piece */
+function marked({ text, isSeen, isMatch, isBestMatch }) {
+  const content = isMatch ? h("mark", { class: isBestMatch && "best" }, text) : text;
+  return isSeen ? h("span", { class: "shown", title: "The agent saw this." }, content) : content;
 }

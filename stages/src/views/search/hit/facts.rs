@@ -8,7 +8,7 @@ use foldout_detectors::{Step, clip, count, one_line};
 
 use super::json::{as_text, step, whole};
 use super::markup::AS_TEXT;
-use super::quote::quote;
+use super::quote::{places_in, quote};
 use super::room::Room;
 use super::row::Row;
 use super::trail::NAME_BYTES;
@@ -91,8 +91,9 @@ pub(super) fn rows(node: &Node<'_>, shown: &[Row], room: usize, is_named: bool) 
             let readable = as_text(text);
             let mark = if readable.is_some() { format!(" {AS_TEXT}") } else { String::new() };
             let room = Room { wish: spare.min(OPENING_BYTES.end), most: spare }.less(name.len() + mark.len());
-            let (opening, _) = quote(readable.as_deref().unwrap_or(text), &[], room);
-            Row::unnumbered(format!("{name}: \"{}\"{mark}", one_line(&opening)), Vec::new())
+            let (opening, ranges) = quote(readable.as_deref().unwrap_or(text), &[], room);
+            let shows = if readable.is_some() { Vec::new() } else { places_in(&value, &ranges) };
+            Row::unnumbered(format!("{name}: \"{}\"{mark}", one_line(&opening)), shows)
         });
     let unseen = fields.len() + node.children().len().saturating_sub(MAX_FIELDS);
     let left_out = unseen - in_title - facts.len() - usize::from(opening.is_some());

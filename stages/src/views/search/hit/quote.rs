@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::extent::Extents;
 use super::room::Room;
 use super::row::CUT_MARK;
+use crate::tree::{Node, Place};
 use crate::views::snippet::around;
 
 /// A paragraph or line this short is quoted whole.
@@ -13,15 +14,15 @@ const SHORT_BYTES: usize = 160;
 const SENTENCES_BYTES: usize = 480;
 
 /// The paragraph, sentences or lines around each of `places` that fits, or with none the opening, and `…` for
-/// all that is left out. Also gives where the first of them is in `text`.
-pub(super) fn quote(text: &str, places: &[Range<usize>], room: Room) -> (String, Range<usize>) {
+/// all that is left out. Also gives where they are in `text`.
+pub(super) fn quote(text: &str, places: &[Range<usize>], room: Room) -> (String, Vec<Range<usize>>) {
     let room = room.less(2 * CUT_MARK.len());
     let extents = Extents { text, bounds: 0..text.len() };
     let opening = extents.clamp(&(text.len() - text.trim_start().len()..text.len()));
     let best = places.first().cloned().unwrap_or(opening.start..text.ceil_char_boundary(opening.start + 1));
     let first = around_place(&extents, &best, room);
-    let mut ranges = vec![first.clone()];
     let mut spent = first.len();
+    let mut ranges = vec![first];
     for place in places.iter().skip(1) {
         let range = around_place(&extents, place, Room { wish: 0, ..room });
         let is_new = ranges.iter().all(|known| known.end <= range.start || range.end <= known.start);
@@ -33,7 +34,7 @@ pub(super) fn quote(text: &str, places: &[Range<usize>], room: Room) -> (String,
     ranges.sort_by_key(|range| range.start);
     let mut quote = String::new();
     let mut end = 0;
-    for range in ranges {
+    for range in &ranges {
         match text[end..range.start].trim() {
             "" if end > 0 => quote.push_str(&text[end..range.start]),
             "" => {}
@@ -43,7 +44,14 @@ pub(super) fn quote(text: &str, places: &[Range<usize>], room: Room) -> (String,
         end = range.end;
     }
     let after = if text[end..].trim().is_empty() { "" } else { CUT_MARK };
-    (quote.trim().to_owned() + after, first)
+    (quote.trim().to_owned() + after, ranges)
+}
+
+/// Where `ranges` of the text of `node` are in its source.
+pub(super) fn places_in(node: &Node<'_>, ranges: &[Range<usize>]) -> Vec<Place> {
+    let (source, content) = node.content();
+    let in_source = |offset: usize| source.text.floor_char_boundary(content.range.start + offset);
+    ranges.iter().map(|range| Place::new(source, in_source(range.start)..in_source(range.end))).collect()
 }
 
 fn around_place(extents: &Extents<'_>, place: &Range<usize>, room: Room) -> Range<usize> {

@@ -8,10 +8,10 @@ use foldout_detectors::{Step, clip, count, one_line};
 use super::facts;
 use super::json::{as_text, joined, step, whole};
 use super::markup::AS_TEXT;
-use super::quote::quote;
+use super::quote::{places_in, quote};
 use super::room::Room;
 use super::row::Row;
-use crate::tree::{Node, Place};
+use crate::tree::Node;
 use crate::views::search::clean::cleaned;
 use crate::views::search::corpus::{Found, Subject};
 use crate::views::search::matcher::Matcher;
@@ -210,11 +210,8 @@ fn field<'d>(node: &Node<'_>, name: &str, json: Option<String>, matcher: &Matche
         let (quote, _) = quote(&readable, &matcher.telling_places(&readable), room.less(AS_TEXT.len()));
         Row::unnumbered(format!("{name}: \"{}\" {AS_TEXT}", one_line(&quote)), Vec::new())
     } else {
-        let (quote, range) = quote(&text, &matcher.telling_places(&text), room);
-        let (source, content) = node.content();
-        let in_source = |offset: usize| source.text.floor_char_boundary(content.range.start + offset);
-        let shows = Place::new(source, in_source(range.start)..in_source(range.end));
-        Row::unnumbered(format!("{name}: \"{}\"", one_line(&quote)), vec![shows])
+        let (quote, ranges) = quote(&text, &matcher.telling_places(&text), room);
+        Row::unnumbered(format!("{name}: \"{}\"", one_line(&quote)), places_in(node, &ranges))
     };
     Field { row, inner: None, terms, rank }
 }
