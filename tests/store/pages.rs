@@ -1,6 +1,7 @@
 //! `/metrics`, and who may see what of the inspector. `tests/inspector` drives the page itself.
 
-use foldout_test_support::{sandbox, wait_for};
+use foldout_cache::{Keep, Shelf, StoreConfig};
+use foldout_test_support::{Reply, sandbox, wait_for};
 use serde_json::json;
 
 use crate::records;
@@ -40,20 +41,25 @@ fn the_inspector_shows_each_token_its_own() {
     sandbox.configure(json!({"servers": servers, "tokens": {"one": "first&token", "two": "second"}}));
     let daemon = sandbox.serve();
     let outline = daemon.session_as("/mcp/files", "first&token").call("get", json!({"path": "a.json"}));
-    let ask = |name: &str, token| daemon.get(&format!("/ui/api/{name}?result={}", outline.handle()), token);
+    let (own, result) = (Some("first&token"), outline.handle());
+    let key = wait_for("the call to be recorded", || {
+        let is_counted = daemon.get("/ui/api/usage", own).json()["total"]["folds"] == 1;
+        let report = daemon.get(&format!("/ui/api/result?result={result}"), own).json();
+        report["outlineReply"].as_str().filter(|_| is_counted).map(str::to_owned)
+    });
+    let ask =
+        |name: &str, token| daemon.get(&format!("/ui/api/{name}?result={result}&ids=1&key={key}"), token);
 
-    let own = Some("first&token");
-    wait_for("the call to be recorded", || (ask("usage", own).json()["total"]["folds"] == 1).then_some(()));
     assert_eq!(ask("result", own).json()["outline"], outline.text);
     assert_eq!(ask("children", own).json()["count"], 500);
     assert!(sandbox.run(&["cache", "list", "--owner", "one"]).ok().contains(outline.handle()));
 
     assert_eq!(ask("results", Some("second")).json(), json!([]));
     assert_eq!(ask("usage", Some("second")).json()["servers"], json!([]));
-    for name in ["result", "children", "read"] {
-        assert_eq!(ask(name, Some("second")).status, 404, "{name}");
+    for name in ["result", "children", "read", "text", "marks", "reply"] {
+        assert_eq!([ask(name, own).status, ask(name, Some("second")).status], [200, 404], "{name}");
     }
-    for name in ["results", "result", "children", "read", "usage", "health"] {
+    for name in ["results", "result", "children", "read", "text", "marks", "reply", "usage", "health"] {
         assert_eq!([ask(name, None).status, ask(name, Some("wrong")).status], [401, 401], "{name}");
     }
     assert_eq!(daemon.get("/ui/api/usage?days=soon", own).status, 400);
@@ -62,4 +68,32 @@ fn the_inspector_shows_each_token_its_own() {
         daemon.get("/ui/", None).header("content-security-policy").unwrap().contains("default-src 'none'")
     );
     assert_eq!(sandbox.run(&["ui", "--no-browser"]).ok().trim(), daemon.url("/ui/#token=first%26token"));
+}
+
+#[test]
+fn reads_recorded_without_ranges_are_listed_and_mark_only_whole_texts() {
+    let sandbox = sandbox!();
+    sandbox.put("a.json", records("a", 500));
+    let outline = Reply::from_text(&sandbox.run(&["outline", "a.json"]).ok());
+    let handle = outline.handle();
+    let earlier = [("207", "view=text"), ("208", "view=text page=1/2"), ("209", "view=matches")].map(|(id, view)| {
+        let header = format!("[foldout result={handle} {view}]");
+        let read =
+            json!({"section": id, "search": null, "jq": null, "header": header, "shown": [id], "bytes": 90});
+        (id.to_owned(), read.to_string().into_bytes())
+    });
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let shelf = Shelf { owner: "local", name: &format!("usage/1/reads/{handle}") };
+        let store = foldout_cache::open(&StoreConfig::default(), &sandbox.home());
+        store.set(shelf, earlier.into(), Keep::Usual).await.unwrap();
+    });
+
+    let daemon = sandbox.serve();
+    let ask = |name: &str| {
+        daemon.get(&format!("/ui/api/{name}?result={handle}&ids=207,208,209"), Some(&daemon.token)).json()
+    };
+    let report = ask("result");
+    let sections: Vec<_> = report["reads"].as_array().unwrap().iter().map(|read| &read["section"]).collect();
+    assert_eq!(sections, ["207", "208", "209"]);
+    assert_eq!(ask("marks"), json!(["read", null, null]));
 }
