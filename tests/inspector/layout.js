@@ -22,6 +22,18 @@ function textsCutOff(page) {
   );
 }
 
+/** The texts of the cards that lie over an earlier one. @param {Page} page */
+function cardsOverlapping(page) {
+  return page.locator("main .card").evaluateAll((cards) => {
+    const boxes = cards.map((card) => card.getBoundingClientRect());
+    /** @param {DOMRect} a @param {DOMRect} b */
+    const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    return cards
+      .filter((_, at) => boxes.slice(0, at).some((earlier) => overlap(earlier, boxes[at])))
+      .map((card) => card.textContent);
+  });
+}
+
 /**
  * Asserts that the open view is whole and passes axe, at several widths, in light and dark.
  * Pictures land in `target/screenshots`.
@@ -34,6 +46,7 @@ export async function assertWholeAndAccessible(page, name) {
     await page.reload();
     await page.locator(".page").waitFor();
     assert.deepEqual(await textsCutOff(page), [], `${width} px`);
+    assert.deepEqual(await cardsOverlapping(page), [], `${width} px`);
     const height = await page.locator("main").evaluate((main) => main.getBoundingClientRect().top + main.scrollHeight);
     await page.setViewportSize({ width, height: Math.ceil(height) });
     for (const colorScheme of /** @type {const} */ (["light", "dark"])) {

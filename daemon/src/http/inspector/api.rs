@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use foldout_cache::StoreError;
 use foldout_stages::internal::TextQuery;
 use http::StatusCode;
 use serde_json::{Map, Value, json};
 
+use super::error::ApiError;
 use super::history::History;
 use crate::app::App;
 use crate::folder::{Folder, FollowUp, Reader};
@@ -21,32 +21,6 @@ const RECENT_RESULTS: usize = 200;
 const CHILDREN_AT_ONCE: usize = 100;
 /// The size of a page in the viewer, whatever limit the agent has.
 const PAGE_BYTES: usize = 20_000;
-
-/// An error response: its status and text.
-pub struct ApiError(pub StatusCode, pub String);
-
-impl ApiError {
-    fn bad_request(text: impl ToString) -> Self {
-        Self(StatusCode::BAD_REQUEST, text.to_string())
-    }
-}
-
-impl From<StoreError> for ApiError {
-    fn from(error: StoreError) -> Self {
-        Self(StatusCode::SERVICE_UNAVAILABLE, error.to_string())
-    }
-}
-
-impl From<foldout_stages::Error> for ApiError {
-    fn from(error: foldout_stages::Error) -> Self {
-        let status = match error {
-            foldout_stages::Error::UnknownResult(_) => StatusCode::NOT_FOUND,
-            foldout_stages::Error::BadQuery(_) => StatusCode::BAD_REQUEST,
-            _ => StatusCode::INTERNAL_SERVER_ERROR,
-        };
-        Self(status, error.to_string())
-    }
-}
 
 /// The parameters in a URL's query, as JSON strings.
 struct Query(Map<String, Value>);
@@ -113,7 +87,7 @@ impl Api {
     /// Null if nothing has been recorded since the version that the page has as `known`.
     async fn result(&self, query: &Query) -> Result<Value, ApiError> {
         let handle = query.handle()?;
-        let history = History::load(self, handle).await?;
+        let history = self.history(handle).await?;
         if query.number("known")?.is_some_and(|known| known as usize == history.version()) {
             return Ok(Value::Null);
         }
@@ -134,7 +108,7 @@ impl Api {
 
     async fn marks(&self, query: &Query) -> Result<Value, ApiError> {
         let (handle, ids) = (query.handle()?, query.required("ids")?.to_owned());
-        let seen = History::load(self, handle).await?.seen().await;
+        let seen = self.history(handle).await?.seen().await;
         Ok(json!(self.app.engine.marks(&self.owner, handle, ids, seen).await?))
     }
 
@@ -145,7 +119,7 @@ impl Api {
             page: query.number("page")?.map(|page| page as usize),
             search: query.text("match").map(str::to_owned),
         };
-        let seen = History::load(self, handle).await?.seen().await;
+        let seen = self.history(handle).await?.seen().await;
         Ok(json!(self.app.engine.marked_text(&self.owner, handle, wanted, seen).await?))
     }
 
@@ -169,8 +143,12 @@ impl Api {
         Ok(json!(Report::new(&self.app, &self.owner, days).await?))
     }
 
+    async fn history<'a>(&'a self, handle: &'a str) -> Result<History<'a>, ApiError> {
+        History::load(&self.app, &self.folder, self.reader(None), handle).await
+    }
+
     /// The page shows replies as an agent with `read_section` would get them.
-    pub(super) fn reader(&self, limit: Option<usize>) -> Reader {
+    fn reader(&self, limit: Option<usize>) -> Reader {
         Reader { limit, ..Reader::new(&self.owner, FollowUp::Tool(read_section::NAME.to_owned())) }
     }
 }

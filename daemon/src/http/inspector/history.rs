@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use foldout_stages::internal::ShownRange;
 use serde_json::{Value, json};
 
-use super::api::{Api, ApiError};
-use crate::folder::Request;
+use super::error::ApiError;
+use crate::app::App;
+use crate::folder::{Folder, Reader, Request};
 use crate::journal::usage::folds::Fold;
 use crate::journal::usage::reads::{self, Read, Repeated};
 
@@ -15,14 +16,22 @@ const MAX_TRACED_READS: usize = 200;
 
 /// The replies about one result.
 pub struct History<'a> {
-    api: &'a Api,
+    app: &'a App,
+    folder: &'a Folder,
+    reader: Reader,
     handle: &'a str,
     reads: Vec<Repeated>,
 }
 
 impl<'a> History<'a> {
-    pub async fn load(api: &'a Api, handle: &'a str) -> Result<Self, ApiError> {
-        Ok(Self { api, handle, reads: reads::of_result(&*api.app.store, &api.owner, handle).await? })
+    pub async fn load(
+        app: &'a App,
+        folder: &'a Folder,
+        reader: Reader,
+        handle: &'a str,
+    ) -> Result<Self, ApiError> {
+        let reads = reads::of_result(&*app.store, &reader.owner, handle).await?;
+        Ok(Self { app, folder, reader, handle, reads })
     }
 
     /// It changes with each new record.
@@ -38,7 +47,7 @@ impl<'a> History<'a> {
         let whole_texts = reads().filter(|read| read.ranges.is_none() && is_whole_text(read));
         for name in whole_texts.flat_map(|read| &read.shown).take(MAX_TRACED_READS) {
             let request = Request { section: Some(name.clone()), all: true, ..Request::default() };
-            let shown = self.api.folder.preview(&self.api.reader(None), self.handle, &request).await;
+            let shown = self.folder.preview(&self.reader, self.handle, &request).await;
             seen.extend(shown.into_iter().flat_map(|shown| shown.ranges));
         }
         seen
@@ -46,13 +55,11 @@ impl<'a> History<'a> {
 
     /// The outline, the reads that followed, and how much they add up to.
     pub async fn report(self, fold: Option<&Fold>) -> Result<Value, ApiError> {
-        let Self { api, handle, .. } = self;
-        let (bytes, seen_bytes) = api.app.engine.share_seen(&api.owner, handle, self.seen().await).await?;
+        let Self { app, folder, ref reader, handle, .. } = self;
+        let (bytes, seen_bytes) = app.engine.share_seen(&reader.owner, handle, self.seen().await).await?;
         let outline = match fold {
             Some(fold) => fold.outline.clone(),
-            None => {
-                api.folder.preview(&api.reader(None), handle, &Request::default()).await?.reply.to_string()
-            }
+            None => folder.preview(reader, handle, &Request::default()).await?.reply.to_string(),
         };
         let outline_key = Some(reads::reply_key(&outline)).filter(|_| fold.is_some());
         let is_outline = |read: &Read| outline_key.is_some() && read.is_of_call && read.reply == outline_key;
@@ -85,7 +92,7 @@ impl<'a> History<'a> {
         let names = self.reads.iter().flat_map(|repeated| &repeated.read.shown);
         let mut places = HashMap::new();
         for lines in names.filter(|name| name.contains('L')).take(MAX_TRACED_READS) {
-            let place = self.api.app.engine.overlapping(&self.api.owner, self.handle, lines).await?;
+            let place = self.app.engine.overlapping(&self.reader.owner, self.handle, lines).await?;
             places.insert(lines.clone(), place);
         }
         Ok(places)

@@ -2,6 +2,7 @@
 //! holder's.
 
 mod api;
+mod error;
 mod health;
 mod history;
 
@@ -13,7 +14,7 @@ use http::{Method, Response, StatusCode, Uri};
 
 use super::daemon::Daemon;
 pub use api::Api;
-use api::ApiError;
+use error::ApiError;
 
 pub const PATH: &str = "/ui/";
 pub const API_PATH: &str = "/ui/api/";

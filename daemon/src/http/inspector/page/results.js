@@ -20,7 +20,7 @@ const filter = h("input", {
   "aria-label": "Filter results",
   input: () => listUpTo(LISTED_AT_ONCE),
 });
-const notice = h("p", { class: "note bad notice", role: "alert", hidden: true });
+const notice = h("p", { class: "note bad out-of-date", role: "alert", hidden: true });
 const detail = h("div", { class: "detail" });
 const view = h(
   "div",
