@@ -41,8 +41,8 @@ pub(super) fn render<'d>(writer: &Writer<'_, 'd>, span: &Span<'d>) -> Option<Sho
         body.push_str(names_hint);
     }
     let mut shown = Shown::new(&header, body);
-    for value in outline.lines.iter().filter_map(|line| line.whole_value()) {
-        shown.add_quote(&value.place());
+    for place in outline.lines.iter().filter_map(|line| line.quoted_whole()) {
+        shown.add_quote(&place);
     }
     (shown.bytes() <= writer.budget.reply).then_some(shown)
 }

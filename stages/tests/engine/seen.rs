@@ -160,6 +160,20 @@ async fn every_page_of_raw_makes_every_section_read_and_no_byte_counts_twice() {
 }
 
 #[tokio::test]
+async fn an_outline_marks_only_the_errors_that_it_quotes_whole() {
+    let mut lines = lines();
+    lines[70] = "2026-03-01 10:01:10 ERROR the disk is full".to_owned();
+    lines[90] = format!("2026-03-01 10:01:30 ERROR no route {}", "to the next hop ".repeat(60));
+    let folded = fold(&("build.log", lines.join("\n"))).await;
+    let outline =
+        folded.show(Request { max_bytes: Some(3000), ..Request::default() }).await.expect("an outline");
+    assert!(outline.reply.body.contains(&lines[70]) && outline.reply.body.contains("no route"));
+    for (id, expected) in [("70", None), ("71", Some(Mark::Quoted)), ("91", None)] {
+        assert_eq!(folded.mark(id, &outline.ranges).await, expected, "{id}");
+    }
+}
+
+#[tokio::test]
 async fn a_match_is_found_on_its_page_however_the_text_around_it_is_escaped() {
     let body = format!("{}\n\nThe \"café quota\" is 512.\n\n{}", paragraph(0, 900), paragraph(1, 300));
     let short = "a\n\"b\"\tcafé quota";

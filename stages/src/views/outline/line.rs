@@ -9,7 +9,7 @@ use foldout_detectors::{Role, clip, count, one_line, size};
 
 use super::repeats;
 use super::tuning::{Lengths, TUNING};
-use crate::tree::{Id, Node, Span};
+use crate::tree::{Id, Node, Place, Span};
 
 pub(super) const INDENT: &str = "  ";
 /// About what a line takes besides its indent and text: its marks, a short id and its line end.
@@ -142,6 +142,16 @@ impl<'d> Line<'d> {
     pub fn whole_value(&self) -> Option<&Node<'d>> {
         let is_uncut = self.shown_summary() == self.summary && !self.summary.ends_with(CUT_MARK);
         self.node().filter(|node| is_uncut && node.label().role == Role::Value)
+    }
+
+    /// What it shows whole: a short value, or a text such as an error in a log.
+    pub fn quoted_whole(&self) -> Option<Place> {
+        if let Some(value) = self.whole_value() {
+            return Some(value.place());
+        }
+        let span = self.span.as_ref().filter(|_| !self.node().is_some_and(Node::is_large))?;
+        let (text, summary) = (span.text().trim(), self.shown_summary());
+        (summary.contains(text) || self.title.contains(text)).then(|| span.place())
     }
 
     /// Its parent, and which of that one's children it stands for.
