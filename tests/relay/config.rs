@@ -21,6 +21,7 @@ fn a_fault_is_named_with_its_line() {
         ("# ${IN_A_COMMENT}\nmodel: ${ABSENT}", "line 2: `model` needs the environment variable ABSENT"),
         ("tokens: {a: planted-secret}\ntoolsets: [\"${SECRET}\"]", "line 2"),
         ("model: tre", "tree"),
+        ("store: {maxBytes: 1GiB}", "line 1, column 19: expected a whole number"),
         ("maxReplyBytes: 5", "at least 500"),
     ] {
         sandbox.configure(config);

@@ -43,6 +43,7 @@ fn a_projects_results_are_listed_at_once_in_any_process_with_secrets_masked() {
     );
     assert!(!listed.text.contains("hunter2"));
     assert_eq!(handles_listed(&Reply::from_text(&sandbox.run(&["read", "*"]).ok())).len(), 2);
+    assert!(sandbox.run(&["read", ","]).err().contains("Give a handle"));
     assert!(handles_listed(&wrap_in(&sandbox, "elsewhere").read("*", json!({}))).is_empty());
 
     sandbox.run(&["cache", "clear", "--yes"]).ok();

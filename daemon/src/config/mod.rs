@@ -355,6 +355,11 @@ fn explain(error: &serde_saphyr::Error) -> String {
         serde_saphyr::Error::DuplicateMappingKey { key: Some(key), location } => {
             format!("line {}: the key `{key}` is there twice; merge the two", location.line())
         }
+        serde_saphyr::Error::InvalidScalar { ty: "u16" | "u32" | "u64" | "usize", location } => format!(
+            "line {}, column {}: expected a whole number in range, in digits and with no unit",
+            location.line(),
+            location.column()
+        ),
         other => other.to_string(),
     }
 }

@@ -85,6 +85,9 @@ impl Recent<'_> {
             return Ok(Selection { is_recent: true, results });
         }
         let handles = result.split(',').map(str::trim).filter(|handle| !handle.is_empty());
+        if handles.clone().next().is_none() {
+            return Err(Error::BadQuery("Give a handle as the result, or * for the recent ones.".into()));
+        }
         let results = handles.map(|handle| match stored.get(handle) {
             Some((result, _)) => Ok(result.clone()),
             None => Err(Error::UnknownResult(format!(
