@@ -56,7 +56,7 @@ pub(super) fn render(writer: &Writer<'_, '_>, matches: &Matches<'_>) -> Result<S
     let body = texts.join("\n");
     let mut shown = Shown::new(&header, clip(&body, header.room_within(writer.budget.reply)).into_owned());
     for hit in parts.iter().flat_map(|part| &part.page.sections) {
-        hit.places().for_each(|place| shown.add_quote(place));
+        hit.quotes().iter().for_each(|place| shown.add_quote(place));
         shown.reply.sections.push(hit.section.clone());
     }
     Ok(shown)

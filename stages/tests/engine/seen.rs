@@ -163,13 +163,36 @@ async fn every_page_of_raw_makes_every_section_read_and_no_byte_counts_twice() {
 async fn an_outline_marks_only_the_errors_that_it_quotes_whole() {
     let mut lines = lines();
     lines[70] = "2026-03-01 10:01:10 ERROR the disk is full".to_owned();
+    lines[80] = "2026-03-01 10:01:20 \x1b[31mERROR\x1b[0m a lock timed out".to_owned();
     lines[90] = format!("2026-03-01 10:01:30 ERROR no route {}", "to the next hop ".repeat(60));
     let folded = fold(&("build.log", lines.join("\n"))).await;
     let outline =
         folded.show(Request { max_bytes: Some(3000), ..Request::default() }).await.expect("an outline");
     assert!(outline.reply.body.contains(&lines[70]) && outline.reply.body.contains("no route"));
-    for (id, expected) in [("70", None), ("71", Some(Mark::Quoted)), ("91", None)] {
+    for (id, expected) in [("70", None), ("71", Some(Mark::Quoted)), ("81", Some(Mark::Quoted)), ("91", None)]
+    {
         assert_eq!(folded.mark(id, &outline.ranges).await, expected, "{id}");
+    }
+}
+
+#[tokio::test]
+async fn a_hit_in_html_quotes_its_text_and_none_of_its_markup() {
+    let address = "a.b/".repeat(200);
+    let long = "Nothing is said here. ".repeat(60);
+    let page = format!(
+        "<html><body><h1>Pumps</h1><p>Fish &amp; <a href=\"{address}\">chips</a> are served.<script>run()</script></p>\
+         <h1>Valves</h1><p>{long}Mind the gasket. {long}</p></body></html>"
+    );
+    let folded = fold(&("page.html", page)).await;
+    for (search, quoted, left_out) in [
+        ("chips", "Fish &amp; chips are served.", ["a.b/", "run"]),
+        ("gasket", "Mind the gasket", ["<", "Fish"]),
+    ] {
+        let hits =
+            folded.show(Request { search: Some(search.into()), ..Request::default() }).await.expect("hits");
+        let seen = pieces(&folded.marked(TextQuery::default(), &hits.ranges).await, "isSeen", true).concat();
+        assert!(seen.contains(quoted) && !left_out.iter().any(|text| seen.contains(text)), "{seen}");
+        assert!(seen.len() < hits.reply.body.len(), "{seen}");
     }
 }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
+use foldout_base::ansi;
 use foldout_detectors::internal::label_until;
 use foldout_detectors::{Role, clip, count, one_line, size};
 
@@ -21,6 +22,8 @@ const FACT_SEPARATOR: &str = ", ";
 const SUMMARY_MARGIN: usize = 8;
 /// A list is cut after its last whole item, if that gives up no more than this.
 const MAX_ITEM_BYTES: usize = 40;
+/// No line is long enough to quote more than this, even without its colour codes.
+const MAX_QUOTED_BYTES: usize = 4000;
 const CUT_MARK: char = '…';
 
 pub(crate) struct Line<'d> {
@@ -150,8 +153,12 @@ impl<'d> Line<'d> {
             return Some(value.place());
         }
         let span = self.span.as_ref().filter(|_| !self.node().is_some_and(Node::is_large))?;
-        let (text, summary) = (span.text().trim(), self.shown_summary());
-        (summary.contains(text) || self.title.contains(text)).then(|| span.place())
+        if span.range().len() > MAX_QUOTED_BYTES {
+            return None;
+        }
+        let text = ansi::strip(span.text());
+        let text = text.trim();
+        (self.shown_summary().contains(text) || self.title.contains(text)).then(|| span.place())
     }
 
     /// Its parent, and which of that one's children it stands for.

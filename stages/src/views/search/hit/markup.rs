@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldout_detectors::html_text;
+
 use super::excerpt::ROW_OVERHEAD;
 use super::quote::quote;
 use super::row::Row;
@@ -65,4 +67,34 @@ pub(super) fn rows(
     chosen.sort_unstable();
     chosen.retain(|&at| !seen.has(&place(at)));
     Some(chosen.into_iter().map(|at| Row::numbered(&blocks[at].1, place(at))).collect())
+}
+
+/// Where the text of one of those [`rows`] is in its HTML.
+pub(super) fn text_places(row: &Row) -> Vec<Place> {
+    let mut places = Vec::new();
+    // From the end, where the match is in a row that was cut. A sentence of the row stands for only one.
+    let mut rest = row.text.as_str();
+    for place in row.shows.iter().flat_map(pieces_outside_tags).rev() {
+        if let Some(at) = rest.rfind(html_text(place.source.slice(&place.range)).trim()) {
+            rest = &rest[..at];
+            places.push(place);
+        }
+    }
+    places
+}
+
+/// Each ends at a tag or a full stop.
+fn pieces_outside_tags(Place { source, range }: &Place) -> Vec<Place> {
+    let mut pieces = Vec::new();
+    let mut start = range.start;
+    let mut is_in_tag = false;
+    for piece in source.slice(range).split_inclusive(['<', '>', '.']) {
+        let text = piece.trim_end_matches('<');
+        if !is_in_tag && !text.trim().is_empty() {
+            pieces.push(Place::new(source, start..start + text.len()));
+        }
+        is_in_tag = piece.ends_with('<') || (is_in_tag && !piece.ends_with('>'));
+        start += piece.len();
+    }
+    pieces
 }

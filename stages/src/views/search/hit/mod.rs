@@ -91,9 +91,17 @@ impl Hit {
         )
     }
 
-    /// What it quotes.
+    /// What it stands for, so that no other hit need show it.
     pub fn places(&self) -> impl Iterator<Item = &Place> {
         self.rows.iter().chain([&self.detail]).flat_map(|row| &row.shows)
+    }
+
+    /// What it quotes, which in HTML leaves out the markup.
+    pub fn quotes(&self) -> Vec<Place> {
+        if self.detail.text == markup::AS_TEXT {
+            return self.rows.iter().flat_map(markup::text_places).collect();
+        }
+        self.places().cloned().collect()
     }
 
     fn head_bytes(&self) -> usize {
