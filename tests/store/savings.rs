@@ -53,6 +53,43 @@ fn a_result_counts_as_far_as_its_client_would_have_shown_it() {
 }
 
 #[test]
+fn a_call_that_runs_again_for_a_part_of_the_same_result_is_a_follow_up() {
+    let (sandbox, text) = (sandbox!(), records("a", 5000));
+    sandbox.put("a.json", &text);
+    let mut client = wrap_for(&sandbox, "opencode");
+    let first = client.call("get", json!({"path": "a.json", "find": "jq .[3]"}));
+    let again = [("section", "/7"), ("section", "no such name"), ("find", "jq .[4]")]
+        .map(|(name, value)| client.call("get", json!({"path": "a.json", name: value})).text.len());
+    sandbox.put("a.json", records("b", 5000));
+    let changed = client.call("get", json!({"path": "a.json", "section": "/7"}));
+    client.close();
+
+    let tool = &stats(&sandbox)["servers"][0]["tools"][0];
+    let read_bytes: usize = again.iter().sum();
+    assert_eq!([&tool["calls"], &tool["folds"], &tool["reads"], &tool["readBytes"]], [5, 2, 3, read_bytes]);
+    assert_eq!([&tool["resultBytes"], &tool["withoutBytes"]], [2 * text.len(), 2 * 50_000]);
+    assert_eq!(tool["withBytes"], first.text.len() + read_bytes + changed.text.len());
+}
+
+#[test]
+fn dropping_an_output_schema_does_not_pay_for_what_a_tool_list_gains() {
+    let added_bytes = |tool: Value| {
+        let sandbox = sandbox!();
+        let mut client =
+            sandbox.start_wrap(&[], &sandbox.fake_server(&["--tools", &json!([tool]).to_string()]));
+        client.initialize();
+        client.tools();
+        client.close();
+        stats(&sandbox)["total"]["toolListBytes"].as_u64().unwrap()
+    };
+    let schema = json!({"type": "object", "description": "long ".repeat(400)});
+    let plain = added_bytes(json!({"name": "more", "inputSchema": {"type": "object"}}));
+    let typed =
+        added_bytes(json!({"name": "more", "inputSchema": {"type": "object"}, "outputSchema": schema}));
+    assert!(plain > 1000 && typed == plain, "{typed} against {plain}");
+}
+
+#[test]
 fn a_result_that_is_passed_on_is_cut_on_both_sides() {
     let sandbox = sandbox!();
     sandbox.configure("model: passthrough");

@@ -59,7 +59,7 @@ pub struct ToolsListed {
     pub owner: String,
     /// Empty for the merged endpoint.
     pub server: String,
-    /// By how much its JSON is longer than the servers' own.
+    /// By how much its JSON is longer than the servers' own, without output schemas.
     pub added_bytes: usize,
 }
 
@@ -89,6 +89,8 @@ pub struct CallDetails {
     pub narrative_context: Option<String>,
     /// What the client would have shown of the result without foldout.
     pub cut: Cut,
+    /// If it asks for a part: the result that the same call gave before in this session.
+    pub earlier_result: Option<String>,
 }
 
 impl CallDetails {
@@ -103,6 +105,7 @@ impl CallDetails {
             narrative_context: None,
             // Without foldout there would be no such call.
             cut: Cut::at(0),
+            earlier_result: None,
         }
     }
 }
@@ -145,6 +148,13 @@ pub struct FinishedCall {
     pub outcome: Outcome,
     pub elapsed: Duration,
     pub delivered: Delivered,
+}
+
+impl FinishedCall {
+    /// Whether it ran again only to give another part of a result that the agent had.
+    pub fn is_follow_up(&self) -> bool {
+        self.delivered.handle.is_some() && self.delivered.handle == self.details.earlier_result
+    }
 }
 
 /// How a call ended.

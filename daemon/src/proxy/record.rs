@@ -13,6 +13,7 @@ use crate::journal::{CallDetails, Delivered, OpenCall, Outcome, Started};
 /// The record of `call`, whose end is yet to be added.
 pub fn open(context: &Context, call: &Call, started: Started) -> OpenCall {
     let session = &context.session;
+    let earlier = call.asks_for_part().then(|| session.latest.get(&call.key())).flatten();
     OpenCall::new(CallDetails {
         owner: session.owner.clone(),
         server: context.server_label(&call.tool.server),
@@ -21,6 +22,7 @@ pub fn open(context: &Context, call: &Call, started: Started) -> OpenCall {
         started,
         narrative_context: context.has_toolset(Toolset::Narrative).then(|| session.context_id.clone()),
         cut: context.quirks(&call.asked).cut(&call.asked),
+        earlier_result: earlier.map(|earlier| earlier.handle),
     })
 }
 

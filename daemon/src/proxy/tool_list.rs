@@ -29,6 +29,7 @@ pub async fn respond(context: &Context, request: Message, caller: &Caller) -> Op
     session.catalog.learn(&listed, &app.config, &own_tools);
     let is_first_page = session.catalog.is_first_page(request.find_text(&["cursor"]).as_deref());
     session.catalog.note_next_cursor(page.find_text(&["nextCursor"]).as_deref());
+    let servers_bytes: usize = listed.iter().map(|definition| bytes_for_model(definition)).sum();
     let adapted = join_all(listed.into_iter().map(|definition| adapt(context, definition, &request))).await;
     let mut definitions: Vec<_> = adapted.into_iter().flatten().collect();
     // Ours go on the first page, since some clients read no other.
@@ -37,9 +38,16 @@ pub async fn respond(context: &Context, request: Message, caller: &Caller) -> Op
             definitions.push(tool.definition(&session.catalog.listed_name(tool.name())).to_string());
         }
     }
-    let reply = page.with(&["tools"], &json::array(definitions));
-    record(context, reply.body().len().saturating_sub(page.body().len()));
-    Some(reply)
+    let bytes: usize = definitions.iter().map(|definition| bytes_for_model(definition)).sum();
+    record(context, bytes.saturating_sub(servers_bytes));
+    Some(page.with(&["tools"], &json::array(definitions)))
+}
+
+/// An output schema is for the client and not its model, so taking it out saves no tokens.
+fn bytes_for_model(definition: &str) -> usize {
+    let Some(mut tool) = Object::parse(definition) else { return definition.len() };
+    tool.remove("outputSchema");
+    tool.to_json().len()
 }
 
 /// The definition that the client is to see for a server's tool, if any.

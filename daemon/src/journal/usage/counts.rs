@@ -63,6 +63,11 @@ pub struct Counts {
 
 impl Counts {
     pub fn of_call(call: &FinishedCall) -> Self {
+        let errors = matches!(call.outcome, Outcome::ToolError | Outcome::Failed).into();
+        // Without foldout there would have been no such call, so its result saves nothing a second time.
+        if let Some(read) = call.delivered.read.as_ref().filter(|_| call.is_follow_up()) {
+            return Self { calls: 1, compared_calls: 1, errors, ..Self::of_read(read) };
+        }
         let folds = u64::from(call.delivered.handle.is_some());
         let result_bytes = call.delivered.result_bytes as u64;
         let cut = call.details.cut;
@@ -70,7 +75,7 @@ impl Counts {
         let shown_bytes = call.delivered.shown_bytes as u64;
         Self {
             calls: 1,
-            errors: matches!(call.outcome, Outcome::ToolError | Outcome::Failed).into(),
+            errors,
             folds,
             result_bytes,
             folded_bytes: folds * result_bytes,
