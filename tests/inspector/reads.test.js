@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 
-import { accessibilityFaults, open, settled } from "./browser.js";
+import { accessibilityFaults, go, open, settled } from "./browser.js";
 import { Scene, buildLog, handleOf, issues } from "./scene.js";
 
 /**
@@ -232,6 +232,41 @@ test("a read that is made again is counted again, and one into a pipe is not see
   assert.deepEqual(await readRows(page), { "1-100": "partly read", 7: "read" });
 });
 
+test("a read keeps its address when the call is repeated", async () => {
+  const agent = await scene.agent("files", "get_file");
+  const path = scene.put("repeated.json", issues(95));
+  const result = handleOf(await agent.call({ path }));
+  const reply = await agent.read({ result, section: "3.2" });
+  const page = await open(link, `results/${result}`);
+  await page.getByRole("button", { name: /^section 3\.2/ }).click();
+  await viewed(page, "Read 1");
+  await agent.call({ path });
+  await agent.call({ path });
+  await agent.close();
+  await page.reload();
+  assert.equal(await viewed(page, "Read 2"), reply);
+  await page.locator(".seen header", { hasText: "× 2" }).waitFor();
+});
+
+test("in a reply to several ids, those of an outline that follows a text are links", async () => {
+  const { page, replies } = await afterReading(issues(200), [{ section: "3.1,3" }]);
+  await page.locator(".reads button").click();
+  assert.equal(await viewed(page, "Read 1"), replies[0]);
+  await page.locator(".viewer .link").first().click();
+  await viewed(page, /^Section 3\./);
+});
+
+test("a reference to a jq answer shows the text that was passed", async () => {
+  const result = await asAgent(issues(96), async (agent, path) => {
+    const result = handleOf(await agent.call({ path }));
+    await agent.call({ path: scene.put("short", "ok"), note: `{{foldout ${result} jq .items[0] | [.number, .state] | @csv}}` });
+    return result;
+  });
+  const page = await open(link, `results/${result}`);
+  await page.getByRole("button", { name: /passed to/ }).click();
+  assert.equal((await viewed(page, "Read 1")).trim(), '4404,"open"');
+});
+
 test("the page follows new reads, says when the daemon has stopped, and recovers when it is back", async () => {
   const { page, handle } = await afterReading(issues(93), []);
   await page.getByText("Nothing so far.").waitFor();
@@ -302,6 +337,8 @@ test("in a narrow window the text opens in sight", async () => {
     await viewed(page, "Section 2");
     assert.ok(await isInSight(page.locator(".viewer .text pre")));
     assert.ok(await page.locator("main").evaluate((main) => main.scrollWidth <= main.clientWidth));
+    await go(page, "savings");
+    assert.ok(await isInSight(page.locator("h1")));
   }
 });
 
@@ -321,4 +358,10 @@ test("a result from the shell goes by its file's name, and one past the 200th ca
   await page.locator(".results > nav a").nth(205).waitFor();
   await found.click();
   await page.locator(".call", { hasText: "nightly.log" }).waitFor();
+});
+
+test("a result that another process has removed is said to be gone", async () => {
+  const { page } = await afterReading(issues(97), [{ section: "3.1" }]);
+  scene.run("cache", "clear", "--yes");
+  await page.getByRole("alert").getByText("No stored result").waitFor();
 });

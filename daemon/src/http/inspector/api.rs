@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::error::ApiError;
 use super::history::History;
 use crate::app::App;
-use crate::folder::{Folder, FollowUp, Reader};
+use crate::folder::{Folder, FollowUp, Reader, Request};
 use crate::journal::usage::folds::Fold;
 use crate::journal::usage::report::Report;
 use crate::journal::usage::{KEEP_DAYS, folds, reads};
@@ -92,6 +92,10 @@ impl Api {
             return Ok(Value::Null);
         }
         let fold = folds::fold(&*self.app.store, &self.owner, handle).await?;
+        // The engine may still have in memory what another process has removed, records and all.
+        if fold.is_none() && self.app.store.result(&self.owner, handle).await?.is_none() {
+            return Err(ApiError(StatusCode::NOT_FOUND, format!("No stored result \"{handle}\".")));
+        }
         let mut report = history.report(fold.as_ref()).await?;
         report["call"] = fold.map_or(Value::Null, |Fold { server, tool, arguments, time, source, .. }| {
             json!({"server": server, "tool": tool, "arguments": arguments, "time": time, "source": source})
@@ -134,7 +138,8 @@ impl Api {
     async fn read(&self, query: &Query) -> Result<Value, ApiError> {
         let arguments = read_section::PARAMETERS.parse_known(&query.0).map_err(ApiError::bad_request)?;
         let reader = self.reader(Some(PAGE_BYTES));
-        let reply = self.folder.preview(&reader, &arguments.result, &arguments.request()).await?.reply;
+        let request = Request { raw: query.text("raw").is_some(), ..arguments.request() };
+        let reply = self.folder.preview(&reader, &arguments.result, &request).await?.reply;
         Ok(json!({"header": reply.header, "body": reply.body}))
     }
 

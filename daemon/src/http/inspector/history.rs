@@ -65,18 +65,22 @@ impl<'a> History<'a> {
         let is_outline = |read: &Read| outline_key.is_some() && read.is_of_call && read.reply == outline_key;
 
         let delivered = self.reads.iter().filter(|repeated| repeated.read.reached_agent());
-        let mut replies: Vec<_> = delivered.map(|Repeated { read, times }| (*times, read.bytes)).collect();
+        let mut replies: Vec<_> =
+            delivered.map(|Repeated { read, times, .. }| (*times, read.bytes)).collect();
         if fold.is_some() && !self.reads.iter().any(|repeated| is_outline(&repeated.read)) {
             replies.push((1, outline.len()));
         }
         let (version, places) = (self.version(), self.places().await?);
-        let listed =
-            self.reads.into_iter().filter(|Repeated { read, .. }| read.asks_for_part() || !is_outline(read));
-        let listed = listed.map(|Repeated { read, times }| Repeated { read: read.without_ranges(), times });
+        let (outlines, listed): (Vec<_>, Vec<_>) = self
+            .reads
+            .into_iter()
+            .partition(|Repeated { read, .. }| is_outline(read) && !read.asks_for_part());
+        let listed = listed.into_iter().map(|each| Repeated { read: each.read.without_ranges(), ..each });
         Ok(json!({
             "version": version,
             "outline": outline,
             "outlineReply": outline_key,
+            "outlineTimes": outlines.iter().map(|outline| outline.times).sum::<usize>(),
             "recorded": fold.is_some(),
             "reads": listed.collect::<Vec<_>>(),
             "places": places,

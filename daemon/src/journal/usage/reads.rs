@@ -93,6 +93,8 @@ pub struct Repeated {
     #[serde(flatten)]
     pub read: Read,
     pub times: usize,
+    /// Its place among the records of its result, from 1. Later records do not change it.
+    pub record: usize,
 }
 
 pub fn reply_key(text: &str) -> String {
@@ -146,7 +148,7 @@ pub async fn of_result(store: &dyn Store, owner: &str, handle: &str) -> Result<V
         let position = *positions.entry(value).or_insert(reads.len());
         match reads.get_mut(position) {
             Some(earlier) => earlier.times += 1,
-            None => reads.push(Repeated { read, times: 1 }),
+            None => reads.push(Repeated { read, times: 1, record: position + 1 }),
         }
     }
     Ok(reads)

@@ -18,6 +18,7 @@
  * @property {string[]} shown The ids or lines that it showed.
  * @property {number} bytes
  * @property {number} times
+ * @property {number} record What an address names it by.
  * @property {boolean} isOfCall
  * @property {boolean} isPiped
  * @property {boolean} isError
@@ -30,6 +31,7 @@
  * @property {?Call} call
  * @property {string} outline
  * @property {?string} outlineReply
+ * @property {number} outlineTimes
  * @property {Read[]} reads
  * @property {Record<string, string | undefined>} places The sections that lines, such as `L10-50`, lie in.
  * @property {number} bytes

@@ -14,6 +14,7 @@ const views = new Map([
   ["savings", savingsView],
   ["health", healthView],
 ]);
+let shownView = "";
 
 async function route() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
@@ -36,6 +37,8 @@ async function route() {
       throw error;
     }),
   );
+  if (name !== shownView) main.scrollTop = 0;
+  shownView = name;
   const successor = main.querySelector(focused ? `a[href="${CSS.escape(focused)}"]` : "[type=password]");
   if (successor instanceof HTMLElement) successor.focus();
 }

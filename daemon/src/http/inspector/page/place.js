@@ -5,7 +5,7 @@
  * @property {string} [section] The text of this section,
  * @property {string} [match] with the matches of this search highlighted.
  * @property {string} [search] The hits of the reader's own search.
- * @property {string} [read] The agent's read with this number.
+ * @property {string} [read] The agent's read with this record.
  * @property {string} [page]
  */
 

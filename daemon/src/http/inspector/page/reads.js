@@ -16,7 +16,7 @@ export function termsOf({ find, section, search, jq, header, passed, isOfCall, i
   const { view, result = "" } = headerOf(header);
   const parts = Object.entries({ find, section, search, jq, page: pages > 1 && `${page} of ${pages}` });
   const terms = parts.flatMap(([name, value]) => (value ? [dim(`${name} `), `${value} `] : []));
-  if (!terms.length) terms.push(view === "outline" ? "the outline " : "all of it ");
+  if (!terms.length) terms.push(view === "outline" ? "an outline " : "all of it ");
   if (isOfCall) terms.push(dim("in a call "));
   if (/[*,]/.test(result)) terms.push(dim("in several results "));
   if (view === "file") terms.push(dim("saved to a file "));
@@ -26,9 +26,14 @@ export function termsOf({ find, section, search, jq, header, passed, isOfCall, i
   return terms;
 }
 
+/** @param {number} bytes @param {number} times */
+export function sizeTimes(bytes, times) {
+  return `${size(bytes)}${times > 1 ? ` × ${times}` : ""}`;
+}
+
 /** @param {Read} read */
 function amountOf({ bytes, times, passed, isPiped }) {
-  const amount = `${size(passed?.bytes ?? bytes)}${times > 1 ? ` × ${times}` : ""}`;
+  const amount = sizeTimes(passed?.bytes ?? bytes, times);
   if (passed) return `${amount}, not seen by the agent`;
   return isPiped ? `${amount}, not counted as seen` : amount;
 }

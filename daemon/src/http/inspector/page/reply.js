@@ -12,6 +12,7 @@ const ID = /^( *)\[(\d[\d.-]*|(?:[\d.]+:)?L[\d-]+|raw)\](.*)$/s;
  * or a search of several results is not the one that was asked.
  * @param {string} reply
  * @param {?string} [search] What its hits match.
+ * @returns {(Node | string)[]}
  */
 export function replyLines(reply, search) {
   const lines = reply.split(/(?<=\n)/);
@@ -23,9 +24,23 @@ export function replyLines(reply, search) {
     const { result = "", view } = header;
     nodes.push(isHeader ? h("span", { class: "line dim" }, line) : withLink(line, result, view, search));
     // In any other view content starts a line, and could pass for an id or a header.
-    if (view !== "outline" && view !== "matches") return [...nodes, lines.slice(at + 1).join("")];
+    if (view !== "outline" && view !== "matches") {
+      const [content, rest] = splitAfterText(lines.slice(at + 1).join(""), header);
+      return [...nodes, content, ...(rest ? replyLines(rest, search) : [])];
+    }
   }
   return nodes;
+}
+
+/**
+ * The text that `header` announces, and the other sections of a reply to several ids.
+ * @param {string} body @param {ReturnType<typeof headerOf>} header
+ */
+function splitAfterText(body, { result, view, bytes, page }) {
+  if (view !== "text" || page) return [body, ""];
+  const after = new TextDecoder().decode(new TextEncoder().encode(body).subarray(Number(bytes)));
+  const rest = after.replace(/^\n+/, "");
+  return rest.startsWith(`[foldout result=${result} `) ? [body.slice(0, -rest.length), rest] : [body, ""];
 }
 
 /** @param {string} line @param {string} handle @param {string | undefined} view @param {?string} [search] */

@@ -3,7 +3,7 @@
 import { ask, headerOf } from "./api.js";
 import { count, h, percent, size, when } from "./dom.js";
 import { goTo } from "./place.js";
-import { dim, readItem } from "./reads.js";
+import { dim, readItem, sizeTimes } from "./reads.js";
 import { replyLines } from "./reply.js";
 import { Tree } from "./tree.js";
 import { Viewer } from "./viewer.js";
@@ -72,7 +72,7 @@ export class ResultView {
   async show(place) {
     this.#place = place;
     if (place.search) this.#search.value = place.search;
-    const read = this.#report.reads[Number(place.read) - 1];
+    const read = this.#chosenRead();
     const name = place.section ?? read?.shown[0] ?? "";
     await Promise.all([this.#viewer.show(place, read), this.#tree.reveal(this.#report.places[name] ?? name)]);
   }
@@ -94,16 +94,23 @@ export class ResultView {
     }
     const showsText = !this.#place.read && !this.#place.search;
     if (this.#viewer.isCutOff || (report && showsText)) {
-      await this.#viewer.show(this.#place, this.#report.reads[Number(this.#place.read) - 1]);
+      await this.#viewer.show(this.#place, this.#chosenRead());
       this.#viewer.scroll();
     }
   }
 
+  /** The read that the place names, with its number in the list. */
+  #chosenRead() {
+    const at = this.#report.reads.findIndex((read) => String(read.record) === this.#place.read);
+    return at < 0 ? undefined : { ...this.#report.reads[at], number: at + 1 };
+  }
+
   #draw() {
-    const { call, outline, outlineReply, reads } = this.#report;
-    this.#header.replaceChildren(origin(this.handle, this.#report), share(this.#report));
+    const { call, outline, outlineReply, outlineTimes, reads } = this.#report;
+    const isOnRecord = call !== null || reads.length > 0;
+    this.#header.replaceChildren(origin(this.handle, this.#report), isOnRecord ? share(this.#report) : "");
     const title = call ? "What the agent saw" : "Its outline now; no call is on record";
-    this.#outlineHeader.replaceChildren(h("h2", {}, title), dim(size(new Blob([outline]).size)));
+    this.#outlineHeader.replaceChildren(h("h2", {}, title), dim(sizeTimes(new Blob([outline]).size, outlineTimes)));
     if (this.#outline.textContent !== outline) {
       const find = reads.find((read) => read.reply === outlineReply)?.find;
       this.#outline.replaceChildren(...replyLines(outline, find));
@@ -112,7 +119,7 @@ export class ResultView {
     const total = reads.reduce((sum, read) => sum + read.times, 0);
     this.#readsHeader.replaceChildren(h("h2", {}, "What it asked for"), dim(count(total, "read")));
     const focused = [...this.#reads.children].findIndex((item) => item.contains(document.activeElement));
-    const items = reads.map((read, at) => readItem(read, () => goTo(this.handle, { read: String(at + 1) })));
+    const items = reads.map((read) => readItem(read, () => goTo(this.handle, { read: String(read.record) })));
     this.#reads.replaceChildren(...items);
     items[focused]?.querySelector("button")?.focus();
     this.#reads.hidden = reads.length === 0;
@@ -140,7 +147,7 @@ function share({ bytes, seenBytes, replies, replyBytes }) {
     { class: "share" },
     h(
       "p",
-      {},
+      { title: "Bytes of the original, with its escapes and colour codes." },
       h("strong", {}, size(seenBytes)),
       ` of ${size(bytes)} read or quoted `,
       dim(`(${percent(seenBytes, bytes || 1)})`),

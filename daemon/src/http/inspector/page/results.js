@@ -127,12 +127,12 @@ function item({ handle, server, tool, arguments: given, source, bytes, time }, i
 }
 
 /**
- * The first argument that is a string, which mostly tells one call from the next. Of a path, the file's name.
+ * The first string in the arguments, which mostly tells one call from the next. Of a path, the file's name.
  * The arguments may be cut short, and so be no JSON.
  * @param {?string} given
  */
 function subjectOf(given) {
-  const text = /":\s*"((?:[^"\\]|\\.)+)/.exec(given ?? "")?.[1].replace(/\\(["\\/])/g, "$1");
+  const text = /":\s*\[?\s*"((?:[^"\\]|\\.)+)/.exec(given ?? "")?.[1].replace(/\\(["\\/])/g, "$1");
   return /^(?:[A-Za-z]:|[.~\w-]*)[\\/](?:.*[\\/])?([^\\/]+)$/.exec(text ?? "")?.[1] ?? text;
 }
 

@@ -8,7 +8,7 @@ import { replyLines } from "./reply.js";
 
 /**
  * @typedef {import("./place.js").Place} Place
- * @typedef {import("./api.js").Read} Read
+ * @typedef {import("./api.js").Read & {number: number}} Read
  * @typedef {{facts?: string, page?: number, pages?: number, content: (Node | string)[]}} Sheet
  */
 
@@ -43,11 +43,11 @@ export class Viewer {
     const hadFocus = this.#body.contains(document.activeElement);
     await load(this.#body, async () => {
       const sheet = await this.#fetch(place, read).catch((error) => {
-        this.#describe(place, { content: [] });
+        this.#describe(place, read, { content: [] });
         this.isCutOff = error instanceof Unreachable;
         throw error;
       });
-      this.#describe(place, sheet);
+      this.#describe(place, read, sheet);
       return h("pre", {}, ...sheet.content);
     });
     if (place === this.#place && hadFocus) this.#body.focus({ preventScroll: true });
@@ -61,15 +61,16 @@ export class Viewer {
   }
 
   /** @param {Place} place @param {Read} [read] @returns {Promise<Sheet>} */
-  async #fetch({ section, match, search, page, read: number }, read) {
-    if (number && !read) throw new Error(`No read ${number} is on record.`);
+  async #fetch({ section, match, search, page, read: record }, read) {
+    if (record && !read) throw new Error("That read is not in the list.");
     if (read?.reply) {
       const { text } = await ask("reply", { key: read.reply });
       return { facts: size(read.bytes), content: replyLines(text, read.search ?? read.find) };
     }
     if (read) {
       // Without a page, a long text would come as its outline, and a long jq answer be stored.
-      const sheet = await this.#reply({ section: read.section, search: read.search, jq: read.jq, page: page ?? "1" });
+      const query = { section: read.section, search: read.search, jq: read.jq, page: page ?? "1" };
+      const sheet = await this.#reply({ ...query, raw: read.passed && "true" });
       return { ...sheet, facts: "made again, since its text is not on record" };
     }
     if (search) return this.#reply({ search, page });
@@ -80,16 +81,16 @@ export class Viewer {
     return { ...text, facts: facts.filter(Boolean).join(" · "), content: text.pieces.map(marked) };
   }
 
-  /** @param {{section?: ?string, search: ?string, jq?: ?string, page?: string}} query @returns {Promise<Sheet>} */
+  /** @param {{section?: ?string, search: ?string, jq?: ?string, page?: string, raw?: string}} query @returns {Promise<Sheet>} */
   async #reply(query) {
     const { header, body } = await ask("read", { result: this.#handle, ...query });
     return { ...pageOf(header), content: replyLines(`${header}\n${body}`, query.search).slice(1) };
   }
 
-  /** @param {Place} place @param {Sheet} sheet */
-  #describe(place, { facts = "", page = 1, pages = 1 }) {
+  /** @param {Place} place @param {Read | undefined} read @param {Sheet} sheet */
+  #describe(place, read, { facts = "", page = 1, pages = 1 }) {
     if (place !== this.#place) return;
-    this.#title.replaceChildren(h("b", {}, nameOf(place)), dim(facts));
+    this.#title.replaceChildren(h("b", {}, read ? `Read ${read.number}` : nameOf(place)), dim(facts));
     this.#paging = { page, pages };
     this.#pager.hidden = pages === 1;
     this.#position.textContent = `page ${whole(page)} of ${whole(pages)}`;
@@ -107,7 +108,7 @@ export class Viewer {
 
 /** @param {Place} place */
 function nameOf({ section, search, read }) {
-  if (read) return `Read ${read}`;
+  if (read) return "Read";
   if (search) return `Search: ${search}`;
   return !section || section === "raw" ? "Whole text" : `Section ${section}`;
 }
