@@ -21,6 +21,7 @@ use crate::clients::{self, Cut};
 use crate::journal::{
     CallDetails, Delivered, Destination, Event, Journal, OpenCall, Outcome, SHELL_SERVER, SectionRead,
 };
+use crate::platform::allocator;
 
 /// No foldout writes a reply this long, so such a text only looks like one.
 const MAX_REPLY_BYTES: usize = 1 << 20;
@@ -172,6 +173,7 @@ impl Folder {
             is_untrusted: source.is_untrusted,
         };
         let (handle, shown) = self.app.engine.put_and_show(reader, result, &source.request).await?;
+        allocator::trim_after(result_bytes);
         self.ensure_readable(reader).await?;
         let (tool, arguments) =
             source.call.as_ref().and_then(OpenCall::tool_and_arguments).unwrap_or_default();

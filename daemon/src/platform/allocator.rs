@@ -1,6 +1,14 @@
 //! Makes the allocator give the memory of large results back to the system.
 //!
-//! Only glibc has these settings. Call them before any thread is started.
+//! Only glibc has these settings. Configure it before any thread is started.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+/// A smaller result leaves too little behind to be worth a trim.
+const LARGE_RESULT_BYTES: usize = 1 << 20;
+/// During a burst, trimmed pages would only be faulted in again.
+const QUIET_TIME: Duration = Duration::from_secs(3);
 
 /// A block of this size gets pages of its own, and a heap keeps this much when it is free. With glibc's first
 /// threshold of 128 KiB, page faults make a fold take half as long again.
@@ -21,6 +29,30 @@ pub fn configure() {
 pub fn configure_worker() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     set(libc::M_ARENA_MAX, 1);
+}
+
+/// By itself a heap gives back only its end. This frees the pages in its middle too, once large results stop coming.
+pub fn trim_after(result_bytes: usize) {
+    static LARGE_RESULTS: AtomicUsize = AtomicUsize::new(0);
+    if result_bytes < LARGE_RESULT_BYTES {
+        return;
+    }
+    let count = LARGE_RESULTS.fetch_add(1, Ordering::Relaxed) + 1;
+    tokio::spawn(async move {
+        tokio::time::sleep(QUIET_TIME).await;
+        if LARGE_RESULTS.load(Ordering::Relaxed) == count {
+            trim();
+        }
+    });
+}
+
+#[allow(unsafe_code)]
+fn trim() {
+    // SAFETY: `malloc_trim` touches only free memory, under the allocator's own locks.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
