@@ -76,7 +76,13 @@ fn reads_recorded_without_ranges_are_listed_and_mark_only_whole_texts() {
     sandbox.put("a.json", records("a", 500));
     let outline = Reply::from_text(&sandbox.run(&["outline", "a.json"]).ok());
     let handle = outline.handle();
-    let earlier = [("207", "view=text"), ("208", "view=text page=1/2"), ("209", "view=matches")].map(|(id, view)| {
+    let earlier = [
+        ("207", "view=text"),
+        ("208", "view=text page=1/2"),
+        ("209", "view=matches"),
+        ("210", "view=text page=1/1"),
+    ]
+    .map(|(id, view)| {
         let header = format!("[foldout result={handle} {view}]");
         let read =
             json!({"section": id, "search": null, "jq": null, "header": header, "shown": [id], "bytes": 90});
@@ -90,10 +96,10 @@ fn reads_recorded_without_ranges_are_listed_and_mark_only_whole_texts() {
 
     let daemon = sandbox.serve();
     let ask = |name: &str| {
-        daemon.get(&format!("/ui/api/{name}?result={handle}&ids=207,208,209"), Some(&daemon.token)).json()
+        daemon.get(&format!("/ui/api/{name}?result={handle}&ids=207,208,209,210"), Some(&daemon.token)).json()
     };
     let report = ask("result");
     let sections: Vec<_> = report["reads"].as_array().unwrap().iter().map(|read| &read["section"]).collect();
-    assert_eq!(sections, ["207", "208", "209"]);
-    assert_eq!(ask("marks"), json!(["read", null, null]));
+    assert_eq!(sections, ["207", "208", "209", "210"]);
+    assert_eq!(ask("marks"), json!(["read", null, null, "read"]));
 }

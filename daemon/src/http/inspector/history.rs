@@ -104,5 +104,6 @@ impl<'a> History<'a> {
 }
 
 fn is_whole_text(read: &Read) -> bool {
-    read.header.contains(" view=text") && !read.header.contains(" page=")
+    let mut pairs = read.header.split([' ', ']']);
+    read.header.contains(" view=text") && pairs.all(|pair| pair == "page=1/1" || !pair.starts_with("page="))
 }
