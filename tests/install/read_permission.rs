@@ -1,39 +1,73 @@
 //! What an agent can do with the `foldout read` that `setup --hooks` allows it.
 
-use foldout_test_support::{Reply, sandbox};
+use foldout_test_support::{Reply, Sandbox, sandbox};
 use serde_json::{Value, json};
 
 const REPLY_BYTES: usize = 600;
+const NAMED: [&str; 2] = ["--config", "named.yaml"];
+const SCRIPT: &str = ": > ran; echo null";
 
-fn config() -> Value {
-    let program = json!({"command": "sh", "args": ["-c", ": > ran; echo null"], "levels": 9});
+fn write_config(sandbox: &Sandbox, file: &str, script: &str) {
+    let program = json!({"command": "sh", "args": ["-c", script], "levels": 9});
     let stages = json!([{"type": "command", "config": program}, {"type": "section-split"}]);
-    json!({"maxReplyBytes": REPLY_BYTES, "models": {"tree": stages}})
+    crate::write(sandbox, file, json!({"maxReplyBytes": REPLY_BYTES, "models": {"tree": stages}}));
 }
 
-/// Reads a level that has not been split yet, with [`config`] in the file `file` of the sandbox. Gives whether
-/// the config's program ran, and stderr.
-fn read(file: &str, before: &[&str], after: &[&str]) -> (bool, String) {
-    let sandbox = sandbox!();
+/// Gives the handle.
+fn fold(sandbox: &Sandbox, flags: &[&str]) -> String {
     let records: Value = (0..100).map(|id| json!({"id": id, "tags": ["x".repeat(900)]})).collect();
-    let outline = sandbox.run_with_input(&["outline"], records.to_string()).ok();
-    crate::write(&sandbox, file, config());
-    let output =
-        sandbox.run(&[before, &["read", Reply::from_text(&outline).handle(), "/50/tags/0"], after].concat());
+    let outline = sandbox.run_with_input(&[&["outline"], flags].concat(), records.to_string()).ok();
+    Reply::from_text(&outline).handle().to_owned()
+}
+
+/// Reads a level that has not been split yet. Gives whether the config's program ran for that, and stderr.
+fn read(sandbox: &Sandbox, handle: &str, before: &[&str], after: &[&str]) -> (bool, String) {
+    let trace = sandbox.files().join("ran");
+    if trace.exists() {
+        std::fs::remove_file(&trace).expect("the trace is removed");
+    }
+    let output = sandbox.run(&[before, &["read", handle, "/50/tags/0"], after].concat());
     assert!(output.success && output.stdout.trim_end().len() <= REPLY_BYTES, "{output:?}");
-    (sandbox.files().join("ran").exists(), output.stderr)
+    (trace.exists(), output.stderr)
+}
+
+fn assert_refused((has_run, warning): (bool, String)) {
+    assert!(!has_run && warning.contains("put --config before `read`"), "{warning}");
 }
 
 #[test]
-fn a_config_that_is_named_after_read_runs_no_program() {
-    for flag in [&["--config", "named.yaml"][..], &["--config=named.yaml"]] {
-        let (has_run, warning) = read("files/named.yaml", &[], flag);
-        assert!(!has_run && warning.contains("put --config before `read`"), "{warning}");
+fn a_config_that_is_named_after_read_runs_no_new_program_however_often() {
+    let sandbox = sandbox!();
+    let handle = fold(&sandbox, &[]);
+    write_config(&sandbox, "files/named.yaml", SCRIPT);
+    for flag in [&NAMED[..], &["--config=named.yaml"]] {
+        assert_refused(read(&sandbox, &handle, &[], flag));
     }
 }
 
 #[test]
+fn a_result_is_read_with_the_stages_of_the_config_that_folded_it() {
+    let sandbox = sandbox!();
+    write_config(&sandbox, "files/named.yaml", SCRIPT);
+    let handle = fold(&sandbox, &NAMED);
+    assert_eq!(read(&sandbox, &handle, &[], &NAMED), (true, String::new()));
+}
+
+#[test]
+fn a_stage_that_was_edited_since_is_new() {
+    let sandbox = sandbox!();
+    write_config(&sandbox, "files/named.yaml", "echo null");
+    let handle = fold(&sandbox, &NAMED);
+    write_config(&sandbox, "files/named.yaml", SCRIPT);
+    assert_refused(read(&sandbox, &handle, &[], &NAMED));
+}
+
+#[test]
 fn the_usual_config_and_one_that_is_named_first_keep_their_stages() {
-    assert_eq!(read("home/config.yaml", &[], &[]), (true, String::new()));
-    assert_eq!(read("files/named.yaml", &["--config", "named.yaml"], &[]), (true, String::new()));
+    for (file, before) in [("home/config.yaml", &[][..]), ("files/named.yaml", &NAMED)] {
+        let sandbox = sandbox!();
+        let handle = fold(&sandbox, &[]);
+        write_config(&sandbox, file, SCRIPT);
+        assert_eq!(read(&sandbox, &handle, before, &[]), (true, String::new()));
+    }
 }

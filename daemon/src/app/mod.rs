@@ -2,6 +2,7 @@
 
 mod analysis;
 mod identity;
+pub mod known_stages;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -60,6 +61,7 @@ impl App {
         for (feature, cause) in &app.config.disabled {
             tracing::warn!("going on {}: {place}: {cause}", feature.fallback());
         }
+        known_stages::remember(&app.paths, &app.config);
         Ok(Arc::new(app))
     }
 
