@@ -50,7 +50,11 @@ class Launcher(unittest.TestCase):
             self.assertEqual(self.start(f"kill -s {name} $$").wait(), -signal.Signals[f"SIG{name}"])
 
     def test_the_binary_is_told_to_end_when_the_launcher_is_killed(self) -> None:
-        launcher = self.start_waiting("trap 'echo told; exit' TERM")
+        launcher = self.start_waiting("trap 'echo watched' USR1; trap 'echo told; exit' TERM")
+        # The binary can speak before the watchdog has its id. A signal is passed on only after that.
+        launcher.send_signal(signal.SIGUSR1)
+        assert launcher.stdout
+        self.assertEqual(launcher.stdout.readline(), "watched\n")
         launcher.kill()
         self.assertEqual(launcher.communicate()[0], "told\n")
 

@@ -34,18 +34,20 @@ function findBinary() {
 }
 
 /**
- * Ends the process `pid` if this one is killed outright: a shell waits on a pipe that only this one holds open.
- * On Windows, Node's job object does that.
- * @param {number} pid
+ * Starts a shell that reads a process id, and ends that process if this one is killed outright.
+ * It waits on a pipe that only this one holds open. On Windows, Node's job object does that.
  * @returns {import("node:child_process").ChildProcess}
  */
-function startWatchdog(pid) {
-  const script = `trap '' TERM HUP; read -r _; kill -s TERM "$1"`;
-  const shell = spawn("/bin/sh", ["-c", script, "foldout-watchdog", String(pid)], {
+function startWatchdog() {
+  const script = `trap '' TERM HUP; read -r pid || exit; read -r _; kill -s TERM "$pid"`;
+  const shell = spawn("/bin/sh", ["-c", script, "foldout-watchdog"], {
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
   });
-  return shell.on("error", (error) => console.error(`warning: foldout may outlive a kill: ${error.message}`));
+  /** @param {Error} error */
+  const warn = (error) => console.error(`warning: foldout may outlive a kill: ${error.message}`);
+  shell.stdin?.on("error", warn);
+  return shell.on("error", warn);
 }
 
 /** @param {number | null} code @param {NodeJS.Signals | null} signal */
@@ -62,8 +64,11 @@ for (const signal of SIGNALS) {
   // A Windows console signals the binary too, and `kill` would end it at once.
   process.on(signal, () => IS_WINDOWS || foldout.kill(signal));
 }
+// The watchdog starts first, so that the binary is unwatched only until its id is written.
+// A shell between the two could close that gap, but may change the environment that servers inherit.
+const watchdog = IS_WINDOWS ? undefined : startWatchdog();
 const foldout = spawn(binary, process.argv.slice(2), { stdio: "inherit" });
-const watchdog = foldout.pid && !IS_WINDOWS ? startWatchdog(foldout.pid) : undefined;
+if (foldout.pid) watchdog?.stdin?.write(`${foldout.pid}\n`);
 
 foldout.on("error", (/** @type {NodeJS.ErrnoException} */ error) => {
   // The file is there, so what is missing is its loader.
