@@ -17,7 +17,8 @@ from user import User
 
 AGENT = AGENTS[os.environ["AGENT"]]
 OUTLINE = r"\[foldout result=(\w+) view=outline "
-SCRIPT = '#!/bin/sh\ncat "$1"\nexit "${2:-0}"\n'
+# It waits because opencode drops what it has not yet read when a command exits.
+SCRIPT = '#!/bin/sh\ncat "$1"\nsleep 1\nexit "${2:-0}"\n'
 
 
 def shell(command: str) -> Call:
