@@ -5,7 +5,7 @@ pub use crate::engine::NewResult;
 pub use crate::render::file::in_file;
 pub use crate::render::marked::{MarkedText, TextQuery};
 pub use crate::render::several::{Selected, Selection};
-pub use crate::render::{FollowUp, Reader, Shown, ShownRange};
+pub use crate::render::{FollowUp, Reader, Shown, ShownRange, header_value};
 pub use crate::settings::DEFAULT_SEARCH_TIME;
 pub use crate::views::coverage::Mark;
 pub use crate::views::records::Extract;

@@ -22,6 +22,12 @@ pub fn is_reply(text: &str) -> bool {
         && text.lines().next().is_some_and(|line| line.contains(" view=") && line.ends_with(']'))
 }
 
+/// The value of `key` in a reply's `header`, as it is written there.
+pub fn header_value<'a>(header: &'a str, key: &str) -> Option<&'a str> {
+    let mut pairs = header.trim_end_matches(']').split(' ');
+    pairs.find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))
+}
+
 #[derive(Clone)]
 pub(super) struct Header {
     pairs: Vec<(&'static str, String)>,

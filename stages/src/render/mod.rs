@@ -19,7 +19,7 @@ mod values;
 mod writer;
 
 pub(crate) use budget::Budget;
-pub use header::is_reply;
+pub use header::{header_value, is_reply};
 pub(crate) use pages::PageCache;
 pub use reader::{FollowUp, Reader};
 pub(crate) use reply::Rendered;

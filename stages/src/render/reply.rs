@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::header::Header;
+use super::header::{Header, header_value};
 use crate::error::Error;
 use crate::tree::{Id, Manifest, Place};
 
@@ -64,8 +64,7 @@ impl Shown {
 
     /// The value of `key` in the header, as it is written there.
     pub fn header_value(&self, key: &str) -> Option<&str> {
-        let mut pairs = self.reply.header.trim_end_matches(']').split(' ');
-        pairs.find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))
+        header_value(&self.reply.header, key)
     }
 
     /// Adds `pairs`, each with a space before it, at the end of the header.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldout_stages::internal::TextQuery;
+use foldout_stages::internal::{TextQuery, header_value};
 use http::StatusCode;
 use serde_json::{Map, Value, json};
 
@@ -162,7 +162,7 @@ impl Api {
 fn description(result: &folds::Listed) -> String {
     let Some(fold) = &result.fold else { return result.handle.clone() };
     let header = fold.outline.lines().next().unwrap_or_default();
-    let kind = header.split([' ', ']']).find_map(|pair| pair.strip_prefix("type=")).unwrap_or_default();
+    let kind = header_value(header, "type").unwrap_or_default();
     [&result.handle, &fold.server, &fold.tool, &fold.arguments, kind].join(" ").to_lowercase()
 }
 

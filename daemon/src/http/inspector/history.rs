@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use foldout_stages::internal::ShownRange;
+use foldout_stages::internal::{ShownRange, header_value};
 use serde_json::{Value, json};
 
 use super::error::ApiError;
@@ -104,6 +104,6 @@ impl<'a> History<'a> {
 }
 
 fn is_whole_text(read: &Read) -> bool {
-    let mut pairs = read.header.split([' ', ']']);
-    read.header.contains(" view=text") && pairs.all(|pair| pair == "page=1/1" || !pair.starts_with("page="))
+    let value = |key| header_value(&read.header, key);
+    value("view") == Some("text") && matches!(value("page"), None | Some("1/1"))
 }
