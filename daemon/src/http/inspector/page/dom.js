@@ -39,6 +39,11 @@ export function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** @param {string} text */
+export function dim(text) {
+  return h("span", { class: "dim" }, text);
+}
+
 /** @param {unknown} error */
 export function problem(error) {
   return h("p", { class: "note bad", role: "alert" }, error instanceof Error ? error.message : String(error));

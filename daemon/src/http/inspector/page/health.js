@@ -1,7 +1,7 @@
 // How the config, the servers, the LLM and the store are doing. It follows them while it is open.
 
 import { ask, Unauthorized } from "./api.js";
-import { count, h, problem, size, tableHead, when } from "./dom.js";
+import { count, dim, h, problem, size, tableHead, when } from "./dom.js";
 
 /**
  * @typedef {import("./dom.js").Content} Content
@@ -211,9 +211,4 @@ function row(name, state, ...details) {
     h("td", {}, h("span", { class: `state ${TONES[state] ?? "dim"}` }, state)),
     h("td", {}, ...details),
   );
-}
-
-/** @param {string} text */
-function dim(text) {
-  return h("span", { class: "dim" }, text);
 }

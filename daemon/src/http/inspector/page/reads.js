@@ -1,14 +1,9 @@
 // The list of what the agent asked of a result.
 
 import { headerOf, pageOf } from "./api.js";
-import { h, size } from "./dom.js";
+import { dim, h, size } from "./dom.js";
 
 /** @typedef {import("./api.js").Read} Read */
-
-/** @param {string} text */
-export function dim(text) {
-  return h("span", { class: "dim" }, text);
-}
 
 /** What was asked, in words. @param {Read} read */
 export function termsOf({ find, section, search, jq, header, passed, isOfCall, isPiped, isError }) {

@@ -1,9 +1,9 @@
 // One result: what the agent saw, beside the original.
 
 import { ask, headerOf } from "./api.js";
-import { count, h, percent, size, when } from "./dom.js";
+import { count, dim, h, percent, size, when } from "./dom.js";
 import { goTo } from "./place.js";
-import { dim, readItem, sizeTimes } from "./reads.js";
+import { readItem, sizeTimes } from "./reads.js";
 import { replyLines } from "./reply.js";
 import { Tree } from "./tree.js";
 import { Viewer } from "./viewer.js";

@@ -1,9 +1,8 @@
 // The text of a section, the hits of a search or a reply that the agent got, a page at a time.
 
 import { Unreachable, ask, pageOf } from "./api.js";
-import { h, load, size, whole } from "./dom.js";
+import { dim, h, load, size, whole } from "./dom.js";
 import { goTo } from "./place.js";
-import { dim } from "./reads.js";
 import { replyLines } from "./reply.js";
 
 /**
