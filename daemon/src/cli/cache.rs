@@ -60,7 +60,7 @@ pub async fn run(app: Arc<App>, args: Args) -> anyhow::Result<()> {
 }
 
 async fn list(app: &App, owner: &str) -> anyhow::Result<()> {
-    let results = folds::recent(&*app.store, owner, usize::MAX, |_| true).await?;
+    let results = folds::recent(&*app.store, owner, usize::MAX).await?;
     if results.is_empty() {
         ensure_available(app).await?;
     } else {

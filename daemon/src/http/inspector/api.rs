@@ -80,7 +80,11 @@ impl Api {
             let description = description(result);
             filter.split_whitespace().all(|word| description.contains(word))
         };
-        let results = folds::recent(&*self.app.store, &self.owner, limit, is_wanted).await?;
+        let results = if filter.is_empty() {
+            folds::recent(&*self.app.store, &self.owner, limit).await?
+        } else {
+            folds::recent_where(&*self.app.store, &self.owner, limit, is_wanted).await?
+        };
         Ok(results.iter().map(result_row).collect())
     }
 

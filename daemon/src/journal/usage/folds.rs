@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use foldout_cache::{Keep, Shelf, Store, StoreError};
+use foldout_cache::{Keep, ResultInfo, Shelf, Store, StoreError};
 use foldout_detectors::clip;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -135,8 +135,13 @@ pub async fn fold(store: &dyn Store, owner: &str, handle: &str) -> Result<Option
     Ok(find(store, owner, vec![handle.to_owned()]).await?.remove(handle))
 }
 
-/// Up to `limit` of the owner's results that are wanted, the most recently used first.
-pub async fn recent(
+/// The owner's results, the most recently used first.
+pub async fn recent(store: &dyn Store, owner: &str, limit: usize) -> Result<Vec<Listed>, StoreError> {
+    with_folds(store, owner, &store.results(owner, limit).await?).await
+}
+
+/// Like [`recent`], but only those that are wanted. It lists all of the owner's results to find them.
+pub async fn recent_where(
     store: &dyn Store,
     owner: &str,
     limit: usize,
@@ -147,16 +152,23 @@ pub async fn recent(
         if wanted.len() >= limit {
             break;
         }
-        let mut folds =
-            find(store, owner, results.iter().map(|result| result.handle.clone()).collect()).await?;
-        let listed = results.iter().map(|result| Listed {
-            fold: folds.remove(&result.handle),
-            handle: result.handle.clone(),
-            bytes: result.bytes,
-            used: milliseconds(result.used),
-        });
-        wanted.extend(listed.filter(&is_wanted));
+        wanted.extend(with_folds(store, owner, results).await?.into_iter().filter(&is_wanted));
     }
     wanted.truncate(limit);
     Ok(wanted)
+}
+
+async fn with_folds(
+    store: &dyn Store,
+    owner: &str,
+    results: &[ResultInfo],
+) -> Result<Vec<Listed>, StoreError> {
+    let mut folds = find(store, owner, results.iter().map(|result| result.handle.clone()).collect()).await?;
+    let listed = results.iter().map(|result| Listed {
+        fold: folds.remove(&result.handle),
+        handle: result.handle.clone(),
+        bytes: result.bytes,
+        used: milliseconds(result.used),
+    });
+    Ok(listed.collect())
 }
